@@ -1,0 +1,28 @@
+package graph
+
+// A Dump is what a parser makes of one input: a process that is known from that input alone.
+// Sorting dumps into series and fleets comes later.
+type Dump struct {
+	*Process
+	Format   string           // such as "go-traceback" or "jfr"
+	Problems []Problem        // what was lost, if the input is cut or damaged
+	Events   map[string]int64 // for a recording, its events by type
+}
+
+// NewDump returns an empty dump.
+func NewDump(format string, family Family) *Dump {
+	return &Dump{Process: NewProcess(family), Format: format}
+}
+
+// maxProblems keeps a thoroughly damaged file from filling memory and the report.
+const maxProblems = 10
+
+// Lose records that something could not be read.
+func (d *Dump) Lose(place, message string) {
+	switch {
+	case len(d.Problems) < maxProblems:
+		d.Problems = append(d.Problems, Problem{place, message})
+	case len(d.Problems) == maxProblems:
+		d.Problems = append(d.Problems, Problem{Message: "further damage is not listed"})
+	}
+}

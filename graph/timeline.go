@@ -1,0 +1,91 @@
+package graph
+
+import "time"
+
+const (
+	timelineBuckets = 64
+	finestBucket    = 1 << 27 // nanoseconds, about an eighth of a second
+)
+
+// A Timeline spreads waiting time over at most 64 buckets of equal width. It doubles the width as
+// it grows, so it needs to know neither the window nor the order of events in advance.
+type Timeline struct {
+	Width time.Duration
+	First int64           // Busy[0] starts at First × Width after the Unix epoch
+	Busy  []time.Duration // the waiting time in each bucket, summed over tasks
+}
+
+// Add records a wait.
+func (t *Timeline) Add(start time.Time, length time.Duration) {
+	from := start.UnixNano()
+	to := from + int64(length)
+	if from < 0 || to <= from {
+		return
+	}
+	t.cover(from, to-1)
+	width := int64(t.Width)
+	for bucket := from / width; from < to; bucket++ {
+		part := min(to-from, width-from%width)
+		t.Busy[bucket-t.First] += time.Duration(part)
+		from += part
+	}
+}
+
+// Merge adds the waits of other.
+func (t *Timeline) Merge(other Timeline) {
+	for i, busy := range other.Busy {
+		at := (other.First + int64(i)) * int64(other.Width)
+		t.cover(at, at)
+		for t.Width < other.Width {
+			t.coarsen()
+		}
+		t.Busy[at/int64(t.Width)-t.First] += busy
+	}
+}
+
+// Peak returns the highest mean number of tasks that waited at once over any stretch of about span.
+func (t *Timeline) Peak(span time.Duration) float64 {
+	if len(t.Busy) == 0 {
+		return 0
+	}
+	buckets := max(int(span/t.Width), 1)
+	var sum, peak time.Duration
+	for i, busy := range t.Busy {
+		sum += busy
+		if i >= buckets {
+			sum -= t.Busy[i-buckets]
+		}
+		peak = max(peak, sum)
+	}
+	return float64(peak) / (float64(t.Width) * float64(buckets))
+}
+
+// cover makes room for the instants from and to, both included.
+func (t *Timeline) cover(from, to int64) {
+	if len(t.Busy) == 0 {
+		t.Width, t.First, t.Busy = finestBucket, from/finestBucket, []time.Duration{0}
+	}
+	for {
+		end := t.First + int64(len(t.Busy))
+		first, last := min(t.First, from/int64(t.Width)), max(end-1, to/int64(t.Width))
+		if last-first >= timelineBuckets {
+			t.coarsen()
+			continue
+		}
+		if first < t.First {
+			t.Busy = append(make([]time.Duration, t.First-first), t.Busy...)
+			t.First = first
+		}
+		t.Busy = append(t.Busy, make([]time.Duration, last+1-end)...)
+		return
+	}
+}
+
+func (t *Timeline) coarsen() {
+	first := t.First / 2
+	busy := make([]time.Duration, (t.First+int64(len(t.Busy))-1)/2-first+1)
+	for i, part := range t.Busy {
+		busy[(t.First+int64(i))/2-first] += part
+	}
+	t.Width, t.First, t.Busy = t.Width*2, first, busy
+}

@@ -1,0 +1,36 @@
+// Package text finds dumps in a stream of lines and hands each line to the parser that it belongs
+// to. The parsers of all line-based formats share it, so none of them knows about buffers, logs
+// or wrappings.
+package text
+
+import "taskdump/graph"
+
+// A Format is a line-based dump format.
+type Format struct {
+	// Clues are literal strings, at least one of which is in every line that Opens accepts. They
+	// let a long log be searched quickly, and a line be found behind an unknown prefix.
+	Clues []string
+
+	// Opens reports whether line, without its line end, can be the first line of a dump or of a
+	// fragment of one: a banner or a task's header. It is strict, so that prose and ordinary log
+	// lines never pass, but allows leading white space.
+	Opens func(line []byte) bool
+
+	// New returns a parser for one stream.
+	New func() Parser
+}
+
+// A Parser reads the dumps of one format from one stream. Lines are pushed to it, so it keeps its
+// place between calls and can resume after lines that were not its own.
+type Parser interface {
+	// Take consumes the lines at the front of window that belong to this format, and returns their
+	// length in bytes. It stops before the first line that does not; that line is then offered to
+	// other formats or dropped, and Take is called again with what follows. Zero is a valid answer.
+	//
+	// The window holds whole lines, each ending in "\n" or "\r\n" except the last of the stream. It
+	// can end anywhere in a dump, can be a single line, and is valid only during the call.
+	Take(window []byte) int
+
+	// Close returns what was read: one dump for each process, with a snapshot for each moment.
+	Close() []*graph.Dump
+}

@@ -1,0 +1,36 @@
+package text
+
+import "bytes"
+
+// Line returns the first line of window without its line end, and the line's full length.
+func Line(window []byte) (line []byte, length int) {
+	end := bytes.IndexByte(window, '\n')
+	if end < 0 {
+		line, length = window, len(window)
+	} else {
+		line, length = window[:end], end+1
+	}
+	if last := len(line) - 1; last >= 0 && line[last] == '\r' {
+		line = line[:last]
+	}
+	return line, length
+}
+
+// Uint reads the digits, in base 10 or 16, at the front of b. It is false if there are none or
+// they overflow. Unlike strconv it finds the end of the number itself, and never allocates.
+func Uint(b []byte, base uint64) (value uint64, rest []byte, ok bool) {
+	n := 0
+	for ; n < len(b); n++ {
+		digit := uint64(b[n] - '0')
+		if digit > 9 {
+			if digit = uint64(b[n]|0x20-'a') + 10; digit >= base {
+				break
+			}
+		}
+		if value >= 1<<60 && value > (1<<64-1-digit)/base {
+			return 0, b, false
+		}
+		value = value*base + digit
+	}
+	return value, b[n:], n > 0
+}
