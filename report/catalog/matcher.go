@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"taskdump/graph"
+)
+
+// A Matcher applies a catalog to the frames of one process. It looks at each distinct function
+// once. It is not safe for concurrent use.
+type Matcher struct {
+	symbols   *graph.Symbols
+	family    graph.Family
+	indexes   []*index
+	functions map[graph.StringID][]*pattern
+	frames    []frameFacts // by FrameID
+}
+
+type frameFacts struct {
+	origin   Role // empty until the frame has been looked at
+	patterns []*pattern
+}
+
+// A Hit is an entry that matches a stack.
+type Hit struct {
+	*Entry
+	Depth   int  // where in the stack; 0 is the innermost frame
+	Related bool // the frame is one of the entry's Related, so the role is not this task's own
+}
+
+// Matcher returns a matcher for the frames of process.
+func (c *Catalog) Matcher(process *graph.Process) *Matcher {
+	m := &Matcher{
+		symbols:   process.Symbols,
+		family:    process.Runtime.Family,
+		functions: map[graph.StringID][]*pattern{},
+		frames:    make([]frameFacts, process.Symbols.Frames()),
+	}
+	if c != nil && c.index != nil {
+		m.indexes = append(m.indexes, c.index)
+	}
+	if load, ok := builtin[m.family]; ok {
+		m.indexes = append(m.indexes, load())
+	}
+	return m
+}
+
+// Origin says whose code a frame is: [Plumbing], [Runtime], [Library] or [Application].
+func (m *Matcher) Origin(frame graph.FrameID) Role { return m.facts(frame).origin }
+
+// Match returns the entries that apply to a stack, innermost first. own is the depth of the
+// innermost application frame, or the stack's length if it has none.
+func (m *Matcher) Match(stack []graph.FrameID, own int) []Hit {
+	var hits []Hit
+	top := true
+	for depth, frame := range stack {
+		facts := m.facts(frame)
+		for _, p := range facts.patterns {
+			anywhere := p.related || slices.Contains(taskRoles, p.entry.Role)
+			if !anywhere && (depth > own || p.entry.Top && !top) {
+				continue
+			}
+			seen := slices.ContainsFunc(hits, func(h Hit) bool { return h.Entry == p.entry && h.Related == p.related })
+			if !seen && p.matchesAt(len(stack)-depth, func(i int) string { return m.name(stack[depth+i]) }) {
+				hits = append(hits, Hit{p.entry, depth, p.related})
+			}
+		}
+		top = top && (facts.origin == Plumbing || facts.origin == Runtime)
+	}
+	return hits
+}
+
+func (m *Matcher) facts(frame graph.FrameID) *frameFacts {
+	facts := &m.frames[frame]
+	if facts.origin != "" {
+		return facts
+	}
+	function := m.symbols.FunctionID(frame)
+	patterns, ok := m.functions[function]
+	if !ok {
+		for _, x := range m.indexes {
+			patterns = append(patterns, x.lookup(m.name(frame))...)
+		}
+		m.functions[function] = patterns
+	}
+	for _, p := range patterns {
+		if !slices.Contains(originRoles, p.entry.Role) {
+			facts.patterns = append(facts.patterns, p)
+		} else if facts.origin == "" && !p.related {
+			facts.origin = p.entry.Role
+		}
+	}
+	if facts.origin == "" {
+		facts.origin = Application
+		if m.family == graph.Go && isDependency(m.symbols.Frame(frame)) {
+			facts.origin = Library
+		}
+	}
+	return facts
+}
+
+// name returns a function's name without the vendor folder that old Go builds put before it.
+func (m *Matcher) name(frame graph.FrameID) string {
+	function := m.symbols.Function(frame)
+	if _, vendored, ok := strings.Cut(function, "vendor/"); ok && m.family == graph.Go {
+		return vendored
+	}
+	return function
+}
+
+// isDependency reports whether a Go frame's file lies in a versioned module or a vendor folder.
+func isDependency(frame graph.Frame) bool {
+	return !strings.HasPrefix(frame.Function, "main.") &&
+		(strings.Contains(frame.File, "@v") || strings.Contains("/"+frame.File, "/vendor/"))
+}
