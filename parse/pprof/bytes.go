@@ -1,0 +1,38 @@
+package pprof
+
+import "taskdump/parse/internal/text"
+
+func hasPrefix(b []byte, prefix string) bool {
+	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
+}
+
+func hasSuffix(b []byte, suffix string) bool {
+	return len(b) >= len(suffix) && string(b[len(b)-len(suffix):]) == suffix
+}
+
+func cutPrefix(b []byte, prefix string) ([]byte, bool) {
+	if hasPrefix(b, prefix) {
+		return b[len(prefix):], true
+	}
+	return b, false
+}
+
+// numberAfter reads the number that follows prefix at the front of b.
+func numberAfter(b []byte, prefix string, base uint64) (value uint64, rest []byte, ok bool) {
+	if !hasPrefix(b, prefix) {
+		return 0, b, false
+	}
+	if value, rest, ok = text.Uint(b[len(prefix):], base); !ok {
+		return 0, b, false
+	}
+	return value, rest, true
+}
+
+// isEllipsis reports whether a line is a person's mark for something left out of a paste.
+func isEllipsis(line []byte) bool {
+	switch string(line) {
+	case "...", "....", "[...]", "(...)", "…", "<snip>", "[snip]":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,127 @@
+package pprof
+
+import (
+	"bytes"
+
+	"taskdump/graph"
+)
+
+// An openFrame is the first line of a frame whose location has not come yet.
+type openFrame struct {
+	text     []byte // as in site.call; empty if no frame is open
+	argument graph.Address
+	inlined  bool
+	creator  bool
+}
+
+// takeKnownFrames passes over the frames from offset at that the cache can foresee.
+func (p *tracebackParser) takeKnownFrames(window []byte, at int) int {
+	g := p.goroutine
+next:
+	for len(g.calls) < maxFrames {
+		for _, s := range p.sites.after(p.path) {
+			if s == nil {
+				break
+			}
+			if length := s.match(window[at:]); length > 0 {
+				g.calls = append(g.calls, call{site: s, at: at + len(s.call)})
+				p.path, p.foreign = p.path.then(s.serial), 0
+				at += length
+				continue next
+			}
+		}
+		break
+	}
+	return at
+}
+
+// takeFrameLine reads either line of a frame.
+func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
+	if function, parent, ok := parseCreator(line); ok {
+		switch p.part {
+		case inStack:
+			p.goroutine.parent = parent
+		case outside:
+			p.history.headless = true
+		}
+		p.open = openFrame{text: append(append(p.open.text[:0], function...), '('), creator: true}
+		return true
+	}
+	if p.part == outside && len(p.open.text) == 0 {
+		return false
+	}
+	if length, ok := splitCall(line); ok {
+		// Past an entry's end, a frame after foreign lines is some other tool's.
+		if p.foreign > 0 && (p.part == afterEntry || p.goroutine.endsInMain() && !hasPrefix(line, "runtime.")) {
+			return false
+		}
+		indent, arguments := cap(raw)-cap(line), line[length:]
+		p.open = openFrame{
+			text:     append(p.open.text[:0], raw[:indent+length]...),
+			argument: firstArgument(arguments),
+			inlined:  hasPrefix(arguments, "..."),
+		}
+		return true
+	}
+	if string(line) == "non-Go function" {
+		p.open = openFrame{text: append(p.open.text[:0], "non-Go function("...)}
+		return true
+	}
+	return p.takeLocation(cutRegisters(raw), unended)
+}
+
+func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
+	if len(p.open.text) == 0 {
+		l, ok := parseLocation(bytes.TrimSpace(raw))
+		switch {
+		case ok && l.native && p.foreign > 0 && p.part == inStack:
+			// The name of a C function looks like any text until its location follows.
+			p.open = openFrame{text: append(append(p.open.text, p.declined...), '(')}
+		case ok && l.hasOffset && p.foreign == 0:
+			p.goroutine.damage = "lines are missing from it or after it"
+			return true
+		default:
+			return false
+		}
+	}
+	split := len(p.open.text)
+	p.open.text = append(p.open.text, raw...)
+	s := p.sites.find(p.open.text, split)
+	if s == nil {
+		p.open.text = p.open.text[:split]
+		return false
+	}
+	if unended && !s.hasOffset && !p.open.inlined {
+		p.goroutine.damage = "the dump is cut in the middle of a line"
+	}
+	p.addFrame(s)
+	p.open.text = p.open.text[:0]
+	return true
+}
+
+func (p *tracebackParser) addFrame(s *site) {
+	g := p.goroutine
+	switch {
+	case p.part == outside:
+	case p.part == afterEntry:
+		g.damage = "lines are missing from it or after it"
+	case p.part == inStack && p.open.creator:
+		g.creator, p.part = s, afterEntry
+	case len(g.calls)+len(g.origin) >= maxFrames:
+		g.truncated, g.damage = true, "it has more than 65,536 frames"
+	case p.part == inAncestors:
+		g.origin = append(g.origin, s)
+	default:
+		p.addCall(s)
+	}
+}
+
+// addCall adds a frame that the cache did not foresee, so that next time it does.
+func (p *tracebackParser) addCall(s *site) {
+	g := p.goroutine
+	g.calls = append(g.calls, call{site: s, argument: p.open.argument})
+	if guess := p.sites.after(p.path); guess[0] != s {
+		guess[0], guess[1] = s, guess[0]
+	}
+	p.path = p.path.then(s.serial)
+}

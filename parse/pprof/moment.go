@@ -1,0 +1,138 @@
+package pprof
+
+import "taskdump/graph"
+
+// receiversPerGroup is the number of goroutines of each group whose receivers are kept.
+const receiversPerGroup = 4
+
+// A moment is one dump, as it becomes a snapshot.
+type moment struct {
+	run     *run
+	builder *graph.Builder
+	banner  *banner
+	seen    idSet
+
+	ledByRunning bool
+	first        graph.TaskID // the first goroutine, which a signal's dump can list again
+	further      bool         // the next goroutine is that of a further thread
+	reprinting   bool         // a signal's dump of the same goroutines follows a crash's
+
+	// A goroutine without a stack waits here, since the section of its own thread may bring one.
+	stackless   []stackless
+	stacklessAt map[graph.TaskID]int
+}
+
+type stackless struct {
+	task     graph.Task
+	shape    graph.Shape
+	replaced bool
+}
+
+func newMoment(r *run, b *banner) *moment {
+	return &moment{run: r, builder: graph.NewBuilder(graph.Identities | graph.WaitAges), banner: b, seen: idSet{}}
+}
+
+func (m *moment) count() int { return len(m.builder.Tasks) + len(m.stackless) }
+
+// continuesWith reports whether a banner starts a further section of this dump. With
+// GOTRACEBACK=crash each thread prints one, and a process ends its own crash with SIGABRT.
+func (m *moment) continuesWith(b *banner) bool {
+	if m.banner == nil {
+		return false
+	}
+	return b.further || !m.banner.signal && !m.reprinting && b.crash != nil && b.crash.Message == abortLine
+}
+
+// reprints reports whether this dump could list the goroutine although it has done so before.
+func (m *moment) reprints(g *goroutine) bool {
+	return m.further || m.reprinting ||
+		m.banner != nil && m.banner.signal && g.id == m.first && (g.id != 1 || !g.apart)
+}
+
+func (m *moment) add(g *goroutine) {
+	if b := g.banner; b != nil && b != m.banner {
+		m.further, m.reprinting = b.further, !b.further
+	}
+	if g.id == 0 {
+		return
+	}
+	m.further = false
+	if m.seen.has(g.id) {
+		at, waiting := m.stacklessAt[g.id]
+		if g.id == m.first {
+			m.first = 0
+		}
+		if !waiting || g.unavailable {
+			return
+		}
+		m.stackless[at].replaced = true
+		delete(m.stacklessAt, g.id)
+	}
+	m.seen.add(g.id)
+
+	shape, awaited := m.run.read(g)
+	task := graph.Task{ID: g.id, Parent: g.parent, Awaits: awaited, Age: g.age}
+	if len(g.labels) > 0 {
+		task.Name = m.run.Symbols.InternName(g.labels)
+	}
+	if m.count() == 0 {
+		m.ledByRunning = g.onCPU()
+		if g.onCPU() || g.status.wait == graph.WaitSyscall {
+			m.first = g.id
+			if m.banner.is(graph.Panic) || m.banner.is(graph.FatalError) {
+				shape.Flags |= graph.Faulting
+			}
+		}
+	}
+	if g.unavailable && m.banner != nil {
+		if m.stacklessAt == nil {
+			m.stacklessAt = map[graph.TaskID]int{}
+		}
+		m.stacklessAt[g.id] = len(m.stackless)
+		m.stackless = append(m.stackless, stackless{task: task, shape: shape})
+		return
+	}
+	if index, group := m.addTask(task, shape); group.Count <= receiversPerGroup {
+		m.addReceivers(g, index)
+	}
+}
+
+func (m *moment) addTask(task graph.Task, shape graph.Shape) (graph.TaskIndex, *graph.Group) {
+	if task.Parent != 0 {
+		m.builder.Evidence |= graph.Creators
+	}
+	if shape.Flags.Has(graph.Leaked) {
+		m.builder.Evidence |= graph.LeakVerdicts
+	}
+	task.Group = m.builder.Group(shape)
+	return m.builder.AddTask(task), &m.builder.Groups[task.Group]
+}
+
+func (m *moment) addReceivers(g *goroutine, task graph.TaskIndex) {
+	for i := range g.calls {
+		if s := g.calls[i].site; s.hasReceiver {
+			if address := g.argument(i); address != 0 {
+				receiver := graph.Receiver{Address: address, Task: task, Frame: s.intern(m.run.Symbols)}
+				m.builder.Receivers = append(m.builder.Receivers, receiver)
+			}
+		}
+	}
+}
+
+func (m *moment) finish() *graph.Snapshot {
+	for _, s := range m.stackless {
+		if !s.replaced {
+			m.addTask(s.task, s.shape)
+		}
+	}
+	if len(m.builder.Tasks) > 1 && !m.banner.is(graph.TestsLeftTasks) || m.banner.is(graph.AllAsleep) {
+		m.builder.Evidence |= graph.AllGoroutines
+	}
+	return m.builder.Snapshot
+}
+
+// An idSet holds ids 64 to a word, since those of one dump lie close together.
+type idSet map[graph.TaskID]uint64
+
+func (s idSet) has(id graph.TaskID) bool { return s[id/64]>>(id%64)&1 != 0 }
+func (s idSet) add(id graph.TaskID)      { s[id/64] |= 1 << (id % 64) }

@@ -1,0 +1,35 @@
+// Package pprof reads what a Go program prints about its goroutines.
+//
+// Tracebacks (debug=2, runtime.Stack, panics, fatal errors, signals, goleak) list goroutines one by
+// one. A tracebackParser turns their lines into goroutines, and a history sorts those into moments
+// and runs of the program.
+//
+// Profiles (goroutine, goroutineleak, block, mutex) count by stack. They come as text or protobuf,
+// and both forms become samples before they become a snapshot or a recording.
+package pprof
+
+import "taskdump/parse/internal/text"
+
+// Formats are the text forms: tracebacks and debug=1 profiles.
+var Formats = []text.Format{
+	{
+		Clues: []string{"goroutine", "panic: ", "fatal error: ", "SIG", "Exception 0x", "pthread_create failed"},
+		Opens: opensTraceback,
+		New:   func() text.Parser { return newTracebackParser() },
+	},
+	{
+		Clues: []string{" profile: total ", "--- contention:", "--- mutex:", " @ 0x"},
+		Opens: opensProfile,
+		New:   func() text.Parser { return newProfileParser() },
+	},
+}
+
+// The values of [graph.Dump.Format].
+const (
+	formatTraceback = "go-traceback"
+	formatGoroutine = "go-goroutine-profile"
+	formatLeak      = "go-leak-profile"
+	formatBlock     = "go-block-profile"
+	formatMutex     = "go-mutex-profile"
+	formatUnknown   = "go-profile" // too little of it is left to tell
+)

@@ -1,0 +1,221 @@
+package pprof
+
+import (
+	"bytes"
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/text"
+)
+
+// A profileParser reads debug=1 profiles.
+type profileParser struct {
+	dumps   []*graph.Dump // one for each format
+	profile *textProfile  // nil before the first
+
+	open    bool     // a record is being read
+	record  record   // that record
+	pcs     []uint64 // its program counters
+	nextPC  int      // the index of the first that no frame has matched
+	frames  []graph.FrameID
+	scratch []byte
+}
+
+func newProfileParser() *profileParser { return &profileParser{} }
+
+func opensProfile(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	if _, _, ok := parseTitle(line); ok {
+		return true
+	}
+	_, _, _, ok := parseCounts(line)
+	return ok
+}
+
+// parseTitle reads the first line of a profile. The format is empty for a type of no interest.
+func parseTitle(line []byte) (format string, total uint64, ok bool) {
+	switch string(line) {
+	case "--- contention:":
+		return formatBlock, 0, true
+	case "--- mutex:":
+		return formatMutex, 0, true
+	}
+	space := bytes.IndexByte(line, ' ')
+	total, rest, ok := numberAfter(line[max(space, 0):], " profile: total ", 10)
+	if !ok || len(rest) > 0 {
+		return "", 0, false
+	}
+	switch string(line[:space]) {
+	case "goroutine":
+		format = formatGoroutine
+	case "goroutineleak":
+		format = formatLeak
+	}
+	return format, total, true
+}
+
+// parseCounts reads the first line of a record: `COUNT @ 0x1 0x2`, or `CYCLES COUNT @ 0x1 0x2`.
+func parseCounts(line []byte) (r record, timed bool, pcs []byte, ok bool) {
+	count, rest, ok := text.Uint(line, 10)
+	if !ok {
+		return r, false, nil, false
+	}
+	if second, after, found := numberAfter(rest, " ", 10); found {
+		r.cycles, count, rest, timed = count, second, after, true
+	}
+	r.count, r.hidden = int64(min(count, 1<<62)), -1
+	pcs, ok = cutPrefix(rest, " @")
+	return r, timed, pcs, ok && hasPrefix(pcs, " 0x")
+}
+
+// Take implements [text.Parser].
+func (p *profileParser) Take(window []byte) int {
+	taken := 0
+	for taken < len(window) {
+		line, length := text.Line(window[taken:])
+		if !p.takeLine(bytes.TrimSpace(line)) {
+			break
+		}
+		taken += length
+	}
+	return taken
+}
+
+func (p *profileParser) takeLine(line []byte) bool {
+	if len(line) == 0 || p.open && p.takeDetail(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("#")))) {
+		return true
+	}
+	if format, total, ok := parseTitle(line); ok {
+		p.startProfile(format)
+		p.profile.total = total
+		return true
+	}
+	if r, timed, pcs, ok := parseCounts(line); ok {
+		p.startRecord(r, timed, pcs)
+		return true
+	}
+	if p.profile == nil {
+		return false
+	}
+	if number, _, ok := numberAfter(line, "cycles/second=", 10); ok {
+		p.profile.cyclesPerSecond = number
+		return true
+	}
+	if number, _, ok := numberAfter(line, "sampling period=", 10); ok {
+		p.profile.period = number
+		return true
+	}
+	// A goroutine that has not started can have no program counter at all.
+	if count, rest, ok := text.Uint(line, 10); ok && string(rest) == " @" {
+		p.startRecord(record{sample: sample{count: int64(min(count, maxCount))}}, false, nil)
+		return true
+	}
+	return false
+}
+
+func (p *profileParser) startProfile(format string) {
+	p.endProfile()
+	p.profile = &textProfile{frames: map[string]graph.FrameID{}}
+	if format == "" {
+		return
+	}
+	at := slices.IndexFunc(p.dumps, func(d *graph.Dump) bool { return d.Format == format })
+	if at < 0 {
+		at, p.dumps = len(p.dumps), append(p.dumps, graph.NewDump(format, graph.Go))
+	}
+	p.profile.dump = p.dumps[at]
+}
+
+func (p *profileParser) startRecord(r record, timed bool, pcs []byte) {
+	p.endRecord()
+	if p.profile == nil {
+		// Without its first lines, a record of delays has neither a meaning nor a unit.
+		if timed {
+			p.startProfile("")
+		} else {
+			p.startProfile(formatGoroutine)
+		}
+		p.profile.headless = true
+	}
+	p.open, p.record, p.pcs, p.nextPC, p.frames = true, r, p.pcs[:0], 0, p.frames[:0]
+	for len(p.pcs) < maxFrames {
+		pc, rest, ok := numberAfter(pcs, " 0x", 16)
+		if !ok {
+			break
+		}
+		p.pcs, pcs = append(p.pcs, pc), rest
+	}
+	copy(p.record.firstPC[:], p.pcs)
+}
+
+// takeDetail reads a record's labels, or a frame such as `0x6bbe88  pkg.F+0x88  dir/file.go:16`.
+func (p *profileParser) takeDetail(line []byte) bool {
+	dump := p.profile.dump
+	if set, ok := cutPrefix(line, "labels: "); ok {
+		if p.scratch, _, ok = appendLabels(p.scratch[:0], set); ok && dump != nil {
+			p.record.labels = dump.Symbols.InternBytes(p.scratch)
+		}
+		return ok
+	}
+	pc, rest, ok := numberAfter(line, "0x", 16)
+	if !ok || dump == nil {
+		return ok
+	}
+	if len(rest) > 0 {
+		frame, ok := p.profile.frame(rest)
+		if !ok {
+			return false
+		}
+		if len(p.frames) < maxFrames {
+			p.frames = append(p.frames, frame)
+		}
+	}
+	// The list has return addresses, which lie just after the calls that the frames name.
+	for i, listed := range p.pcs[p.nextPC:min(p.nextPC+maxWaitDepth, len(p.pcs))] {
+		if listed == pc+1 || listed == pc {
+			if p.nextPC == 0 && len(p.frames) <= 1 {
+				p.record.hidden = i
+			}
+			p.nextPC += i + 1
+			break
+		}
+	}
+	return true
+}
+
+// endRecord reports whether the record has a frame for each program counter. The last of a whole
+// stack, runtime.goexit, is never printed.
+func (p *profileParser) endRecord() (whole bool) {
+	open := p.open
+	if p.open = false; !open || p.profile.dump == nil {
+		return true
+	}
+	p.record.stack = p.profile.dump.Symbols.InternStack(p.frames)
+	if len(p.pcs) <= 1 && len(p.frames) == 0 {
+		p.record.hidden = 0
+	}
+	whole = p.nextPC >= len(p.pcs)-1 || p.nextPC == 0 && len(p.frames) > 0
+	p.record.truncated = !whole || p.nextPC == len(p.pcs) && len(p.pcs) >= shallowestLimit
+	p.profile.records = append(p.profile.records, p.record)
+	return whole
+}
+
+func (p *profileParser) endProfile() {
+	whole := p.endRecord()
+	if t := p.profile; t != nil && t.dump != nil {
+		if !whole {
+			t.dump.Lose("", "the profile ends in the middle of a stack")
+		}
+		if t.dump.Format == formatBlock || t.dump.Format == formatMutex {
+			t.addDelays()
+		} else {
+			t.addGoroutines()
+		}
+	}
+}
+
+// Close implements [text.Parser].
+func (p *profileParser) Close() []*graph.Dump {
+	p.endProfile()
+	return p.dumps
+}

@@ -1,0 +1,196 @@
+package pprof
+
+import (
+	"bytes"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/text"
+)
+
+// A part is the place in a traceback that the next line would continue.
+type part uint8
+
+const (
+	outside     part = iota // before the first goroutine
+	inStack                 // after a header
+	afterEntry              // after a goroutine's creator
+	inAncestors             // after `[originating from goroutine 7]:`
+)
+
+const (
+	maxFrames = 1 << 16 // of one goroutine; the runtime prints about a hundred
+	maxCName  = 512
+
+	// maxBannerGap is the number of foreign lines after which a banner is taken for a log line that
+	// has nothing to do with a later dump. A panic's message can have many lines.
+	maxBannerGap = 200
+)
+
+// A tracebackParser turns lines into goroutines. Blank lines and indentation mean nothing to it,
+// so an entry ends only where the next one starts.
+type tracebackParser struct {
+	history history
+	sites   siteCache
+
+	part      part
+	goroutine *goroutine
+	path      path
+	open      openFrame
+
+	banner    *banner // read, and not yet followed by a goroutine
+	nextCPU   bool    // the last line was the rule between the threads of GOTRACEBACK=crash
+	signalled bool    // the last banner was a signal's, so registers follow
+	foreign   int     // the lines declined since the last one that was taken
+	declined  []byte  // the last of them, which could be the name of a C function
+	labels    []byte
+}
+
+func newTracebackParser() *tracebackParser {
+	return &tracebackParser{sites: newSiteCache(), goroutine: &goroutine{}}
+}
+
+func opensTraceback(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	if _, ok := parseHeader(line, nil); ok {
+		return true
+	}
+	// A creator shows that a fragment starts in the middle of a goroutine.
+	_, parent, ok := parseCreator(line)
+	return ok && parent != 0 || parseBanner(line) != nil
+}
+
+// Take implements [text.Parser].
+func (p *tracebackParser) Take(window []byte) int {
+	p.goroutine.window = window
+	taken := 0
+	for taken < len(window) {
+		if p.part == inStack && len(p.open.text) == 0 {
+			if taken = p.takeKnownFrames(window, taken); taken == len(window) {
+				break
+			}
+		}
+		line, length := text.Line(window[taken:])
+		if !p.takeLine(line, window[taken+length-1] != '\n') {
+			break
+		}
+		taken += length
+	}
+	p.goroutine.settle()
+	p.goroutine.window = nil
+	return taken
+}
+
+// takeLine reports whether a line is the traceback's. An unended line is the last of its stream.
+func (p *tracebackParser) takeLine(raw []byte, unended bool) bool {
+	line := bytes.TrimSpace(raw)
+	if len(line) == 0 {
+		return true
+	}
+	if p.takeHeader(line) || p.takeFrameLine(raw, line, unended) || p.takeMark(line) || p.takeBanner(line) {
+		p.foreign = 0
+		return true
+	}
+	if unended && p.foreign == 0 && startsEntryLine(line) {
+		p.goroutine.damage = "the dump is cut in the middle of a line"
+	}
+	if p.foreign++; p.foreign > maxBannerGap {
+		p.banner = nil
+	}
+	p.declined = append(p.declined[:0], line[:min(len(line), maxCName)]...)
+	return false
+}
+
+// startsEntryLine reports whether line could be what a cut left of a header.
+func startsEntryLine(line []byte) bool {
+	_, _, numbered := numberAfter(line, "goroutine ", 10)
+	return numbered || bytes.HasPrefix([]byte("goroutine"), line)
+}
+
+func (p *tracebackParser) takeHeader(line []byte) bool {
+	h, ok := parseHeader(line, p.labels[:0])
+	if !ok {
+		if string(line) != "runtime stack:" {
+			return false
+		}
+		h = header{} // It is a thread's stack, as goroutine 0 is.
+	}
+	if h.labels != nil {
+		p.labels = h.labels
+	}
+	p.endEntry()
+	g := p.goroutine
+	g.reset(h)
+	g.banner, g.apart = p.banner, p.foreign > 0
+	p.part, p.path, p.banner, p.nextCPU = inStack, path(0).then(uint64(h.status.wait)), nil, false
+	return true
+}
+
+// endEntry hands the goroutine that was being read to the history.
+func (p *tracebackParser) endEntry() {
+	g := p.goroutine
+	if p.part != outside {
+		if len(g.calls) == 0 && !g.unavailable && !g.isWhole() {
+			g.truncated, g.damage = true, "its frames are missing"
+		}
+		window := g.window
+		p.goroutine = p.history.add(g)
+		p.goroutine.window = window
+	}
+	p.open.text = p.open.text[:0]
+}
+
+// takeMark reads the lines that stand for frames that are not there, or that divide an entry.
+func (p *tracebackParser) takeMark(line []byte) bool {
+	g := p.goroutine
+	switch {
+	case hasPrefix(line, "Goroutine "), hasPrefix(line, "[Goroutine "):
+		return hasSuffix(line, " on top of the stack:")
+	case p.part == outside:
+		return false
+	case hasPrefix(line, "[originating from goroutine "):
+		if id, _, _ := numberAfter(line, "[originating from goroutine ", 10); g.parent == 0 && p.part != inAncestors {
+			g.parent = graph.TaskID(id)
+		}
+		p.part = inAncestors
+	case string(line) == "goroutine running on other thread; stack unavailable":
+		g.unavailable = true
+	case string(line) == "...additional frames elided...":
+		g.truncated = g.truncated || p.part == inStack
+	case hasPrefix(line, "...") && hasSuffix(line, " frames elided..."), hasPrefix(line, "non-Go function at pc="):
+	case isEllipsis(line) && p.foreign == 0:
+		g.damage = "lines are missing from it or after it"
+		g.truncated = g.truncated || p.part == inStack && !g.endsInMain()
+	default:
+		return false
+	}
+	return true
+}
+
+// takeBanner reads the lines that come before and after the goroutines of a dying process.
+func (p *tracebackParser) takeBanner(line []byte) bool {
+	if b := parseBanner(line); b != nil {
+		// Of banners in a row, such as a panic during a panic, the first is the cause.
+		if p.banner == nil || p.foreign > 0 {
+			p.banner, b.further = b, p.nextCPU && b.signal
+		}
+		p.banner.signal = p.banner.signal || b.signal
+		p.signalled, p.nextCPU = b.signal, false
+		return true
+	}
+	if p.signalled && string(line) == "-----" {
+		p.nextCPU = true
+		return true
+	}
+	return p.banner != nil && p.banner.take(line) || p.signalled && isRegister(line)
+}
+
+// Close implements [text.Parser].
+func (p *tracebackParser) Close() []*graph.Dump {
+	if g := p.goroutine; p.part != outside && g.damage == "" {
+		if p.part != afterEntry && len(p.open.text) > 0 && p.foreign <= 1 || p.part == inStack && !g.isWhole() {
+			g.truncated, g.damage = p.part == inStack, "the dump ends before this goroutine does"
+		}
+	}
+	p.endEntry()
+	return p.history.close()
+}
