@@ -1,0 +1,154 @@
+package jfr
+
+import "slices"
+
+// An outline says where the records of a chunk are that its events depend on.
+type outline struct {
+	metadata    int   // the offset of the newest; zero if there is none
+	checkpoints []int // in file order
+}
+
+// outline follows the header's offsets. If they lead nowhere, as in a cut chunk, it walks the
+// records from the front instead.
+func (c *chunk) outline() outline {
+	var record cursor
+	opens := func(at, kind uint64) bool {
+		if at < headerSize || at >= uint64(len(c.data)) {
+			return false
+		}
+		id, ok := record.open(c.data, int(at), len(c.data))
+		return ok && id == kind
+	}
+	var found outline
+	stated := opens(c.Metadata, metadataRecord)
+	if stated {
+		found.metadata = int(c.Metadata)
+	}
+	var chain []int
+	whole := false
+	for at, limit := c.LastCheckpoint, len(c.data); !whole && opens(at, checkpointRecord) && len(record.data) <= limit; {
+		chain, limit = append(chain, int(at)), int(at)
+		record.skipUints(2) // start, duration
+		delta := record.uint()
+		at, whole = at+delta, delta == 0
+	}
+	slices.Reverse(chain)
+	if whole && stated {
+		return outline{found.metadata, chain}
+	}
+
+	for at := headerSize; at < len(c.data); at = len(record.data) {
+		id, ok := record.open(c.data, at, len(c.data))
+		if !ok {
+			break
+		}
+		if id == metadataRecord && !stated {
+			found.metadata = at
+		} else if id == checkpointRecord && (len(chain) == 0 || len(record.data) <= chain[0]) {
+			found.checkpoints = append(found.checkpoints, at)
+		}
+	}
+	found.checkpoints = append(found.checkpoints, chain...)
+	return found
+}
+
+// constants looks up what the keys of one chunk stand for.
+type constants struct {
+	data   []byte
+	schema *schema
+}
+
+// The types whose constants are looked up.
+const (
+	stringType = "java.lang.String"
+	symbolType = "jdk.types.Symbol"
+	classType  = "java.lang.Class"
+	threadType = "java.lang.Thread"
+	groupType  = "jdk.types.ThreadGroup"
+	methodType = "jdk.types.Method"
+	stackType  = "jdk.types.StackTrace"
+)
+
+// index notes where the constants in the checkpoints are, and reports whether all were readable.
+// Pools have no length, so those that are of no use must be walked too.
+func (k *constants) index(checkpoints []int) (whole bool) {
+	for _, name := range [...]string{stringType, symbolType, classType, threadType, groupType, methodType, stackType} {
+		if t := k.schema.byName[name]; t != nil {
+			t.pool = map[uint64]int{}
+		}
+	}
+	whole = true
+	for _, at := range checkpoints {
+		var c cursor
+		c.open(k.data, at, len(k.data))
+		c.skipUints(3) // start, duration, delta
+		c.byte()       // the kind of checkpoint
+		for pools := c.count(); pools > 0 && !c.broken; pools-- {
+			k.indexPool(&c)
+		}
+		whole = whole && !c.broken
+	}
+	return whole
+}
+
+func (k *constants) indexPool(c *cursor) {
+	t, n := k.schema.class(c.uint()), c.count()
+	if t == nil && n > 0 {
+		c.fail()
+	}
+	for ; n > 0 && !c.broken; n-- {
+		key, at := c.uint(), c.at
+		if t.encoding != asStruct || len(t.fields) > 0 {
+			c.skipValues(t, 1, 0)
+		}
+		if t.pool != nil && !c.broken {
+			t.pool[key] = at
+		}
+	}
+}
+
+// at returns a cursor at an offset that a row holds.
+func (k *constants) at(offset uint64) cursor {
+	return cursor{data: k.data, at: int(min(offset, uint64(len(k.data))))}
+}
+
+// lookUp returns the columns of a constant and its type. An unknown key is null: all zeros.
+func (k *constants) lookUp(typeName string, key uint64) (r row, t *class) {
+	if t = k.schema.byName[typeName]; t != nil {
+		if offset, ok := t.pool[key]; ok {
+			c := k.at(uint64(offset))
+			c.read(t.wanted, &r)
+			return r, t
+		}
+	}
+	return r, nil
+}
+
+// text returns at most limit characters of the string in a column, wherever it is spelled out.
+// The result may alias the chunk.
+func (k *constants) text(t *class, r *row, col column, limit int) []byte {
+	f := t.field(col)
+	if f == nil || f.array {
+		return nil
+	}
+	offset := r[col]
+	if f.pooled {
+		// A symbol is a struct of one string, so it is written as that string is.
+		offset = uint64(f.class.pool[offset])
+	} else if f.encoding != asString {
+		return nil
+	}
+	if c := k.at(offset); offset != 0 && c.byte() == pooledString {
+		if offset = 0; k.schema.byName[stringType] != nil {
+			offset = uint64(k.schema.byName[stringType].pool[c.uint()])
+		}
+	}
+	if offset == 0 {
+		return nil
+	}
+	c := k.at(offset)
+	return c.string(limit)
+}
+
+// name is text for the short strings that nearly all are.
+func (k *constants) name(t *class, r *row, col column) []byte { return k.text(t, r, col, maxName) }

@@ -1,0 +1,151 @@
+package jfr
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf16"
+)
+
+// A cursor reads the primitive values of a chunk. Once it runs out of bytes it is broken and gives
+// only zeros, so callers check once, after a whole record.
+type cursor struct {
+	data   []byte // from the start of the chunk, so that a position is an offset
+	at     int
+	broken bool
+}
+
+func (c *cursor) fail() { c.at, c.broken = len(c.data), true }
+
+const continued = 0x8080808080808080 // in each byte of an integer, the bit that says that more follow
+
+// uint reads an integer: seven bits a byte, low bits first, and all eight bits of a ninth byte.
+func (c *cursor) uint() uint64 {
+	var word uint64
+	// The word may reach past the end of the record; the length is checked below.
+	if rest := c.data[c.at:cap(c.data)]; len(rest) >= 8 {
+		word = binary.LittleEndian.Uint64(rest)
+	} else {
+		var padded [8]byte
+		copy(padded[:], rest)
+		word = binary.LittleEndian.Uint64(padded[:])
+	}
+	// Working on a whole word avoids a branch for each byte, which the processor could not predict.
+	ends := ^word & continued
+	length := bits.TrailingZeros64(ends)/8 + 1
+	if c.at += length; c.at > len(c.data) {
+		c.fail()
+		return 0
+	}
+	word &= (ends ^ (ends - 1)) &^ continued
+	word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+	word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+	word = word&0x000000000fffffff | word&0x0fffffff00000000>>4
+	if ends == 0 {
+		word |= uint64(c.data[c.at-1]) << 56
+	}
+	return word
+}
+
+// skipUints passes n integers, a word at a time where it can.
+func (c *cursor) skipUints(n int) {
+	for n > 0 && !c.broken {
+		if rest := c.data[c.at:]; n >= 8 && len(rest) >= 8 {
+			if ends := ^binary.LittleEndian.Uint64(rest) & continued; ends != 0 {
+				n -= bits.OnesCount64(ends)
+				c.at += bits.Len64(ends) / 8
+				continue
+			}
+		}
+		c.uint()
+		n--
+	}
+}
+
+// count reads how many items follow. Each takes at least a byte, which bounds every loop.
+func (c *cursor) count() int {
+	n := c.uint()
+	if n > uint64(len(c.data)-c.at) {
+		c.fail()
+		return 0
+	}
+	return int(n)
+}
+
+func (c *cursor) bytes(n int) []byte {
+	if n > len(c.data)-c.at {
+		c.fail()
+		return nil
+	}
+	c.at += n
+	return c.data[c.at-n : c.at]
+}
+
+func (c *cursor) byte() byte {
+	if b := c.bytes(1); b != nil {
+		return b[0]
+	}
+	return 0
+}
+
+// The tags that open a string.
+const (
+	nullString = iota
+	emptyString
+	pooledString
+	utf8String
+	utf16String
+	latin1String
+)
+
+func (c *cursor) skipString() {
+	switch c.byte() {
+	case nullString, emptyString:
+	case pooledString:
+		c.uint()
+	case utf8String, latin1String:
+		c.bytes(c.count())
+	case utf16String:
+		c.skipUints(c.count())
+	default:
+		c.fail()
+	}
+}
+
+// string returns, as UTF-8, at most limit units of a string that is spelled out here. The result
+// may alias the chunk. The cursor must not be used afterwards.
+func (c *cursor) string(limit int) []byte {
+	tag := c.byte()
+	if tag < utf8String || tag > latin1String {
+		return nil
+	}
+	n := min(c.count(), limit)
+	if tag == utf8String {
+		return c.bytes(n)
+	}
+	units := make([]uint16, n)
+	for i := range units {
+		if tag == latin1String {
+			units[i] = uint16(c.byte())
+		} else {
+			units[i] = uint16(c.uint())
+		}
+	}
+	return []byte(string(utf16.Decode(units)))
+}
+
+// The type ids of the two records that are not events.
+const (
+	metadataRecord = iota
+	checkpointRecord
+)
+
+// open narrows c to the record at an offset, which must end by limit, and returns its type id.
+func (c *cursor) open(data []byte, at, limit int) (id uint64, ok bool) {
+	c.data, c.at, c.broken = data, at, false
+	size, id := c.uint(), c.uint()
+	if c.broken || size > uint64(limit-at) || at+int(size) < c.at {
+		return 0, false
+	}
+	c.data = data[:at+int(size)]
+	return id, true
+}

@@ -1,0 +1,109 @@
+package jfr
+
+import (
+	"maps"
+	"slices"
+
+	"taskdump/graph"
+)
+
+// A family is the threads of one kind, name stem and creator.
+type family struct {
+	kind    graph.TaskKind
+	stem    string
+	creator graph.StackID
+}
+
+// An openThread has started and, so far, not ended.
+type openThread struct {
+	startedAt int64
+	family    uint32 // an index into census.families
+	last      graph.StackID
+}
+
+// A census matches the starts and ends of one JVM's threads across chunks. It keeps nothing of a
+// thread that has ended but a count.
+type census struct {
+	families []family // in order of first appearance
+	ended    []int    // for each family
+	index    map[family]uint32
+	open     map[graph.TaskID]openThread
+
+	// early is the ends in the last chunk that had no start. Around a change of chunks, a start
+	// can be written after its end.
+	early map[graph.TaskID]bool
+}
+
+func newCensus() census {
+	return census{index: map[family]uint32{}, open: map[graph.TaskID]openThread{}}
+}
+
+// add takes in the threads of the next chunk; stacks[i] belongs to lives[i].
+func (c *census) add(lives []life, stacks []graph.Lifetime, chunk *facts) {
+	early := map[graph.TaskID]bool{}
+	for i, l := range lives {
+		thread, isOpen := c.open[l.id]
+		if l.started && !isOpen && !chunk.hidesEnds(l.kind) {
+			thread, isOpen = openThread{startedAt: l.startedAt, family: c.familyOf(family{l.kind, l.stem, stacks[i].Creator})}, true
+		}
+		switch {
+		case isOpen && (l.ended || c.early[l.id]):
+			c.ended[thread.family]++
+			delete(c.open, l.id)
+		case isOpen:
+			if stacks[i].Stack != 0 {
+				thread.last = stacks[i].Stack
+			}
+			c.open[l.id] = thread
+		case l.ended:
+			early[l.id] = true
+		}
+	}
+	c.early = early
+}
+
+func (c *census) familyOf(f family) uint32 {
+	number, ok := c.index[f]
+	if !ok && len(c.families) >= maxFamilies {
+		f.stem = ""
+		number, ok = c.index[f]
+	}
+	if !ok {
+		number = uint32(len(c.families))
+		c.families, c.ended, c.index[f] = append(c.families, f), append(c.ended, 0), number
+	}
+	return number
+}
+
+// lifetimes gives one entry for each family's ended threads and those never seen waiting, and one
+// for each stack at which some of its open threads were last seen.
+func (c *census) lifetimes(symbols *graph.Symbols, r *graph.Recording, known *facts) []graph.Lifetime {
+	// A place is a family in the high half and a stack in the low, so places sort by family.
+	places := map[uint64]*graph.Lifetime{}
+	entry := func(number uint32, last graph.StackID) *graph.Lifetime {
+		place, f := uint64(number)<<32|uint64(last), c.families[number]
+		if places[place] == nil {
+			places[place] = &graph.Lifetime{Kind: f.kind, Creator: f.creator, Stack: last}
+		}
+		return places[place]
+	}
+	for number, ended := range c.ended {
+		if ended > 0 {
+			entry(uint32(number), 0).Ended = ended
+		}
+	}
+	start, quarter := r.Start.UnixNano(), max(int64(r.Window)/4, 1)
+	for _, thread := range c.open {
+		l := entry(thread.family, thread.last)
+		l.Open++
+		l.OpenByQuarter[min(max((thread.startedAt-start)/quarter, 0), 3)]++
+	}
+	var all []graph.Lifetime
+	for _, place := range slices.Sorted(maps.Keys(places)) {
+		if l := places[place]; known.showsLives(l.Kind) {
+			l.Name = symbols.InternString(c.families[place>>32].stem)
+			all = append(all, *l)
+		}
+	}
+	return all
+}

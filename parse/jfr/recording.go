@@ -1,0 +1,134 @@
+package jfr
+
+import (
+	"strconv"
+	"time"
+
+	"taskdump/graph"
+)
+
+// A jvm folds the chunks of one process into one recording.
+type jvm struct {
+	dump      *graph.Dump
+	recording graph.Recording
+	identity  identity
+	clockZero time.Time // of the latest chunk
+	facts     facts
+	waits     map[graph.WaitKey]int // an index into recording.Waits
+	census    census
+	dumps     []embeddedDump
+}
+
+// An identity tells JVMs apart. It is zero for a chunk without a JVMInformation event.
+type identity struct {
+	pid   int
+	start uint64
+}
+
+func newJVM() *jvm {
+	j := &jvm{dump: graph.NewDump(format, graph.JVM), waits: map[graph.WaitKey]int{}, census: newCensus()}
+	j.dump.Events = map[string]int64{}
+	return j
+}
+
+func (j *jvm) empty() bool { return j.recording.Start.IsZero() }
+
+func (j *jvm) end() time.Time { return j.recording.Start.Add(j.recording.Window) }
+
+func (j *jvm) add(s *summary) {
+	for _, loss := range s.losses {
+		j.dump.Lose("chunk "+strconv.Itoa(s.number), loss)
+	}
+	if s.process == nil {
+		return
+	}
+	// Absorbing moves the chunk's recording into our symbols; it is then folded into ours.
+	part := s.process.Recordings[0]
+	j.dump.Absorb(s.process)
+	j.dump.Recordings = nil
+
+	r, end := &j.recording, part.Start.Add(part.Window)
+	if !j.empty() && j.end().After(end) {
+		end = j.end()
+	}
+	if j.empty() || part.Start.Before(r.Start) {
+		r.Start = part.Start
+	}
+	r.Window, j.clockZero = end.Sub(r.Start), s.clockZero
+	// Idle carriers exit and are replaced, so a sum over a long recording would mean nothing.
+	r.Carriers = max(r.Carriers, part.Carriers)
+
+	for i := range part.Waits {
+		wait := &part.Waits[i]
+		if at, ok := j.waits[wait.WaitKey]; ok {
+			r.Waits[at].Merge(wait)
+		} else {
+			j.waits[wait.WaitKey], r.Waits = len(r.Waits), append(r.Waits, *wait)
+		}
+	}
+	for name, count := range s.events {
+		j.dump.Events[name] += count
+	}
+	j.facts.merge(&s.facts)
+	j.census.add(s.lives, part.Lifetimes, &s.facts)
+	j.dumps = thin(append(j.dumps, s.dumps...))
+}
+
+func (j *jvm) finish() *graph.Dump {
+	if !j.empty() {
+		// A copy, so that the result does not keep the census alive.
+		r := j.recording
+		j.facts.describe(&r)
+		r.Lifetimes = j.census.lifetimes(j.dump.Symbols, &r, &j.facts)
+		r.Snapshots = snapshots(j.dumps, j.dump.Process)
+		j.dump.Recordings = []*graph.Recording{&r}
+	}
+	return j.dump
+}
+
+// Two chunks that do not name their JVM are taken for one process if the second starts where the
+// first ends, or if their clocks were started at the same moment.
+const (
+	maxChunkGap  = 100 * time.Millisecond
+	maxClockSkew = 10 * time.Millisecond
+)
+
+func (j *jvm) continuedBy(s *summary) bool {
+	return s.process.Recordings[0].Start.Sub(j.end()).Abs() <= maxChunkGap || s.clockZero.Sub(j.clockZero).Abs() <= maxClockSkew
+}
+
+// A fleet sorts chunks by the JVM that wrote them.
+type fleet struct {
+	jvms    []*jvm // in order of first appearance
+	known   map[identity]*jvm
+	current *jvm
+}
+
+func (f *fleet) add(s *summary) {
+	id, j := identity{s.runtime.PID, s.jvmStart}, f.current
+	named := id != identity{}
+	switch {
+	case f.known[id] != nil:
+		j = f.known[id]
+	case j != nil && (s.process == nil || j.empty()):
+	case j == nil, named && j.identity != identity{}, !j.continuedBy(s):
+		j = newJVM()
+		f.jvms = append(f.jvms, j)
+	}
+	if named {
+		if f.known == nil {
+			f.known = map[identity]*jvm{}
+		}
+		j.identity, f.known[id] = id, j
+	}
+	f.current = j
+	j.add(s)
+}
+
+func (f *fleet) dumps() []*graph.Dump {
+	dumps := make([]*graph.Dump, len(f.jvms))
+	for i, j := range f.jvms {
+		dumps[i] = j.finish()
+	}
+	return dumps
+}

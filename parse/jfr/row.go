@@ -1,0 +1,161 @@
+package jfr
+
+// A column is a field that is of use, whichever type it is in. No other field is ever looked at.
+type column uint8
+
+const (
+	ignored column = iota
+
+	colStartTime
+	colDuration
+	colEventThread
+	colStackTrace
+	colLockClass
+	colOperation
+	colReason
+	colCarrier
+	colThread
+	colThreadID
+	colID
+	colName
+	colValue
+	colResult
+	colVersion
+	colJVMStart
+	colPID
+	colCPUs
+
+	colJavaName
+	colGroup
+	colVirtual
+	colFrames
+	colMethod
+	colLine
+	colType
+	colModifiers
+	colHidden
+
+	columns
+)
+
+func columnOf(fieldName string) column {
+	switch fieldName {
+	case "startTime":
+		return colStartTime
+	case "duration":
+		return colDuration
+	case "eventThread":
+		return colEventThread
+	case "stackTrace":
+		return colStackTrace
+	case "monitorClass", "parkedClass":
+		return colLockClass
+	case "blockingOperation":
+		return colOperation
+	case "pinnedReason":
+		return colReason
+	case "carrierThread":
+		return colCarrier
+	case "thread":
+		return colThread
+	case "javaThreadId":
+		return colThreadID
+	case "id":
+		return colID
+	case "name":
+		return colName
+	case "value":
+		return colValue
+	case "result":
+		return colResult
+	case "jvmVersion":
+		return colVersion
+	case "jvmStartTime":
+		return colJVMStart
+	case "pid":
+		return colPID
+	case "effectiveCpuCount", "hwThreads":
+		return colCPUs
+	case "javaName":
+		return colJavaName
+	case "group":
+		return colGroup
+	case "virtual":
+		return colVirtual
+	case "frames":
+		return colFrames
+	case "method":
+		return colMethod
+	case "lineNumber":
+		return colLine
+	case "type":
+		return colType
+	case "modifiers":
+		return colModifiers
+	case "hidden":
+		return colHidden
+	}
+	return ignored
+}
+
+// A row holds the columns of one event or constant: the value of a number or key, and the offset
+// of a string, struct or array. A column that the type lacks is zero.
+type row [columns]uint64
+
+// read fills in the columns of the given fields.
+func (c *cursor) read(fields []field, into *row) {
+	for i := range fields {
+		f := &fields[i]
+		switch {
+		case f.encoding == asUint && !f.array:
+			into[f.column] = c.uint()
+		case f.encoding == asByte && !f.array:
+			into[f.column] = uint64(c.byte())
+		default:
+			into[f.column] = uint64(c.at)
+			c.skipField(f, 0)
+		}
+		if c.broken {
+			return
+		}
+	}
+}
+
+func (c *cursor) skipField(f *field, depth int) {
+	n := 1
+	if f.array {
+		n = c.count()
+	}
+	if f.encoding == asUint {
+		c.skipUints(n)
+	} else {
+		c.skipValues(f.class, n, depth)
+	}
+}
+
+// skipValues passes n values of a class.
+func (c *cursor) skipValues(t *class, n, depth int) {
+	switch {
+	case t.encoding == asUint:
+		c.skipUints(n)
+	case t.encoding == asByte:
+		c.bytes(n)
+	case t.encoding == asFloat:
+		c.bytes(4 * n)
+	case t.encoding == asDouble:
+		c.bytes(8 * n)
+	case t.encoding == asString:
+		for ; n > 0 && !c.broken; n-- {
+			c.skipString()
+		}
+	case t.onlyInts:
+		c.skipUints(n * len(t.fields))
+	case len(t.fields) == 0 || depth > maxNesting:
+		// A value that takes no bytes, or holds itself, would let a small file take forever.
+		c.fail()
+	default:
+		for i := 0; i < n*len(t.fields) && !c.broken; i++ {
+			c.skipField(&t.fields[i%len(t.fields)], depth+1)
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package jfr
+
+import (
+	"math"
+	"time"
+
+	"taskdump/graph"
+)
+
+// Times beyond these can only come from damage, and would overflow later sums.
+const (
+	latestStart = math.MaxInt64 / 4 * 3 // nanoseconds since 1970, in the year 2189
+	longestSpan = 10 * 365 * 24 * time.Hour
+)
+
+// A summary is what one chunk says. It does not refer to the chunk's bytes.
+type summary struct {
+	number int
+	losses []string
+
+	// process has symbols of its own and one recording. It is nil if the chunk is unreadable.
+	process *graph.Process
+	events  map[string]int64
+	facts
+	clockZero time.Time // when the JVM's tick counter was zero
+
+	// lives are the threads that the chunk shows. Their stacks are in the recording's Lifetimes, at
+	// the same index, so that they follow the recording into another symbol table.
+	lives []life
+	dumps []embeddedDump
+}
+
+// A decoder turns one chunk into its summary.
+type decoder struct {
+	*chunk
+	constants
+	nanosPerTick float64
+	lastEnd      int64 // of any decoded event, in nanoseconds since 1970
+
+	stacks  *stackTable
+	threads *threadTable
+	waits   *waitTable
+	facts   facts
+	dumps   []dumpEvent
+}
+
+func summarize(c *chunk) *summary {
+	s := &summary{number: c.number}
+	if d, checkpoints := newDecoder(c); d != nil {
+		if !d.index(checkpoints) {
+			c.lose("some of its stacks and names are corrupt")
+		}
+		// Checkpoints are known to start records, so damage ends at the next one.
+		from := headerSize
+		for _, to := range append(checkpoints, len(c.data)) {
+			d.readEvents(from, to)
+			from = to
+		}
+		d.finish(s)
+	}
+	s.losses = c.losses
+	return s
+}
+
+// newDecoder returns nil if the chunk has no usable metadata.
+func newDecoder(c *chunk) (_ *decoder, checkpoints []int) {
+	if len(c.data) == 0 {
+		return nil, nil
+	}
+	var types *schema
+	parts := c.outline()
+	if parts.metadata != 0 {
+		var record cursor
+		record.open(c.data, parts.metadata, len(c.data))
+		types = readSchema(record)
+	}
+	if types == nil {
+		c.lose("its metadata is missing or corrupt, so none of its events can be read")
+		return nil, nil
+	}
+	d := &decoder{chunk: c, constants: constants{c.data, types}, nanosPerTick: 1e9 / float64(c.TicksPerSecond)}
+	d.stacks = newStackTable(&d.constants)
+	d.threads = newThreadTable(&d.constants)
+	d.waits = newWaitTable(d.stacks)
+	return d, parts.checkpoints
+}
+
+// readEvents reads the records between two offsets, up to the first that is damaged.
+func (d *decoder) readEvents(from, to int) {
+	var (
+		c      cursor
+		values row
+		last   *class
+	)
+	for at := from; at < to; at = len(c.data) {
+		id, ok := c.open(d.chunk.data, at, to)
+		if !ok && d.cut() && to == len(d.chunk.data) {
+			return
+		}
+		if ok && id <= checkpointRecord {
+			continue
+		}
+		t := d.schema.class(id)
+		if ok && t == nil && d.cut() {
+			continue // Its type was declared in the part that is missing.
+		}
+		if ok = ok && t != nil && t.name != ""; ok && t.event != counted {
+			if t != last {
+				values, last = row{}, t
+			}
+			c.read(t.wanted, &values)
+			ok = !c.broken && d.event(t, &values)
+		}
+		if !ok {
+			d.lose("some of its events are corrupt; those up to the next checkpoint are missing")
+			return
+		}
+		t.events++
+	}
+}
+
+// event takes in one decoded event, and reports whether it is plausible.
+func (d *decoder) event(t *class, r *row) bool {
+	offset := float64(int64(r[colStartTime])-d.StartTicks) * d.nanosPerTick
+	length := float64(int64(r[colDuration])) * d.nanosPerTick
+	if math.Abs(offset) > float64(longestSpan) || math.Abs(length) > float64(longestSpan) {
+		return false
+	}
+	start, duration := d.StartNanos+int64(offset), max(time.Duration(length), 0)
+	end := start + int64(duration)
+	d.lastEnd = max(d.lastEnd, end)
+
+	switch t.event {
+	case pinned, monitorEnter, monitorWait, park, sleep, socketRead, socketWrite:
+		thread := d.threads.byKey(r[colEventThread])
+		wait := d.waits.of(t, r, thread.kind)
+		wait.Observe(time.Unix(0, start), duration)
+		thread.seen(wait.Stack, end)
+		if r[colCarrier] != 0 {
+			d.threads.byKey(r[colCarrier]).carrier = true
+		}
+	case submitFailed:
+		d.waits.of(t, r, graph.VirtualThread).Count++
+	case virtualStart:
+		thread := d.threads.virtual(r)
+		thread.started, thread.startedAt = true, start
+	case virtualEnd:
+		d.threads.virtual(r).ended = true
+	case platformStart:
+		thread := d.threads.byKey(r[colThread])
+		thread.started, thread.startedAt, thread.creator = true, start, d.stacks.byKey(r[colStackTrace]).id
+	case platformEnd:
+		d.threads.byKey(r[colThread]).ended = true
+	case threadDump:
+		d.dumps = append(d.dumps, dumpEvent{start, t, r[colResult]})
+	default:
+		d.facts.read(&d.constants, t, r)
+	}
+	return true
+}
+
+func (d *decoder) finish(s *summary) {
+	recording := &graph.Recording{
+		Start:    time.Unix(0, d.StartNanos).UTC(),
+		Window:   d.Duration,
+		Waits:    d.waits.all(),
+		Carriers: d.threads.carriers(),
+	}
+	// The header of a cut chunk speaks for more than is left.
+	if seen := time.Duration(d.lastEnd - d.StartNanos); seen > 0 && (d.Duration == 0 || d.cut() && seen < d.Duration) {
+		recording.Window = seen
+	}
+	s.lives, recording.Lifetimes = d.threads.lives()
+	s.process = &graph.Process{Runtime: d.facts.runtime, Symbols: d.stacks.symbols, Recordings: []*graph.Recording{recording}}
+	s.clockZero = recording.Start.Add(-time.Duration(float64(d.StartTicks) * d.nanosPerTick))
+	s.dumps = d.dumpTexts(d.dumps)
+
+	s.events = map[string]int64{}
+	for _, t := range d.schema.byID {
+		if t.events > 0 {
+			s.events[t.name] += t.events
+			d.facts.settings[t.event].occurred = true
+		}
+	}
+	s.facts = d.facts
+}

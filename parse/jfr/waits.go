@@ -1,0 +1,189 @@
+package jfr
+
+import (
+	"bytes"
+	"cmp"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/java"
+)
+
+// A site is an event as the chunk spells it, without its thread and times. Equal sites have equal
+// wait keys, so most events need no more than one look-up.
+type site struct {
+	stack, lockClass uint64 // keys
+	pin              uint32 // an index into waitTable.pins, plus one
+	event            eventType
+	kind             graph.TaskKind
+}
+
+// A pin is what JDK 24 and later say about a pinned event.
+type pin struct {
+	cause graph.PinCause
+	class graph.StringID
+	wait  graph.Wait
+}
+
+// A waitTable sums the waits of one chunk.
+type waitTable struct {
+	*stackTable
+	waits  []*graph.TimedWait // in order of first appearance
+	byWait map[graph.WaitKey]*graph.TimedWait
+	bySite map[site]*graph.TimedWait
+	recent [1 << recentBits]recentSite // a cache in front of bySite
+
+	pins      []pin
+	pinByText map[string]uint32
+	pinText   []byte
+
+	readings map[graph.StackID]graph.Wait
+}
+
+const recentBits = 10
+
+type recentSite struct {
+	site
+	wait *graph.TimedWait
+}
+
+func newWaitTable(stacks *stackTable) *waitTable {
+	return &waitTable{
+		stackTable: stacks,
+		byWait:     map[graph.WaitKey]*graph.TimedWait{},
+		bySite:     map[site]*graph.TimedWait{},
+		pinByText:  map[string]uint32{},
+		readings:   map[graph.StackID]graph.Wait{},
+	}
+}
+
+// of returns the sum that an event belongs to.
+func (w *waitTable) of(t *class, r *row, kind graph.TaskKind) *graph.TimedWait {
+	at := site{stack: r[colStackTrace], lockClass: r[colLockClass], event: t.event, kind: kind}
+	if t.event == pinned {
+		if at.kind = graph.VirtualThread; r[colReason] != 0 {
+			at.pin = w.pinOf(w.name(t, r, colOperation), w.name(t, r, colReason))
+		}
+	}
+	recent := &w.recent[scatter(at.stack+uint64(at.event)<<32, recentBits)]
+	if recent.site != at {
+		*recent = recentSite{at, w.atSite(at)}
+	}
+	return recent.wait
+}
+
+// scatter maps a key to a slot of a cache that has 2^bits of them.
+func scatter(key uint64, bits int) uint64 { return key * 0x9e3779b97f4a7c15 >> (64 - bits) }
+
+func (w *waitTable) atSite(at site) *graph.TimedWait {
+	wait := w.bySite[at]
+	if wait == nil {
+		key := w.keyOf(at)
+		if wait = w.byWait[key]; wait == nil {
+			wait = &graph.TimedWait{WaitKey: key}
+			w.waits, w.byWait[key] = append(w.waits, wait), wait
+		}
+		w.bySite[at] = wait
+	}
+	return wait
+}
+
+func (w *waitTable) keyOf(at site) graph.WaitKey {
+	s := w.byKey(at.stack)
+	key := graph.WaitKey{
+		Stack: s.id, Holder: s.holder, Object: w.className(at.lockClass), Event: decoded[at.event].event, Kind: at.kind,
+	}
+	switch at.event {
+	case pinned:
+		p := w.explain(at, s)
+		key.Pin, key.Object, key.Wait = p.cause, p.class, cmp.Or(p.wait, w.reading(s.id), graph.WaitParked)
+	case monitorEnter:
+		key.Wait = graph.WaitMonitor
+	case monitorWait:
+		// Object.wait lets go of the innermost monitor.
+		key.Wait, key.Holder = cmp.Or(w.reading(s.id), graph.WaitCondition), 0
+	case park:
+		key.Wait = cmp.Or(w.reading(s.id), graph.WaitParked)
+	case sleep:
+		key.Wait = graph.WaitSleep
+	case socketRead, socketWrite:
+		key.Wait = graph.WaitNetwork
+	case submitFailed:
+		key.Wait = graph.WaitScheduler
+	}
+	if key.Wait == graph.WaitMonitor {
+		// A synchronized method on top is the one being entered: it holds nothing yet.
+		key.Holder = s.outerHolder
+	}
+	return key
+}
+
+func (w *waitTable) reading(id graph.StackID) graph.Wait {
+	wait, ok := w.readings[id]
+	if !ok {
+		wait = java.ReadWait(w.symbols, w.symbols.Stack(id)).Wait
+		w.readings[id] = wait
+	}
+	return wait
+}
+
+// explain says why a thread was pinned. The stack decides where the event gives no reason, as on
+// JDK 21, or only the catch-all one of a native or VM frame.
+func (w *waitTable) explain(at site, s stack) pin {
+	var p pin
+	if at.pin != 0 {
+		p = w.pins[at.pin-1]
+	}
+	switch {
+	case p.class != 0:
+	case s.initializes != 0:
+		p.cause, p.class = graph.PinClassInit, s.initializes
+	case s.native:
+		p.cause = graph.PinNative
+	case at.pin == 0:
+		p.cause = graph.PinMonitor
+	}
+	return p
+}
+
+func (w *waitTable) pinOf(operation, reason []byte) uint32 {
+	w.pinText = append(append(append(w.pinText[:0], operation...), 0), reason...)
+	number, ok := w.pinByText[string(w.pinText)]
+	if !ok {
+		w.pins = append(w.pins, w.readPin(operation, reason))
+		number = uint32(len(w.pins))
+		w.pinByText[string(w.pinText)] = number
+	}
+	return number
+}
+
+func (w *waitTable) readPin(operation, reason []byte) (p pin) {
+	switch string(operation) {
+	case "Contended monitor enter":
+		p.wait = graph.WaitMonitor
+	case "Object.wait":
+		p.wait = graph.WaitCondition
+	}
+	if name, ok := between(reason, "Waited for initialization of ", " by another thread"); ok {
+		return pin{graph.PinClassWaiter, w.internClass(name), graph.WaitClassInit}
+	}
+	if name, ok := between(reason, "VM call to ", ".<clinit>"); ok {
+		p.cause, p.class = graph.PinClassInit, w.internClass(name)
+	} else if bytes.HasPrefix(reason, []byte("Native")) || bytes.HasPrefix(reason, []byte("VM call")) {
+		p.cause = graph.PinNative
+	}
+	return p
+}
+
+func between(text []byte, prefix, suffix string) ([]byte, bool) {
+	rest, opens := bytes.CutPrefix(text, []byte(prefix))
+	middle, _, closes := bytes.Cut(rest, []byte(suffix))
+	return middle, opens && closes
+}
+
+func (w *waitTable) all() []graph.TimedWait {
+	waits := make([]graph.TimedWait, len(w.waits))
+	for i, wait := range w.waits {
+		waits[i] = *wait
+	}
+	return waits
+}
