@@ -73,9 +73,10 @@ const (
 // Pools have no length, so those that are of no use must be walked too.
 func (k *constants) index(checkpoints []int) (whole bool) {
 	for _, name := range [...]string{stringType, symbolType, classType, threadType, groupType, methodType, stackType} {
-		if t := k.schema.byName[name]; t != nil {
-			t.pool = map[uint64]int{}
+		if k.schema.byName[name] == nil {
+			k.schema.byName[name] = &class{}
 		}
+		k.schema.byName[name].pool = newPool()
 	}
 	whole = true
 	for _, at := range checkpoints {
@@ -91,10 +92,16 @@ func (k *constants) index(checkpoints []int) (whole bool) {
 	return whole
 }
 
+// trustedConstants is how many constants are given room on a pool's word, before they are read.
+const trustedConstants = 1 << 15
+
 func (k *constants) indexPool(c *cursor) {
 	t, n := k.schema.class(c.uint()), c.count()
 	if t == nil && n > 0 {
 		c.fail()
+	}
+	if t != nil && t.pool != nil {
+		t.pool.reserve(min(n, trustedConstants))
 	}
 	for ; n > 0 && !c.broken; n-- {
 		key, at := c.uint(), c.at
@@ -102,7 +109,7 @@ func (k *constants) indexPool(c *cursor) {
 			c.skipValues(t, 1, 0)
 		}
 		if t.pool != nil && !c.broken {
-			t.pool[key] = at
+			t.pool.add(key, at)
 		}
 	}
 }
@@ -112,16 +119,13 @@ func (k *constants) at(offset uint64) cursor {
 	return cursor{data: k.data, at: int(min(offset, uint64(len(k.data))))}
 }
 
-// lookUp returns the columns of a constant and its type. An unknown key is null: all zeros.
-func (k *constants) lookUp(typeName string, key uint64) (r row, t *class) {
-	if t = k.schema.byName[typeName]; t != nil {
-		if offset, ok := t.pool[key]; ok {
-			c := k.at(uint64(offset))
-			c.read(t.wanted, &r)
-			return r, t
-		}
-	}
-	return r, nil
+// pooled returns one of the types whose constants are looked up. It has a pool, if only an empty one.
+func (k *constants) pooled(typeName string) *class { return k.schema.byName[typeName] }
+
+// load reads the columns of a constant.
+func (k *constants) load(t *class, entry *constant, into *row) {
+	c := k.at(uint64(entry.offset))
+	c.readWanted(t, into)
 }
 
 // text returns at most limit characters of the string in a column, wherever it is spelled out.
@@ -134,14 +138,12 @@ func (k *constants) text(t *class, r *row, col column, limit int) []byte {
 	offset := r[col]
 	if f.pooled {
 		// A symbol is a struct of one string, so it is written as that string is.
-		offset = uint64(f.class.pool[offset])
+		offset = f.class.pool.offset(offset)
 	} else if f.encoding != asString {
 		return nil
 	}
 	if c := k.at(offset); offset != 0 && c.byte() == pooledString {
-		if offset = 0; k.schema.byName[stringType] != nil {
-			offset = uint64(k.schema.byName[stringType].pool[c.uint()])
-		}
+		offset = k.pooled(stringType).pool.offset(c.uint())
 	}
 	if offset == 0 {
 		return nil

@@ -1,6 +1,7 @@
 package jfr
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -38,25 +39,48 @@ func newCensus() census {
 	return census{index: map[family]uint32{}, open: map[graph.TaskID]openThread{}}
 }
 
-// add takes in the threads of the next chunk; stacks[i] belongs to lives[i].
-func (c *census) add(lives []life, stacks []graph.Lifetime, chunk *facts) {
+// needsStacks reports whether the census can have any use for the stacks of l.
+func (l *life) needsStacks() bool { return l.creator != 0 || l.last != 0 && !l.ended }
+
+// stacksOf lists the stacks of the lives that need them, in order. As part of a recording they
+// follow it into another symbol table.
+func stacksOf(lives []life) (stacks []graph.Lifetime) {
+	for i := range lives {
+		if l := &lives[i]; l.needsStacks() {
+			stacks = append(stacks, graph.Lifetime{Creator: l.creator, Stack: l.last})
+		}
+	}
+	return stacks
+}
+
+// add takes in the threads of the next chunk, with their [stacksOf] in the process's symbols.
+func (c *census) add(s *summary, stacks []graph.Lifetime) {
 	early := map[graph.TaskID]bool{}
-	for i, l := range lives {
-		thread, isOpen := c.open[l.id]
-		if l.started && !isOpen && !chunk.hidesEnds(l.kind) {
-			thread, isOpen = openThread{startedAt: l.startedAt, family: c.familyOf(family{l.kind, l.stem, stacks[i].Creator})}, true
+	for _, l := range s.lives {
+		if l.needsStacks() {
+			l.creator, l.last, stacks = stacks[0].Creator, stacks[0].Stack, stacks[1:]
+		}
+		if l.id == 0 {
+			continue
+		}
+		thread, known := c.open[l.id]
+		starts := l.started && !known && !s.hidesEnds(l.kind)
+		if starts {
+			thread = openThread{startedAt: l.startedAt, family: c.familyOf(family{l.kind, s.stems.String(l.stem), l.creator})}
 		}
 		switch {
-		case isOpen && (l.ended || c.early[l.id]):
-			c.ended[thread.family]++
-			delete(c.open, l.id)
-		case isOpen:
-			if stacks[i].Stack != 0 {
-				thread.last = stacks[i].Stack
+		case !known && !starts:
+			if l.ended {
+				early[l.id] = true
 			}
+		case l.ended || c.early[l.id] || early[l.id]:
+			c.ended[thread.family]++
+			if known {
+				delete(c.open, l.id)
+			}
+		default:
+			thread.last = cmp.Or(l.last, thread.last)
 			c.open[l.id] = thread
-		case l.ended:
-			early[l.id] = true
 		}
 	}
 	c.early = early

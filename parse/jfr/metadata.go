@@ -39,9 +39,9 @@ type class struct {
 	byColumn *[columns]*field // nil if there is none
 	onlyInts bool             // a struct whose fields are all single integers, such as a stack frame
 
-	event  eventType      // zero unless its events are decoded
-	events int64          // how many the chunk holds
-	pool   map[uint64]int // the offset of each constant, by key
+	event  eventType // zero unless its events are decoded
+	events int64     // how many the chunk holds
+	pool   *pool     // nil unless its constants are looked up
 }
 
 // A field is one member of a class.
@@ -191,7 +191,7 @@ func (t *class) link() {
 
 // field returns the field that fills a column, or nil if there is none.
 func (t *class) field(col column) *field {
-	if t == nil || t.byColumn == nil {
+	if t.byColumn == nil {
 		return nil
 	}
 	return t.byColumn[col]

@@ -70,7 +70,7 @@ func (j *jvm) add(s *summary) {
 		j.dump.Events[name] += count
 	}
 	j.facts.merge(&s.facts)
-	j.census.add(s.lives, part.Lifetimes, &s.facts)
+	j.census.add(s, part.Lifetimes)
 	j.dumps = thin(append(j.dumps, s.dumps...))
 }
 
@@ -86,15 +86,18 @@ func (j *jvm) finish() *graph.Dump {
 	return j.dump
 }
 
-// Two chunks that do not name their JVM are taken for one process if the second starts where the
-// first ends, or if their clocks were started at the same moment.
+// A chunk that does not name its JVM is taken for the same process as the one before if it starts
+// where that ends, or if their clocks were started at the same moment. Async-profiler also appends
+// the JVM's own recording of the same stretch to its chunks.
 const (
 	maxChunkGap  = 100 * time.Millisecond
 	maxClockSkew = 10 * time.Millisecond
 )
 
 func (j *jvm) continuedBy(s *summary) bool {
-	return s.process.Recordings[0].Start.Sub(j.end()).Abs() <= maxChunkGap || s.clockZero.Sub(j.clockZero).Abs() <= maxClockSkew
+	start := s.process.Recordings[0].Start
+	return start.Sub(j.end()).Abs() <= maxChunkGap || start.Sub(j.recording.Start).Abs() <= maxChunkGap ||
+		s.clockZero.Sub(j.clockZero).Abs() <= maxClockSkew
 }
 
 // A fleet sorts chunks by the JVM that wrote them.

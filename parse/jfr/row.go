@@ -121,6 +121,20 @@ func (c *cursor) read(fields []field, into *row) {
 	}
 }
 
+// readWanted fills in every column that t has. It leaves the cursor inside the value: a last field
+// that is long, such as the frames of a stack, is not walked.
+func (c *cursor) readWanted(t *class, into *row) {
+	fields := t.wanted
+	if len(fields) == 0 || fields[len(fields)-1].scalar() {
+		c.read(fields, into)
+		return
+	}
+	c.read(fields[:len(fields)-1], into)
+	into[fields[len(fields)-1].column] = uint64(c.at)
+}
+
+func (f *field) scalar() bool { return !f.array && (f.encoding == asUint || f.encoding == asByte) }
+
 func (c *cursor) skipField(f *field, depth int) {
 	n := 1
 	if f.array {
@@ -154,8 +168,10 @@ func (c *cursor) skipValues(t *class, n, depth int) {
 		// A value that takes no bytes, or holds itself, would let a small file take forever.
 		c.fail()
 	default:
-		for i := 0; i < n*len(t.fields) && !c.broken; i++ {
-			c.skipField(&t.fields[i%len(t.fields)], depth+1)
+		for ; n > 0 && !c.broken; n-- {
+			for i := 0; i < len(t.fields) && !c.broken; i++ {
+				c.skipField(&t.fields[i], depth+1)
+			}
 		}
 	}
 }

@@ -32,73 +32,70 @@ type stack struct {
 }
 
 // A stackTable resolves the stack, method and class keys of one chunk, each once and only on demand.
+// An unknown key gives the zero value.
 type stackTable struct {
 	*constants
-	symbols *graph.Symbols
-	stacks  map[uint64]stack
-	methods map[uint64]method
-	classes map[uint64]graph.StringID
+	symbols                          *graph.Symbols
+	stackType, methodType, classType *class
 
-	// A chunk gives one stack thousands of keys, so stacks are also remembered by their bytes.
-	byBytes map[string]stack
+	stacks  []stack
+	methods []method
+	recent  [cacheSlots]frame // a chunk repeats a few thousand frames millions of times
 	frames  []graph.FrameID
 }
 
+// A frame is a call site: a method key and a line, and what they stand for.
+type frame struct {
+	key  uint64
+	line int32
+	id   graph.FrameID // zero if it is left out of stacks
+	method
+}
+
 func newStackTable(k *constants) *stackTable {
-	return &stackTable{
-		constants: k,
-		symbols:   graph.NewSymbols(),
-		stacks:    map[uint64]stack{},
-		methods:   map[uint64]method{},
-		classes:   map[uint64]graph.StringID{},
-		byBytes:   map[string]stack{},
+	s := &stackTable{
+		constants: k, symbols: graph.NewSymbols(),
+		stackType: k.pooled(stackType), methodType: k.pooled(methodType), classType: k.pooled(classType),
 	}
+	s.stacks = make([]stack, 0, s.stackType.pool.used)
+	return s
 }
 
 func (s *stackTable) byKey(key uint64) stack {
-	known, ok := s.stacks[key]
-	if !ok {
-		known = s.resolve(key)
-		s.stacks[key] = known
+	found := s.stackType.pool.find(key)
+	if found == nil {
+		return stack{}
 	}
-	return known
+	if found.resolved == 0 {
+		s.stacks = append(s.stacks, s.readStack(found))
+		found.resolved = uint32(len(s.stacks))
+	}
+	return s.stacks[found.resolved-1]
 }
 
-func (s *stackTable) resolve(key uint64) stack {
-	r, t := s.lookUp(stackType, key)
-	frames := t.field(colFrames)
+func (s *stackTable) readStack(entry *constant) (result stack) {
+	frames := s.stackType.field(colFrames)
 	if frames == nil || !frames.array || frames.encoding != asStruct {
 		return stack{}
 	}
-	c := s.at(r[colFrames])
-	end := c
-	end.skipField(frames, 0)
-	encoded := s.data[c.at:end.at]
-	known, ok := s.byBytes[string(encoded)]
-	if !ok {
-		known = s.readFrames(&c, frames.class)
-		s.byBytes[string(encoded)] = known
-	}
-	return known
-}
-
-func (s *stackTable) readFrames(c *cursor, frameType *class) (result stack) {
-	s.frames = s.frames[:0]
 	var r row
+	s.load(s.stackType, entry, &r)
+	c := s.at(r[colFrames])
+	s.frames = s.frames[:0]
 	for range min(c.count(), maxFrames) {
-		c.read(frameType.fields, &r)
-		m, top := s.method(r[colMethod]), len(s.frames) == 0
-		result.native = result.native || m.native && !top
-		if m.hidden || m.function == 0 {
+		c.read(frames.class.fields, &r)
+		f, top := s.frame(r[colMethod], max(int32(r[colLine]), 0)), len(s.frames) == 0
+		result.native = result.native || f.native && !top
+		if f.id == 0 {
 			continue
 		}
-		line := max(int(int32(r[colLine])), 0)
-		frame := s.symbols.InternFrame(m.function, 0, line)
-		s.frames = append(s.frames, frame)
-		result.initializes = cmp.Or(result.initializes, m.initializes)
-		if m.synchronized {
-			if result.holder = cmp.Or(result.holder, frame); !top {
-				result.outerHolder = cmp.Or(result.outerHolder, frame)
+		s.frames = append(s.frames, f.id)
+		if result.initializes == 0 {
+			result.initializes = f.initializes
+		}
+		if f.synchronized {
+			if result.holder = cmp.Or(result.holder, f.id); !top {
+				result.outerHolder = cmp.Or(result.outerHolder, f.id)
 			}
 		}
 	}
@@ -106,31 +103,44 @@ func (s *stackTable) readFrames(c *cursor, frameType *class) (result stack) {
 	return result
 }
 
-func (s *stackTable) method(key uint64) method {
-	m, ok := s.methods[key]
-	if ok {
-		return m
+func (s *stackTable) frame(key uint64, line int32) *frame {
+	f := &s.recent[cacheSlot(key+uint64(line)<<40)]
+	if f.key != key || f.line != line || f.function == 0 {
+		if *f = (frame{key: key, line: line, method: s.method(key)}); f.function != 0 && !f.hidden {
+			f.id = s.symbols.InternFrame(f.function, 0, int(line))
+		}
 	}
-	r, t := s.lookUp(methodType, key)
-	owner, name := s.className(r[colType]), string(s.name(t, &r, colName))
+	return f
+}
+
+func (s *stackTable) method(key uint64) method {
+	found := s.methodType.pool.find(key)
+	if found == nil {
+		return method{}
+	}
+	if found.resolved == 0 {
+		s.methods = append(s.methods, s.readMethod(found))
+		found.resolved = uint32(len(s.methods))
+	}
+	return s.methods[found.resolved-1]
+}
+
+func (s *stackTable) readMethod(entry *constant) method {
+	var r row
+	s.load(s.methodType, entry, &r)
+	owner, name := s.className(r[colType]), string(s.name(s.methodType, &r, colName))
 	function := name
 	if owner != 0 { // Async-profiler's C frames have no class.
 		function = s.symbols.String(owner) + "." + name
 	}
+	m := method{function: s.symbols.InternString(function), hidden: true}
 	if underEveryThread(function) {
-		m.hidden = true
-	} else {
-		m = method{
-			function:     s.symbols.InternString(function),
-			synchronized: r[colModifiers]&synchronizedBit != 0,
-			native:       r[colModifiers]&nativeBit != 0,
-			hidden:       r[colHidden] != 0,
-		}
+		return m
 	}
-	if name == "<clinit>" {
+	m.synchronized, m.native = r[colModifiers]&synchronizedBit != 0, r[colModifiers]&nativeBit != 0
+	if m.hidden = r[colHidden] != 0; name == "<clinit>" {
 		m.initializes = owner
 	}
-	s.methods[key] = m
 	return m
 }
 
@@ -147,13 +157,16 @@ func underEveryThread(function string) bool {
 
 // className returns the name of a class with dots, as thread dumps spell it.
 func (s *stackTable) className(key uint64) graph.StringID {
-	id, ok := s.classes[key]
-	if !ok {
-		r, t := s.lookUp(classType, key)
-		id = s.internClass(s.name(t, &r, colName))
-		s.classes[key] = id
+	found := s.classType.pool.find(key)
+	if found == nil {
+		return 0
 	}
-	return id
+	if found.resolved == 0 {
+		var r row
+		s.load(s.classType, found, &r)
+		found.resolved = uint32(s.internClass(s.name(s.classType, &r, colName))) + 1
+	}
+	return graph.StringID(found.resolved - 1)
 }
 
 func (s *stackTable) internClass(name []byte) graph.StringID {

@@ -24,9 +24,8 @@ type summary struct {
 	facts
 	clockZero time.Time // when the JVM's tick counter was zero
 
-	// lives are the threads that the chunk shows. Their stacks are in the recording's Lifetimes, at
-	// the same index, so that they follow the recording into another symbol table.
 	lives []life
+	stems *graph.Symbols
 	dumps []embeddedDump
 }
 
@@ -47,9 +46,6 @@ type decoder struct {
 func summarize(c *chunk) *summary {
 	s := &summary{number: c.number}
 	if d, checkpoints := newDecoder(c); d != nil {
-		if !d.index(checkpoints) {
-			c.lose("some of its stacks and names are corrupt")
-		}
 		// Checkpoints are known to start records, so damage ends at the next one.
 		from := headerSize
 		for _, to := range append(checkpoints, len(c.data)) {
@@ -79,6 +75,9 @@ func newDecoder(c *chunk) (_ *decoder, checkpoints []int) {
 		return nil, nil
 	}
 	d := &decoder{chunk: c, constants: constants{c.data, types}, nanosPerTick: 1e9 / float64(c.TicksPerSecond)}
+	if !d.index(parts.checkpoints) {
+		c.lose("some of its stacks and names are corrupt")
+	}
 	d.stacks = newStackTable(&d.constants)
 	d.threads = newThreadTable(&d.constants)
 	d.waits = newWaitTable(d.stacks)
@@ -108,7 +107,7 @@ func (d *decoder) readEvents(from, to int) {
 			if t != last {
 				values, last = row{}, t
 			}
-			c.read(t.wanted, &values)
+			c.readWanted(t, &values)
 			ok = !c.broken && d.event(t, &values)
 		}
 		if !ok {
@@ -137,7 +136,7 @@ func (d *decoder) event(t *class, r *row) bool {
 		wait.Observe(time.Unix(0, start), duration)
 		thread.seen(wait.Stack, end)
 		if r[colCarrier] != 0 {
-			d.threads.byKey(r[colCarrier]).carrier = true
+			d.threads.named[r[colCarrier]] = true
 		}
 	case submitFailed:
 		d.waits.of(t, r, graph.VirtualThread).Count++
@@ -170,7 +169,8 @@ func (d *decoder) finish(s *summary) {
 	if seen := time.Duration(d.lastEnd - d.StartNanos); seen > 0 && (d.Duration == 0 || d.cut() && seen < d.Duration) {
 		recording.Window = seen
 	}
-	s.lives, recording.Lifetimes = d.threads.lives()
+	s.lives, s.stems = d.threads.lives[1:], d.threads.stems
+	recording.Lifetimes = stacksOf(s.lives)
 	s.process = &graph.Process{Runtime: d.facts.runtime, Symbols: d.stacks.symbols, Recordings: []*graph.Recording{recording}}
 	s.clockZero = recording.Start.Add(-time.Duration(float64(d.StartTicks) * d.nanosPerTick))
 	s.dumps = d.dumpTexts(d.dumps)

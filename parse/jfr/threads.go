@@ -6,156 +6,125 @@ import (
 	"taskdump/graph"
 )
 
-// A life is what one chunk shows of one thread, apart from stacks.
+// A life is what one chunk shows of one thread. It holds no pointers.
 type life struct {
-	id             graph.TaskID
-	stem           string // set if it started
-	startedAt      int64  // nanoseconds since 1970
-	kind           graph.TaskKind
-	started, ended bool
-}
+	id        graph.TaskID // zero for the JVM's own threads
+	startedAt int64        // nanoseconds since 1970
+	lastAt    int64        // when its last wait ended
+	stem      graph.StringID
 
-// A thread gathers the events of one thread in one chunk.
-type thread struct {
-	life
-	key           uint64
 	creator, last graph.StackID
-	lastAt        int64
-	carrier       bool
+	kind          graph.TaskKind
+	started       bool
+	ended         bool
 }
 
 // seen notes where the thread waited until some moment. Events are not in time order.
-func (t *thread) seen(at graph.StackID, until int64) {
-	if at != 0 && until >= t.lastAt {
-		t.last, t.lastAt = at, until
+func (l *life) seen(at graph.StackID, until int64) {
+	if at != 0 && until >= l.lastAt {
+		l.last, l.lastAt = at, until
 	}
 }
 
 // A threadTable holds the threads that the events of one chunk name.
 type threadTable struct {
 	*constants
-	all    []*thread // in order of first appearance
-	keys   map[uint64]*thread
-	ids    map[graph.TaskID]*thread
-	recent [1 << recentBits]*thread // a cache in front of keys
-	spare  []thread
-	groups map[uint64]bool // whether a thread group is that of the carriers
+	threads *class
+	lives   []life // in order of first appearance; the first stands for every unknown key
+
+	// Stems stay out of the process's symbols for now: each thread may have one of its own.
+	stems   *graph.Symbols
+	scratch []byte
+
+	lastKey   uint64 // events come in runs from one thread
+	lastIndex uint32
+
+	named map[uint64]bool // the keys that pinned events give as carriers
 }
 
 func newThreadTable(k *constants) *threadTable {
-	return &threadTable{constants: k, keys: map[uint64]*thread{}, ids: map[graph.TaskID]*thread{}, groups: map[uint64]bool{}}
+	ts := &threadTable{constants: k, threads: k.pooled(threadType), stems: graph.NewSymbols(), named: map[uint64]bool{}}
+	ts.lives = make([]life, 1, 1+ts.threads.pool.used)
+	return ts
 }
 
-func (ts *threadTable) byKey(key uint64) *thread {
-	recent := &ts.recent[scatter(key, recentBits)]
-	if *recent == nil || (*recent).key != key {
-		*recent = ts.resolve(key)
+// byKey returns a thread. The pointer is good until the next call.
+func (ts *threadTable) byKey(key uint64) *life {
+	if key != ts.lastKey || ts.lastIndex == 0 {
+		ts.lastKey, ts.lastIndex = key, ts.resolve(key)
 	}
-	return *recent
+	return &ts.lives[ts.lastIndex]
 }
 
-func (ts *threadTable) resolve(key uint64) *thread {
-	t := ts.keys[key]
-	if t != nil {
-		return t
+func (ts *threadTable) resolve(key uint64) uint32 {
+	found := ts.threads.pool.find(key)
+	if found == nil {
+		return 0
 	}
-	r, declared := ts.lookUp(threadType, key)
-	t = ts.byID(graph.TaskID(r[colThreadID]))
-	switch t.key, ts.keys[key] = key, t; {
-	case r[colVirtual] != 0:
-		t.kind = graph.VirtualThread
-	case declared != nil:
-		t.kind = graph.PlatformThread
-	}
-	return t
-}
-
-// byID returns the thread with a Java id. The JVM's own threads have none, and are each new.
-func (ts *threadTable) byID(id graph.TaskID) *thread {
-	t := ts.ids[id]
-	if t == nil {
-		if len(ts.spare) == 0 {
-			ts.spare = make([]thread, min(len(ts.all)+1, 1024))
+	if found.resolved == 0 {
+		var r row
+		ts.load(ts.threads, found, &r)
+		l := life{id: graph.TaskID(r[colThreadID]), kind: graph.PlatformThread}
+		if r[colVirtual] != 0 {
+			l.kind = graph.VirtualThread
 		}
-		t, ts.spare = &ts.spare[0], ts.spare[1:]
-		if t.id, ts.all = id, append(ts.all, t); id != 0 {
-			ts.ids[id] = t
-		}
+		l.stem = ts.stemOf(l.kind, ts.name(ts.threads, &r, colJavaName))
+		found.resolved, ts.lives = uint32(len(ts.lives)), append(ts.lives, l)
 	}
-	return t
-}
-
-// virtual returns the subject of a start or end event. The event gives its id, so it is matched
-// even if the chunk's thread constants are lost.
-func (ts *threadTable) virtual(r *row) *thread {
-	t := ts.byKey(r[colEventThread])
-	if id := graph.TaskID(r[colThreadID]); t.id != id {
-		t = ts.byID(id)
-	}
-	t.kind = graph.VirtualThread
-	return t
-}
-
-// carriers counts the threads that pinned events name as carriers, and the scheduler's workers.
-func (ts *threadTable) carriers() (count int) {
-	if declared := ts.schema.byName[threadType]; declared != nil {
-		for key := range declared.pool {
-			t := ts.keys[key]
-			if t != nil && t.kind == graph.VirtualThread {
-				continue
-			}
-			// The scheduler's timer thread can be in the group too.
-			r, _ := ts.lookUp(threadType, key)
-			if t != nil && t.carrier ||
-				ts.ofCarriers(r[colGroup]) && bytes.Contains(ts.name(declared, &r, colJavaName), []byte("-worker-")) {
-				count++
-			}
-		}
-	}
-	return count
-}
-
-func (ts *threadTable) ofCarriers(group uint64) bool {
-	is, ok := ts.groups[group]
-	if !ok {
-		r, t := ts.lookUp(groupType, group)
-		is = string(ts.name(t, &r, colName)) == "CarrierThreads"
-		ts.groups[group] = is
-	}
-	return is
-}
-
-// lives returns the threads that have an id, and at the same index the stacks of each.
-func (ts *threadTable) lives() ([]life, []graph.Lifetime) {
-	lives, stacks := make([]life, 0, len(ts.all)), make([]graph.Lifetime, 0, len(ts.all))
-	// Stems stay out of the process's symbols for now: each thread may have one of its own.
-	stems := graph.NewSymbols()
-	for _, t := range ts.all {
-		if t.id == 0 {
-			continue
-		}
-		if t.started {
-			r, declared := ts.lookUp(threadType, t.key)
-			t.stem = stemOf(stems, t.kind, ts.name(declared, &r, colJavaName))
-		}
-		lives, stacks = append(lives, t.life), append(stacks, graph.Lifetime{Creator: t.creator, Stack: t.last})
-	}
-	return lives, stacks
+	return found.resolved
 }
 
 // stemOf names the family of a thread. Platform threads lose all their numbers, so that the
 // workers of many leaked executors are one family.
-func stemOf(stems *graph.Symbols, kind graph.TaskKind, name []byte) string {
-	if kind == graph.VirtualThread {
-		return stems.String(stems.InternName(name).Stem)
+func (ts *threadTable) stemOf(kind graph.TaskKind, name []byte) graph.StringID {
+	if len(name) == 0 {
+		return 0
 	}
-	var stem []byte
+	if kind == graph.VirtualThread {
+		return ts.stems.InternName(name).Stem
+	}
+	ts.scratch = ts.scratch[:0]
 	for i, b := range name {
 		if b-'0' > 9 {
-			stem = append(stem, b)
+			ts.scratch = append(ts.scratch, b)
 		} else if i == 0 || name[i-1]-'0' > 9 {
-			stem = append(stem, '#')
+			ts.scratch = append(ts.scratch, '#')
 		}
 	}
-	return stems.String(stems.InternBytes(stem))
+	return ts.stems.InternBytes(ts.scratch)
+}
+
+// virtual returns the subject of a start or end event. The event gives its id, so it is matched
+// even if the chunk's thread constants are lost.
+func (ts *threadTable) virtual(r *row) *life {
+	l := ts.byKey(r[colEventThread])
+	if id := graph.TaskID(r[colThreadID]); l.id != id {
+		ts.lives = append(ts.lives, life{id: id, kind: graph.VirtualThread})
+		l = &ts.lives[len(ts.lives)-1]
+	}
+	return l
+}
+
+// carriers counts the threads that pinned events name as carriers, and the scheduler's workers.
+func (ts *threadTable) carriers() (count int) {
+	groups := ts.pooled(groupType)
+	ofCarriers := map[uint64]bool{}
+	for group := range groups.pool.all {
+		var r row
+		ts.load(groups, group, &r)
+		ofCarriers[group.key] = string(ts.name(groups, &r, colName)) == "CarrierThreads"
+	}
+	for thread := range ts.threads.pool.all {
+		if ts.lives[thread.resolved].kind == graph.VirtualThread {
+			continue
+		}
+		var r row
+		ts.load(ts.threads, thread, &r)
+		// The scheduler's timer thread can be in the group too.
+		if ts.named[thread.key] ||
+			ofCarriers[r[colGroup]] && bytes.Contains(ts.name(ts.threads, &r, colJavaName), []byte("-worker-")) {
+			count++
+		}
+	}
+	return count
 }

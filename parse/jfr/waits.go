@@ -29,8 +29,7 @@ type waitTable struct {
 	*stackTable
 	waits  []*graph.TimedWait // in order of first appearance
 	byWait map[graph.WaitKey]*graph.TimedWait
-	bySite map[site]*graph.TimedWait
-	recent [1 << recentBits]recentSite // a cache in front of bySite
+	recent [cacheSlots]recentSite
 
 	pins      []pin
 	pinByText map[string]uint32
@@ -38,8 +37,6 @@ type waitTable struct {
 
 	readings map[graph.StackID]graph.Wait
 }
-
-const recentBits = 10
 
 type recentSite struct {
 	site
@@ -50,7 +47,6 @@ func newWaitTable(stacks *stackTable) *waitTable {
 	return &waitTable{
 		stackTable: stacks,
 		byWait:     map[graph.WaitKey]*graph.TimedWait{},
-		bySite:     map[site]*graph.TimedWait{},
 		pinByText:  map[string]uint32{},
 		readings:   map[graph.StackID]graph.Wait{},
 	}
@@ -64,25 +60,19 @@ func (w *waitTable) of(t *class, r *row, kind graph.TaskKind) *graph.TimedWait {
 			at.pin = w.pinOf(w.name(t, r, colOperation), w.name(t, r, colReason))
 		}
 	}
-	recent := &w.recent[scatter(at.stack+uint64(at.event)<<32, recentBits)]
+	recent := &w.recent[cacheSlot(at.stack+uint64(at.event)<<32)]
 	if recent.site != at {
 		*recent = recentSite{at, w.atSite(at)}
 	}
 	return recent.wait
 }
 
-// scatter maps a key to a slot of a cache that has 2^bits of them.
-func scatter(key uint64, bits int) uint64 { return key * 0x9e3779b97f4a7c15 >> (64 - bits) }
-
 func (w *waitTable) atSite(at site) *graph.TimedWait {
-	wait := w.bySite[at]
+	key := w.keyOf(at)
+	wait := w.byWait[key]
 	if wait == nil {
-		key := w.keyOf(at)
-		if wait = w.byWait[key]; wait == nil {
-			wait = &graph.TimedWait{WaitKey: key}
-			w.waits, w.byWait[key] = append(w.waits, wait), wait
-		}
-		w.bySite[at] = wait
+		wait = &graph.TimedWait{WaitKey: key}
+		w.waits, w.byWait[key] = append(w.waits, wait), wait
 	}
 	return wait
 }
