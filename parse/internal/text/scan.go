@@ -13,7 +13,7 @@ const windowSize = 256 << 10
 // Read returns the dumps of the given formats that r holds. With an error it still returns what
 // came before it.
 func Read(r io.Reader, formats ...Format) ([]*graph.Dump, error) {
-	s := stream{formats: formats, parsers: make([]Parser, len(formats))}
+	s := router{formats: formats, parsers: make([]Parser, len(formats))}
 	buffer := make([]byte, windowSize)
 	for filled := 0; ; {
 		n, err := io.ReadFull(r, buffer[filled:])
@@ -34,14 +34,14 @@ func Read(r io.Reader, formats ...Format) ([]*graph.Dump, error) {
 	}
 }
 
-// A stream routes lines to the parser whose format opened last.
-type stream struct {
+// A router routes lines to the parser whose format opened last.
+type router struct {
 	formats []Format
 	parsers []Parser
 	current Parser
 }
 
-func (s *stream) feed(window []byte) {
+func (s *router) feed(window []byte) {
 	for len(window) > 0 {
 		if s.current != nil {
 			if window = window[s.current.Take(window):]; len(window) == 0 {
@@ -57,7 +57,7 @@ func (s *stream) feed(window []byte) {
 	}
 }
 
-func (s *stream) opened(line []byte) Parser {
+func (s *router) opened(line []byte) Parser {
 	for i, format := range s.formats {
 		if format.Opens(line) {
 			if s.parsers[i] == nil {
@@ -69,7 +69,7 @@ func (s *stream) opened(line []byte) Parser {
 	return nil
 }
 
-func (s *stream) close() []*graph.Dump {
+func (s *router) close() []*graph.Dump {
 	var dumps []*graph.Dump
 	for _, parser := range s.parsers {
 		if parser != nil {

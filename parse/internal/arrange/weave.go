@@ -1,0 +1,190 @@
+package arrange
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"time"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/join"
+)
+
+// How far apart two dumps in different formats can be and still be one moment. Dumps that show
+// different tasks are of little use alone, so they get the time that it takes to type a command.
+const (
+	sameTasksWithin      = 5 * time.Second
+	differentTasksWithin = 45 * time.Second
+)
+
+// A timeline is the snapshots of a process in all formats.
+type timeline struct {
+	symbols   *graph.Symbols
+	moments   []*moment
+	orderedBy string
+}
+
+// weave sorts the tracks and joins them into one timeline.
+func weave(symbols *graph.Symbols, tracks []*track) *timeline {
+	line := &timeline{symbols: symbols}
+	slices.SortStableFunc(tracks, func(a, b *track) int {
+		return cmp.Or(cmp.Compare(a.role(), b.role()), cmp.Compare(len(b.moments), len(a.moments)))
+	})
+	for _, t := range tracks {
+		line.orderedBy = cmp.Or(line.orderedBy, t.sort())
+		line.add(t.moments)
+	}
+	// Counts come from the newest snapshot, so an excerpt must not hide a full dump. A crash must
+	// stay last, though, to show the task at fault.
+	for i, m := range slices.Backward(line.moments) {
+		if m.final || m.Evidence.Has(graph.AllTasks) {
+			line.moments = moveLast(line.moments, i)
+			break
+		}
+	}
+	return line
+}
+
+func (t *track) role() join.Role {
+	role := join.Excerpt
+	for _, m := range t.moments {
+		role = min(role, join.RoleOf(m.Snapshot))
+	}
+	return role
+}
+
+func (l *timeline) add(more []*moment) {
+	if len(l.moments) == 0 {
+		l.moments = slices.Clone(more)
+		return
+	}
+	partners := pair(l.moments, more)
+	var single []*moment
+	for i, m := range more {
+		if base := partners[i]; base != nil && join.Fits(base.Snapshot, m.Snapshot) {
+			base.Snapshot = join.Snapshots(l.symbols, base.Snapshot, m.Snapshot)
+			base.final = base.final || m.final
+		} else {
+			single = append(single, m)
+		}
+	}
+	l.insert(single)
+}
+
+// insert merges moments that are in order into the timeline.
+func (l *timeline) insert(more []*moment) {
+	compare := func(a, b *moment) int { return Compare(a.path, b.path) }
+	if timed(l.moments) && timed(more) {
+		compare = byTime
+	}
+	var merged []*moment
+	for _, m := range l.moments {
+		for len(more) > 0 && !more[0].final && (m.final || compare(more[0], m) < 0) {
+			merged, more = append(merged, more[0]), more[1:]
+		}
+		merged = append(merged, m)
+	}
+	l.moments = append(merged, more...)
+}
+
+// pair returns, for each of more, the one of bases that is the same moment, or nil.
+func pair(bases, more []*moment) []*moment {
+	if timed(bases) && timed(more) {
+		return pairByTime(bases, more)
+	}
+	partners := pairByName(bases, more)
+	if partners == nil {
+		partners = make([]*moment, len(more))
+		for back := 1; back <= min(len(bases), len(more)); back++ {
+			partners[len(more)-back] = bases[len(bases)-back]
+		}
+	}
+	for i, base := range partners {
+		if m := more[i]; base != nil && sameTasks(base, m) && !base.cut && !m.cut && join.FarApart(base.Snapshot, m.Snapshot) {
+			partners[i] = nil
+		}
+	}
+	return partners
+}
+
+func sameTasks(a, b *moment) bool { return a.Evidence&graph.AllTasks == b.Evidence&graph.AllTasks }
+
+// pairByName pairs the files of one folder that end in the same number. It returns nil if position
+// says as much, or if the names do not account for all of more.
+func pairByName(bases, more []*moment) []*moment {
+	type key struct{ folder, number string }
+	keyOf := func(m *moment) key { return key{path.Dir(m.path), lastNumber(path.Base(m.path))} }
+	byKey := map[key]*moment{}
+	for _, base := range bases {
+		byKey[keyOf(base)] = base
+	}
+	if len(byKey) < len(bases) || len(bases) == len(more) {
+		return nil
+	}
+	partners := make([]*moment, len(more))
+	for i, m := range more {
+		if partners[i] = byKey[keyOf(m)]; partners[i] == nil {
+			return nil
+		}
+		delete(byKey, keyOf(m))
+	}
+	return partners
+}
+
+// pairByTime pairs the moments that are each other's nearest.
+func pairByTime(bases, more []*moment) []*moment {
+	alignZones(bases, more)
+	partners := make([]*moment, len(more))
+	for i, m := range more {
+		base, limit := nearest(bases, m.Time), differentTasksWithin
+		if sameTasks(base, m) {
+			limit = sameTasksWithin
+		}
+		if m.Time.Sub(base.Time).Abs() <= limit && nearest(more, base.Time) == m {
+			partners[i] = base
+		}
+	}
+	return partners
+}
+
+// nearest searches moments that are in time order.
+func nearest(moments []*moment, at time.Time) *moment {
+	i, _ := slices.BinarySearchFunc(moments, at, func(m *moment, at time.Time) int { return m.Time.Compare(at) })
+	if i == len(moments) || i > 0 && at.Sub(moments[i-1].Time) < moments[i].Time.Sub(at) {
+		i--
+	}
+	return moments[i]
+}
+
+// alignZones moves local times to UTC, if a zone's offset makes them meet the other format's times.
+// The formats that print local time are those that print whole seconds.
+func alignZones(a, b []*moment) {
+	const zoneStep, maxZone = 15 * time.Minute, 14 * time.Hour
+	local := func(moments []*moment) bool {
+		return !slices.ContainsFunc(moments, func(m *moment) bool { return m.Time.Nanosecond() != 0 })
+	}
+	if local(a) == local(b) {
+		return
+	}
+	if local(b) {
+		a, b = b, a
+	}
+	var best time.Duration
+	bestMeetings := 0
+	for size := time.Duration(0); size <= maxZone; size += zoneStep {
+		for _, offset := range []time.Duration{size, -size} {
+			meetings := 0
+			for _, m := range a {
+				if at := m.Time.Add(offset); nearest(b, at).Time.Sub(at).Abs() <= differentTasksWithin {
+					meetings++
+				}
+			}
+			if meetings > bestMeetings {
+				best, bestMeetings = offset, meetings
+			}
+		}
+	}
+	for _, m := range a {
+		m.Time = m.Time.Add(best)
+	}
+}

@@ -1,0 +1,76 @@
+package join
+
+import "taskdump/graph"
+
+// A donor copies the parts of one snapshot into a builder, and keeps their references in step.
+type donor struct {
+	*graph.Snapshot
+	to     *graph.Builder
+	pools  []graph.PoolID    // the new id of each pool
+	copied []graph.TaskIndex // the new index of each task, plus one; zero if it was left out
+}
+
+func newDonor(from *graph.Snapshot, to *graph.Builder) *donor {
+	d := &donor{Snapshot: from, to: to, pools: make([]graph.PoolID, max(len(from.Pools), 1)), copied: make([]graph.TaskIndex, len(from.Tasks))}
+	for i := 1; i < len(from.Pools); i++ {
+		d.pools[i] = to.AddPool(from.Pools[i])
+	}
+	return d
+}
+
+func (d *donor) shape(i int) graph.Shape { return d.Groups[d.Tasks[i].Group].Shape }
+
+// task returns task i with its pool renumbered for the builder.
+func (d *donor) task(i int) graph.Task {
+	task := d.Tasks[i]
+	task.Pool = d.pools[task.Pool]
+	return task
+}
+
+// add adds a task that takes the place of task i, and so has its locks and receivers.
+func (d *donor) add(i int, task graph.Task, shape graph.Shape) {
+	task.Group = d.to.Group(shape)
+	d.copied[i] = d.to.AddTask(task) + 1
+}
+
+func (d *donor) copy(i int) { d.add(i, d.task(i), d.shape(i)) }
+
+// unlisted returns, for each group, how many of its tasks are only counted.
+func (d *donor) unlisted() []int {
+	counts := make([]int, len(d.Groups))
+	for i, group := range d.Groups {
+		counts[i] = group.Count
+	}
+	for _, task := range d.Tasks {
+		counts[task.Group]--
+	}
+	return counts
+}
+
+func (d *donor) copyUnlisted() {
+	for i, count := range d.unlisted() {
+		addCount(d.to, d.Groups[i].Shape, count)
+	}
+}
+
+func addCount(to *graph.Builder, shape graph.Shape, count int) {
+	if count > 0 {
+		to.AddCount(to.Group(shape), count)
+	}
+}
+
+// copyEdges copies the holdings and receivers of the tasks that were added.
+func (d *donor) copyEdges() {
+	for _, holding := range d.Holdings {
+		if index := d.copied[holding.Task]; index != 0 {
+			holding.Task = index - 1
+			d.to.Holdings = append(d.to.Holdings, holding)
+		}
+	}
+	for _, receiver := range d.Receivers {
+		if index := d.copied[receiver.Task]; index != 0 {
+			receiver.Task = index - 1
+			d.to.Receivers = append(d.to.Receivers, receiver)
+		}
+	}
+}

@@ -1,0 +1,164 @@
+// Package stream reads an input in large blocks, ahead of its consumer, so that reading and
+// decompressing overlap with parsing.
+package stream
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+const (
+	blockSize   = 256 << 10 // large enough to hide a hand-over, and small enough to stay in the CPU's cache
+	blocksAhead = 2
+)
+
+var buffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
+type block struct {
+	buffer *[blockSize]byte
+	length int
+	err    error // what ended the input after this block
+}
+
+// A Reader hands out an input block by block. To its consumer a failure looks like the end of the
+// input, so a parser keeps what it has read; [Reader.Err] then tells the two apart.
+type Reader struct {
+	ctx     context.Context
+	source  io.Reader
+	current block
+	unread  []byte
+	digest  *xxhash.Digest
+
+	ahead chan block // nil until a second block is needed, so a small input costs no goroutine
+	stop  chan struct{}
+}
+
+// Open reads the first block of source. The caller must call [Reader.Close].
+func Open(ctx context.Context, source io.Reader) *Reader {
+	r := &Reader{ctx: ctx, source: source}
+	r.current = r.fill()
+	r.unread = r.current.buffer[:r.current.length]
+	return r
+}
+
+// Head returns the bytes that come next, without consuming them. After Open it is the first block.
+func (r *Reader) Head() []byte { return r.unread }
+
+// Next consumes and returns the next block, which is valid until the next call. It is empty at the end.
+func (r *Reader) Next() []byte {
+	r.advance()
+	next := r.unread
+	r.unread = nil
+	return next
+}
+
+// Read implements [io.Reader]. Its only error is [io.EOF].
+func (r *Reader) Read(p []byte) (int, error) {
+	if r.advance(); len(r.unread) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
+	return n, nil
+}
+
+// Err returns the failure that ended the input, if it has been reached.
+func (r *Reader) Err() error {
+	if r.current.err == io.EOF {
+		return nil
+	}
+	return r.current.err
+}
+
+// StartDigest begins to hash the input. It must be called before anything is consumed.
+func (r *Reader) StartDigest() {
+	r.digest = xxhash.New()
+	_, _ = r.digest.Write(r.unread) // A hash takes all that it is given.
+}
+
+// Digest returns the hash of the whole input, or zero if it was not asked for or not read to its end.
+func (r *Reader) Digest() uint64 {
+	if r.digest == nil || r.current.err == nil {
+		return 0
+	}
+	return r.digest.Sum64()
+}
+
+// Close stops reading ahead, and ends all use of r. Unless the context is cancelled, the source is
+// no longer in use afterwards.
+func (r *Reader) Close() {
+	if r.ctx.Err() != nil {
+		return // A layer above may still be reading from this one; each stops by itself.
+	}
+	if r.ahead != nil {
+		close(r.stop)
+		for r.receive() {
+		}
+	}
+	buffers.Put(r.current.buffer)
+}
+
+func (r *Reader) advance() {
+	if len(r.unread) > 0 || r.current.err != nil {
+		return
+	}
+	if r.ahead == nil {
+		r.ahead, r.stop = make(chan block, blocksAhead), make(chan struct{})
+		go r.readAhead()
+	}
+	if r.receive() {
+		r.unread = r.current.buffer[:r.current.length]
+	} else {
+		r.current.err = r.ctx.Err()
+	}
+}
+
+func (r *Reader) receive() bool {
+	select {
+	case next, ok := <-r.ahead:
+		if ok {
+			buffers.Put(r.current.buffer)
+			r.current = next
+		}
+		return ok
+	case <-r.ctx.Done():
+		return false
+	}
+}
+
+func (r *Reader) readAhead() {
+	defer close(r.ahead)
+	for {
+		next := r.fill()
+		select {
+		case r.ahead <- next:
+		case <-r.ctx.Done():
+			return
+		}
+		select {
+		case <-r.stop:
+			return
+		default:
+		}
+		if next.err != nil {
+			return
+		}
+	}
+}
+
+// fill is not io.ReadFull, which would give a short input and a cut gzip stream the same error.
+func (r *Reader) fill() block {
+	b := block{buffer: buffers.Get().(*[blockSize]byte), err: r.ctx.Err()}
+	for b.length < blockSize && b.err == nil {
+		var n int
+		n, b.err = r.source.Read(b.buffer[b.length:])
+		b.length += n
+	}
+	if r.digest != nil {
+		_, _ = r.digest.Write(b.buffer[:b.length])
+	}
+	return b
+}
