@@ -50,13 +50,18 @@ func firstArgument(arguments []byte) graph.Address {
 	return graph.Address(word)
 }
 
+const (
+	createdBy   = "created by "
+	inGoroutine = " in goroutine "
+)
+
 // parseCreator reads `created by pkg.F in goroutine 7`. Go gives the id from version 1.21.
 func parseCreator(line []byte) (function []byte, parent graph.TaskID, ok bool) {
-	if function, ok = cutPrefix(line, "created by "); !ok {
+	if function, ok = cutPrefix(line, createdBy); !ok {
 		return nil, 0, false
 	}
 	if space := bytes.IndexByte(function, ' '); space >= 0 {
-		if id, rest, found := numberAfter(function[space:], " in goroutine ", 10); found && len(rest) == 0 {
+		if id, rest, found := numberAfter(function[space:], inGoroutine, 10); found && len(rest) == 0 {
 			function, parent = function[:space], graph.TaskID(id)
 		}
 	}

@@ -11,7 +11,6 @@ type openFrame struct {
 	text     []byte // as in site.call; empty if no frame is open
 	argument graph.Address
 	inlined  bool
-	creator  bool
 }
 
 // takeKnownFrames passes over the frames from offset at that the cache can foresee.
@@ -24,8 +23,14 @@ next:
 				break
 			}
 			if length := s.match(window[at:]); length > 0 {
+				p.foreign = 0
+				if s.creates {
+					parent, _, _ := numberAfter(window[at+len(s.call):], inGoroutine, 10)
+					g.creator, g.parent, p.part = s, graph.TaskID(parent), afterEntry
+					return at + length
+				}
 				g.calls = append(g.calls, call{site: s, at: at + len(s.call)})
-				p.path, p.foreign = p.path.then(s.serial), 0
+				p.path = p.path.then(s.serial)
 				at += length
 				continue next
 			}
@@ -37,6 +42,7 @@ next:
 
 // takeFrameLine reads either line of a frame.
 func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
+	indent := cap(raw) - cap(line)
 	if function, parent, ok := parseCreator(line); ok {
 		switch p.part {
 		case inStack:
@@ -44,7 +50,7 @@ func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 		case outside:
 			p.history.headless = true
 		}
-		p.open = openFrame{text: append(append(p.open.text[:0], function...), '('), creator: true}
+		p.open = openFrame{text: append(p.open.text[:0], raw[:indent+len(createdBy)+len(function)]...)}
 		return true
 	}
 	if p.part == outside && len(p.open.text) == 0 {
@@ -55,7 +61,7 @@ func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 		if p.foreign > 0 && (p.part == afterEntry || p.goroutine.endsInMain() && !hasPrefix(line, "runtime.")) {
 			return false
 		}
-		indent, arguments := cap(raw)-cap(line), line[length:]
+		arguments := line[length:]
 		p.open = openFrame{
 			text:     append(p.open.text[:0], raw[:indent+length]...),
 			argument: firstArgument(arguments),
@@ -78,7 +84,7 @@ func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
 			// The name of a C function looks like any text until its location follows.
 			p.open = openFrame{text: append(append(p.open.text, p.declined...), '(')}
 		case ok && l.hasOffset && p.foreign == 0:
-			p.goroutine.damage = "lines are missing from it or after it"
+			p.goroutine.damage = linesMissing
 			return true
 		default:
 			return false
@@ -92,7 +98,7 @@ func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
 		return false
 	}
 	if unended && !s.hasOffset && !p.open.inlined {
-		p.goroutine.damage = "the dump is cut in the middle of a line"
+		p.goroutine.damage = cutMidLine
 	}
 	p.addFrame(s)
 	p.open.text = p.open.text[:0]
@@ -104,24 +110,17 @@ func (p *tracebackParser) addFrame(s *site) {
 	switch {
 	case p.part == outside:
 	case p.part == afterEntry:
-		g.damage = "lines are missing from it or after it"
-	case p.part == inStack && p.open.creator:
+		g.damage = linesMissing
+	case p.part == inStack && s.creates:
+		p.sites.after(p.path).learn(s)
 		g.creator, p.part = s, afterEntry
 	case len(g.calls)+len(g.origin) >= maxFrames:
 		g.truncated, g.damage = true, "it has more than 65,536 frames"
 	case p.part == inAncestors:
 		g.origin = append(g.origin, s)
 	default:
-		p.addCall(s)
+		p.sites.after(p.path).learn(s)
+		g.calls = append(g.calls, call{site: s, argument: p.open.argument})
+		p.path = p.path.then(s.serial)
 	}
-}
-
-// addCall adds a frame that the cache did not foresee, so that next time it does.
-func (p *tracebackParser) addCall(s *site) {
-	g := p.goroutine
-	g.calls = append(g.calls, call{site: s, argument: p.open.argument})
-	if guess := p.sites.after(p.path); guess[0] != s {
-		guess[0], guess[1] = s, guess[0]
-	}
-	p.path = p.path.then(s.serial)
 }

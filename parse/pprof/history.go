@@ -19,6 +19,9 @@ type history struct {
 	headless bool // the stream starts in the middle of a goroutine
 }
 
+// maxRuns keeps the log of a crash loop from filling memory. The latest runs are kept.
+const maxRuns = 10_000
+
 // add takes a complete entry, and returns one whose memory can be used for the next.
 func (h *history) add(g *goroutine) *goroutine {
 	if !h.bannerApplies(g) {
@@ -102,6 +105,10 @@ func (h *history) startMoment(b *banner) {
 func (h *history) startRun() {
 	h.run = newRun()
 	h.dumps = append(h.dumps, h.run.Dump)
+	if len(h.dumps) > maxRuns {
+		h.dumps = h.dumps[1:]
+		h.dumps[0].Lose("", "only the last 10,000 runs of the program were kept")
+	}
 	if h.headless && len(h.dumps) == 1 {
 		h.run.Lose("", "the dump starts in the middle of a goroutine")
 	}

@@ -1,9 +1,16 @@
 package pprof
 
-import "taskdump/graph"
+import (
+	"slices"
+
+	"taskdump/graph"
+)
 
 // receiversPerGroup is the number of goroutines of each group whose receivers are kept.
 const receiversPerGroup = 4
+
+// maxTaskGrowth bounds the room that is kept for tasks that may never come.
+const maxTaskGrowth = 1 << 18
 
 // A moment is one dump, as it becomes a snapshot.
 type moment struct {
@@ -15,7 +22,7 @@ type moment struct {
 	ledByRunning bool
 	first        graph.TaskID // the first goroutine, which a signal's dump can list again
 	further      bool         // the next goroutine is that of a further thread
-	reprinting   bool         // a signal's dump of the same goroutines follows a crash's
+	again        idSet        // those listed anew, if a signal's dump follows the crash's; otherwise nil
 
 	// A goroutine without a stack waits here, since the section of its own thread may bring one.
 	stackless   []stackless
@@ -40,23 +47,27 @@ func (m *moment) continuesWith(b *banner) bool {
 	if m.banner == nil {
 		return false
 	}
-	return b.further || !m.banner.signal && !m.reprinting && b.crash != nil && b.crash.Message == abortLine
+	return b.further || !m.banner.signal && m.again == nil && b.crash != nil && b.crash.Message == abortLine
 }
 
 // reprints reports whether this dump could list the goroutine although it has done so before.
 func (m *moment) reprints(g *goroutine) bool {
-	return m.further || m.reprinting ||
+	return m.further || m.again != nil && !m.again.has(g.id) ||
 		m.banner != nil && m.banner.signal && g.id == m.first && (g.id != 1 || !g.apart)
 }
 
 func (m *moment) add(g *goroutine) {
 	if b := g.banner; b != nil && b != m.banner {
-		m.further, m.reprinting = b.further, !b.further
+		if m.further = b.further; !b.further {
+			m.again = idSet{}
+		}
 	}
 	if g.id == 0 {
 		return
 	}
-	m.further = false
+	if m.further = false; m.again != nil {
+		m.again.add(g.id)
+	}
 	if m.seen.has(g.id) {
 		at, waiting := m.stacklessAt[g.id]
 		if g.id == m.first {
@@ -103,6 +114,10 @@ func (m *moment) addTask(task graph.Task, shape graph.Shape) (graph.TaskIndex, *
 	}
 	if shape.Flags.Has(graph.Leaked) {
 		m.builder.Evidence |= graph.LeakVerdicts
+	}
+	// Doubling copies far less of a large dump than append's gentler growth does.
+	if tasks := m.builder.Tasks; len(tasks) == cap(tasks) {
+		m.builder.Tasks = slices.Grow(tasks, min(len(tasks), maxTaskGrowth))
 	}
 	task.Group = m.builder.Group(shape)
 	return m.builder.AddTask(task), &m.builder.Groups[task.Group]

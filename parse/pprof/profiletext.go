@@ -217,5 +217,7 @@ func (p *profileParser) endProfile() {
 // Close implements [text.Parser].
 func (p *profileParser) Close() []*graph.Dump {
 	p.endProfile()
-	return p.dumps
+	return slices.DeleteFunc(p.dumps, func(d *graph.Dump) bool {
+		return len(d.Snapshots)+len(d.Recordings)+len(d.Problems) == 0
+	})
 }

@@ -149,10 +149,8 @@ func readSamples(p *profile.Profile, symbols *graph.Symbols, counts int) []sampl
 
 // waitOfWholeStack reads a stack that has kept its leading runtime frames.
 func waitOfWholeStack(symbols *graph.Symbols, stack graph.StackID) graph.Wait {
-	if frames := symbols.Stack(stack); len(frames) > 0 {
-		if top := symbols.Function(frames[0]); strings.HasPrefix(top, "runtime.gopark") || strings.HasPrefix(top, "runtime.coro") {
-			return golang.ParkedWait(golang.ReadWait(symbols, stack))
-		}
+	if top := topFunction(symbols, stack); top == "runtime.gopark" || top == "runtime.coroswitch" {
+		return golang.ParkedWait(golang.ReadWait(symbols, stack))
 	}
 	return unparkedWait(symbols, stack)
 }
@@ -161,11 +159,9 @@ func waitOfWholeStack(symbols *graph.Symbols, stack graph.StackID) graph.Wait {
 func blamesHolders(symbols *graph.Symbols, samples []sample) bool {
 	unlocks := 0
 	for _, s := range samples {
-		if frames := symbols.Stack(s.stack); len(frames) > 0 {
-			top := symbols.Function(frames[0])
-			if strings.Contains(strings.ToLower(top), "unlock") || top == "runtime._LostContendedRuntimeLock" {
-				unlocks++
-			}
+		top := topFunction(symbols, s.stack)
+		if strings.Contains(strings.ToLower(top), "unlock") || top == "runtime._LostContendedRuntimeLock" {
+			unlocks++
 		}
 	}
 	return unlocks*2 > len(samples)

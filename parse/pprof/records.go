@@ -48,6 +48,9 @@ func (t *textProfile) frame(line []byte) (graph.FrameID, bool) {
 }
 
 func (t *textProfile) addGoroutines() {
+	if t.headless && len(t.frames) == 0 {
+		return // A count and an address, without any frame, could be anything.
+	}
 	readWaits(t.dump, t.records)
 	samples := make([]sample, len(t.records))
 	for i, r := range t.records {
@@ -86,74 +89,4 @@ func (t *textProfile) addDelays() {
 	if recording := addRecording(t.dump, samples); t.period > 0 {
 		recording.Evidence = graph.LockDelays
 	}
-}
-
-// readWaits works out what the goroutines of each record wait on. The text leaves out the leading
-// runtime frames but keeps their program counters, and every parked stack starts with gopark's.
-func readWaits(dump *graph.Dump, records []record) {
-	symbols := dump.Symbols
-	for i := range records {
-		records[i].wait = golang.ReadWait(symbols, records[i].stack)
-	}
-	gopark := findGopark(records)
-	for i := range records {
-		r := &records[i]
-		frames := symbols.Stack(r.stack)
-		parked := dump.Format == formatLeak || gopark != 0 && r.firstPC[0] == gopark ||
-			len(frames) > 0 && symbols.Function(frames[0]) == "runtime.gopark"
-		switch {
-		case !parked && (gopark != 0 || r.hidden == 0):
-			r.wait = unparkedWait(symbols, r.stack)
-		case !parked:
-			if unparked := unparkedWait(symbols, r.stack); unparked != graph.WaitScheduler {
-				r.wait = unparked
-			}
-		case r.wait != graph.UnknownWait:
-			r.wait = golang.ParkedWait(r.wait)
-		case r.hidden == 2: // gopark and selectgo
-			r.wait = graph.WaitSelect
-		case r.hidden == 3: // gopark, chansend or chanrecv, and its entry point
-			r.wait = graph.WaitChannel
-		default:
-			r.wait = graph.WaitParked
-		}
-	}
-}
-
-// findGopark returns the program counter that parked stacks start with, or zero if none is proven.
-func findGopark(records []record) uint64 {
-	type candidate struct {
-		witnesses  int // records whose printed frames are a call that parks
-		goroutines int64
-		caller     uint64
-		callers    bool // it has several, which a preempted function seldom has
-	}
-	candidates := map[uint64]candidate{}
-	var best, commonest uint64
-	var total int64
-	for _, r := range records {
-		count := min(r.count, maxCount)
-		if total += count; r.hidden <= 0 {
-			continue
-		}
-		pc := r.firstPC[0]
-		c := candidates[pc]
-		if r.wait.IsLock() || r.wait == graph.WaitCondition || r.wait == graph.WaitJoin ||
-			r.wait == graph.WaitSleep || r.wait == graph.WaitNetwork {
-			c.witnesses++
-		}
-		c.goroutines += count
-		c.callers, c.caller = c.callers || c.caller != 0 && c.caller != r.firstPC[1], r.firstPC[1]
-		candidates[pc] = c
-		if c.witnesses > candidates[best].witnesses {
-			best = pc
-		}
-		if c.goroutines > candidates[commonest].goroutines {
-			commonest = pc
-		}
-	}
-	if c := candidates[commonest]; c.callers && c.goroutines*2 > total {
-		return commonest
-	}
-	return best
 }

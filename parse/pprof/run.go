@@ -45,16 +45,19 @@ func (r *run) read(g *goroutine) (graph.Shape, graph.Address) {
 	}
 	shape := known.shape
 	if g.creator != nil {
-		shape.Creator = r.intern(g.creator)
+		g.creator.intern(r.Symbols)
+		shape.Creator = g.creator.alone
 	}
-	shape.Origin = r.intern(g.origin...)
+	if len(g.origin) > 0 {
+		shape.Origin = r.internOrigin(g.origin)
+	}
 	if g.truncated {
 		shape.Flags |= graph.Truncated
 	}
 	return shape, known.awaited.apply(g)
 }
 
-func (r *run) intern(sites ...*site) graph.StackID {
+func (r *run) internOrigin(sites []*site) graph.StackID {
 	r.frames = r.frames[:0]
 	for _, s := range sites {
 		r.frames = append(r.frames, s.intern(r.Symbols))

@@ -108,3 +108,11 @@ func unparkedWait(symbols *graph.Symbols, stack graph.StackID) graph.Wait {
 	}
 	return graph.WaitScheduler
 }
+
+// topFunction returns the innermost function of a stack, or "" if it has none.
+func topFunction(symbols *graph.Symbols, stack graph.StackID) string {
+	if frames := symbols.Stack(stack); len(frames) > 0 {
+		return symbols.Function(frames[0])
+	}
+	return ""
+}

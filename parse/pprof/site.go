@@ -10,12 +10,14 @@ import (
 
 // A site is a frame of a traceback as it is printed, less its arguments.
 type site struct {
-	call     string // the first line up to the arguments, with its indentation
+	call     string // the first line up to the arguments or the creator's id, with its indentation
 	location string // the second line up to the registers, with its indentation
 	serial   uint64
+	creates  bool // it is a `created by` frame
 
 	symbols *graph.Symbols // the table that frame is an id in
 	frame   graph.FrameID
+	alone   graph.StackID // the stack of just this frame, for a creator
 
 	function, file string
 	line           int
@@ -26,9 +28,16 @@ type site struct {
 // intern returns the site's frame in symbols.
 func (s *site) intern(symbols *graph.Symbols) graph.FrameID {
 	if s.symbols != symbols {
-		s.symbols, s.frame = symbols, golang.InternFrame(symbols, s.function, s.file, s.line)
+		s.moveTo(symbols)
 	}
 	return s.frame
+}
+
+func (s *site) moveTo(symbols *graph.Symbols) {
+	s.symbols, s.frame = symbols, golang.InternFrame(symbols, s.function, s.file, s.line)
+	if s.creates {
+		s.alone = symbols.InternStack([]graph.FrameID{s.frame})
+	}
 }
 
 // match returns the length of the two lines at the front of window if they are this site's, or zero.
@@ -38,7 +47,7 @@ func (s *site) match(window []byte) int {
 	}
 	rest := window[len(s.call):]
 	end := bytes.IndexByte(rest, '\n')
-	if end <= 0 || rest[end-1] != ')' && !hasSuffix(rest[:end], ")\r") {
+	if end < 0 || !s.endsCall(rest[:end]) {
 		return 0
 	}
 	if rest = rest[end+1:]; len(rest) <= len(s.location) || !hasPrefix(rest, s.location) {
@@ -51,6 +60,14 @@ func (s *site) match(window []byte) int {
 		}
 	}
 	return len(window) - len(rest) + end + 1
+}
+
+// endsCall reports whether rest can complete the site's first line.
+func (s *site) endsCall(rest []byte) bool {
+	if s.creates {
+		return len(rest) == 0 || rest[0] == '\r' || hasPrefix(rest, inGoroutine)
+	}
+	return hasSuffix(rest, ")") || hasSuffix(rest, ")\r")
 }
 
 const (
@@ -68,6 +85,12 @@ type siteCache struct {
 
 // A guess is the last sites that followed one path, the latest first.
 type guess [2]*site
+
+func (g *guess) learn(s *site) {
+	if g[0] != s {
+		g[0], g[1] = s, g[0]
+	}
+}
 
 // A path is a hash of a goroutine's state and of its frames so far.
 type path uint64
@@ -96,7 +119,7 @@ func (c *siteCache) find(printed []byte, split int) *site {
 	c.serial++
 	key := string(printed)
 	s := &site{call: key[:split], location: key[split:], serial: c.serial}
-	s.function = strings.TrimSpace(s.call[:split-1])
+	s.function, s.creates = strings.CutPrefix(strings.TrimSpace(strings.TrimSuffix(s.call, "(")), createdBy)
 	s.file, s.line, s.hasOffset = string(l.file), l.line, l.hasOffset || l.native
 	s.hasReceiver = isPointerMethod(s.function) && !golang.IsPlumbing(s.function)
 	c.byText[key] = s

@@ -26,6 +26,12 @@ const (
 	maxBannerGap = 200
 )
 
+// The damage that more than one kind of line can show.
+const (
+	linesMissing = "lines are missing from it or after it"
+	cutMidLine   = "the dump is cut in the middle of a line"
+)
+
 // A tracebackParser turns lines into goroutines. Blank lines and indentation mean nothing to it,
 // so an entry ends only where the next one starts.
 type tracebackParser struct {
@@ -37,12 +43,12 @@ type tracebackParser struct {
 	path      path
 	open      openFrame
 
-	banner    *banner // read, and not yet followed by a goroutine
-	nextCPU   bool    // the last line was the rule between the threads of GOTRACEBACK=crash
-	signalled bool    // the last banner was a signal's, so registers follow
-	foreign   int     // the lines declined since the last one that was taken
-	declined  []byte  // the last of them, which could be the name of a C function
-	labels    []byte
+	banner     *banner // read, and not yet followed by a goroutine
+	nextThread bool    // the last line was the rule between the threads of GOTRACEBACK=crash
+	signalled  bool    // the last banner was a signal's, so registers follow
+	foreign    int     // the lines declined since the last one that was taken
+	declined   []byte  // the last of them, which could be the name of a C function
+	labels     []byte
 }
 
 func newTracebackParser() *tracebackParser {
@@ -90,8 +96,8 @@ func (p *tracebackParser) takeLine(raw []byte, unended bool) bool {
 		p.foreign = 0
 		return true
 	}
-	if unended && p.foreign == 0 && startsEntryLine(line) {
-		p.goroutine.damage = "the dump is cut in the middle of a line"
+	if unended && p.foreign == 0 && (startsHeader(line) || p.part == inStack && !p.goroutine.endsInMain()) {
+		p.goroutine.damage = cutMidLine
 	}
 	if p.foreign++; p.foreign > maxBannerGap {
 		p.banner = nil
@@ -100,8 +106,8 @@ func (p *tracebackParser) takeLine(raw []byte, unended bool) bool {
 	return false
 }
 
-// startsEntryLine reports whether line could be what a cut left of a header.
-func startsEntryLine(line []byte) bool {
+// startsHeader reports whether line could be what a cut left of a header.
+func startsHeader(line []byte) bool {
 	_, _, numbered := numberAfter(line, "goroutine ", 10)
 	return numbered || bytes.HasPrefix([]byte("goroutine"), line)
 }
@@ -121,7 +127,7 @@ func (p *tracebackParser) takeHeader(line []byte) bool {
 	g := p.goroutine
 	g.reset(h)
 	g.banner, g.apart = p.banner, p.foreign > 0
-	p.part, p.path, p.banner, p.nextCPU = inStack, path(0).then(uint64(h.status.wait)), nil, false
+	p.part, p.path, p.banner, p.nextThread = inStack, path(0).then(uint64(h.status.wait)), nil, false
 	return true
 }
 
@@ -158,7 +164,7 @@ func (p *tracebackParser) takeMark(line []byte) bool {
 		g.truncated = g.truncated || p.part == inStack
 	case hasPrefix(line, "...") && hasSuffix(line, " frames elided..."), hasPrefix(line, "non-Go function at pc="):
 	case isEllipsis(line) && p.foreign == 0:
-		g.damage = "lines are missing from it or after it"
+		g.damage = linesMissing
 		g.truncated = g.truncated || p.part == inStack && !g.endsInMain()
 	default:
 		return false
@@ -171,14 +177,14 @@ func (p *tracebackParser) takeBanner(line []byte) bool {
 	if b := parseBanner(line); b != nil {
 		// Of banners in a row, such as a panic during a panic, the first is the cause.
 		if p.banner == nil || p.foreign > 0 {
-			p.banner, b.further = b, p.nextCPU && b.signal
+			p.banner, b.further = b, p.nextThread && b.signal
 		}
 		p.banner.signal = p.banner.signal || b.signal
-		p.signalled, p.nextCPU = b.signal, false
+		p.signalled, p.nextThread = b.signal, false
 		return true
 	}
 	if p.signalled && string(line) == "-----" {
-		p.nextCPU = true
+		p.nextThread = true
 		return true
 	}
 	return p.banner != nil && p.banner.take(line) || p.signalled && isRegister(line)

@@ -138,6 +138,9 @@ func (r *replay) record(g *goroutine, event *exptrace.Event, here stack) {
 		key.Event = graph.EventSyscall
 	default:
 		key.Event, key.Waker = graph.EventBlock, r.stacks.intern(event.Stack()).id
+		if g.stack.system {
+			key.Wait = graph.WaitRuntime
+		}
 	}
 	index, ok := r.waits[key]
 	if !ok {

@@ -11,6 +11,7 @@ import (
 type stack struct {
 	id     graph.StackID
 	called graph.Wait
+	system bool
 }
 
 // A stackTable interns the stacks of a trace.
@@ -37,6 +38,7 @@ func (t *stackTable) intern(handle exptrace.Stack) stack {
 	if !ok {
 		s.id = t.symbols.InternStack(t.internFrames(handle))
 		s.called = golang.ReadWait(t.symbols, s.id)
+		s.system = golang.IsSystem(t.symbols, s.id)
 		t.known[handle] = s
 	}
 	return s

@@ -13,11 +13,8 @@ func ReadWait(symbols *graph.Symbols, stack graph.StackID) graph.Wait {
 	for _, frame := range symbols.Stack(stack) {
 		function := symbols.Function(frame)
 		call := waitOfCall(function)
-		switch {
-		case wait == graph.UnknownWait || refines(call, wait):
+		if wait == graph.UnknownWait || refines(call, wait) {
 			wait = call
-		case call == graph.UnknownWait && wait == graph.WaitNative:
-			return wait
 		}
 		if call == graph.UnknownWait && !leadsToWait(function) {
 			break
@@ -108,20 +105,19 @@ func SyscallWait(fromFrames graph.Wait) graph.Wait {
 // goroutine holds, short of a locked thread, and whether it is one of the runtime's own.
 func NewShape(symbols *graph.Symbols, stack graph.StackID, wait graph.Wait) graph.Shape {
 	shape := graph.Shape{Kind: graph.Goroutine, Stack: stack, Wait: wait, Hold: graph.HoldsNothing}
-	frames := symbols.Stack(stack)
 	switch wait {
 	case graph.UnknownWait:
 		shape.Hold = graph.UnknownHold
 	case graph.NoWait, graph.WaitSyscall, graph.WaitNative:
 		shape.Hold = graph.HoldsThread
 	case graph.WaitPoll:
-		for _, frame := range frames {
+		for _, frame := range symbols.Stack(stack) {
 			if symbols.Function(frame) == "os/signal.signal_recv" {
 				shape.Hold = graph.HoldsThread
 			}
 		}
 	}
-	if isSystem(symbols, frames) {
+	if IsSystem(symbols, stack) {
 		shape.Flags = graph.System
 		if shape.Parked() {
 			shape.Wait = graph.WaitRuntime
@@ -130,11 +126,11 @@ func NewShape(symbols *graph.Symbols, stack graph.StackID, wait graph.Wait) grap
 	return shape
 }
 
-// isSystem reports whether a stack is all the runtime's and starts at one of its own loops. A
+// IsSystem reports whether a stack is all the runtime's and starts at one of its own loops. A
 // finalizer goroutine that is inside a program's finalizer is the program's.
-func isSystem(symbols *graph.Symbols, frames []graph.FrameID) bool {
+func IsSystem(symbols *graph.Symbols, stack graph.StackID) bool {
 	system := false
-	for _, frame := range frames {
+	for _, frame := range symbols.Stack(stack) {
 		function := symbols.Function(frame)
 		if !hasAnyPrefix(function, "runtime.", "internal/runtime/", "unique.") {
 			return false
