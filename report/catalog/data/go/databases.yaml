@@ -1,0 +1,77 @@
+# Drivers and pools of PostgreSQL, MySQL and Redis.
+
+- name: pgx pool
+  role: pool-acquire
+  frames:
+    - golang.org/x/sync/semaphore.(*Weighted).Acquire < github.com/jackc/puddle*
+    - sync.(*Cond).Wait < github.com/jackc/puddle.(*Pool).Acquire
+  related: [github.com/jackc/pgx/*/pgxpool.(*Conn).*, github.com/jackc/pgx/*/pgxpool.(*Tx).*, github.com/jackc/pgx/*/pgxpool.(*poolRow*]
+  remedy: >-
+    Close every Rows, end every Tx and Release every Conn, and do no other slow work while holding one. Raise pool_max_conns only if
+    the database has room.
+
+- name: pgxpool.Pool
+  role: client
+  top: true
+  frames: [github.com/jackc/pgx/*/pgxpool.(*Pool).backgroundHealthCheck]
+  remedy: Call pgxpool.New once and share the pool, or Close each one.
+
+- name: database call
+  role: blocking-call
+  waits: [socket]
+  frames:
+    - github.com/jackc/*pgconn.(*ResultReader).*
+    - github.com/jackc/*pgconn.(*MultiResultReader).*
+    - github.com/jackc/*pgconn.(*Pipeline).*
+    - github.com/jackc/*pgconn.(*PgConn).Prepare
+    - github.com/lib/pq.(*conn).recv1*
+    - github.com/go-sql-driver/mysql.(*mysqlConn).readPacket
+  remedy: Find the slow query or the lock that it waits for in the database, and give the call a context with a deadline.
+
+- name: MySQL connection
+  role: connection
+  top: true
+  frames: [github.com/go-sql-driver/mysql.(*mysqlConn).startWatcher.func*]
+  related: [github.com/go-sql-driver/mysql.(*mysqlConn).readPacket]
+  remedy: Close every Rows and end every Tx, share one sql.DB, and bound it with SetMaxOpenConns.
+
+- name: watcher of a query's context
+  role: companion
+  top: true
+  frames: [github.com/lib/pq.(*conn).watchCancel.func*, github.com/jackc/*/ctxwatch.(*ContextWatcher).Watch.func*]
+
+- name: go-redis pool
+  role: pool-acquire
+  frames: [github.com/redis/go-redis/*/pool.(*ConnPool).waitTurn, github.com/go-redis/redis*/pool.(*ConnPool).waitTurn]
+  related: [github.com/redis/go-redis/*/pool.(*Conn).With*, github.com/go-redis/redis*/pool.(*Conn).With*]
+  remedy: Look for slow commands in Redis's SLOWLOG, and give blocking commands a client of their own. Then raise Options.PoolSize.
+
+- name: Redis call
+  role: blocking-call
+  waits: [socket]
+  frames: [github.com/redis/go-redis/*.(*baseClient).*rocess*, github.com/go-redis/redis*.(*baseClient).*rocess*]
+  remedy: Look for slow commands in Redis's SLOWLOG, and set Options.ReadTimeout.
+
+- name: subscription or blocking pop
+  role: idle
+  waits: [socket]
+  frames:
+    - github.com/redis/go-redis/*.cmdable.B*Pop*
+    - github.com/redis/go-redis/*.cmdable.BLMove
+    - github.com/redis/go-redis/*.cmdable.XRead*
+    - github.com/go-redis/redis*.cmdable.B*Pop*
+    - github.com/go-redis/redis*.cmdable.XRead*
+    - github.com/jackc/*pgconn.(*PgConn).WaitForNotification
+    - github.com/lib/pq.(*ListenerConn).listenerConnLoop
+
+- name: Redis subscription
+  role: connection
+  waits: [socket]
+  frames: [github.com/redis/go-redis/*.(*PubSub).ReceiveTimeout, github.com/go-redis/redis*.(*PubSub).ReceiveTimeout]
+  remedy: Close each PubSub when done with it.
+
+- name: Redis subscription's health check
+  role: companion
+  top: true
+  frames: [github.com/redis/go-redis/*.(*channel).initHealthCheck.func*, github.com/go-redis/redis*.(*channel).initHealthCheck.func*]
+  related: [github.com/redis/go-redis/*.(*PubSub).ReceiveTimeout, github.com/go-redis/redis*.(*PubSub).ReceiveTimeout]

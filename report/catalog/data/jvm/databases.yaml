@@ -1,0 +1,77 @@
+# Connection pools and the drivers of databases.
+
+- name: Hikari pool
+  role: pool-acquire
+  top: true
+  limit: 10
+  frames: [com.zaxxer.hikari.util.ConcurrentBag.borrow]
+  related: [com.zaxxer.hikari.pool.HikariProxy*, com.zaxxer.hikari.pool.Proxy*Statement.execute*, com.zaxxer.hikari.pool.PoolBase.isConnection*]
+  remedy: >-
+    Shorten the queries and transactions that hold the connections; leakDetectionThreshold logs those that are never closed. Raise
+    maximumPoolSize only if the database has room.
+
+- name: DBCP pool
+  role: pool-acquire
+  waits: [condition]
+  limit: 8
+  frames:
+    - org.apache.commons.pool2.impl.GenericObjectPool.borrowObject < *.borrowObject < org.apache.commons.dbcp2.*
+    - org.apache.tomcat.dbcp.pool2.impl.GenericObjectPool.borrowObject
+  related: [org.apache.commons.dbcp2.Delegating*, org.apache.tomcat.dbcp.dbcp2.Delegating*]
+  remedy: >-
+    Shorten the queries that hold the connections, close each one, and set maxWaitMillis, which is unlimited by default. Raise maxTotal
+    only if the database has room.
+
+- name: Jedis pool
+  role: pool-acquire
+  waits: [condition]
+  limit: 8
+  frames: [org.apache.commons.pool2.impl.GenericObjectPool.borrowObject < *.borrowObject < redis.clients.*]
+  related: [redis.clients.jedis.Connection.read*]
+  remedy: Close each Jedis with try-with-resources, give blocking commands a pool of their own, and set maxWait and maxTotal.
+
+- name: commons-pool2 pool
+  role: pool-acquire
+  waits: [condition]
+  limit: 8
+  frames: [org.apache.commons.pool2.impl.GenericObjectPool.borrowObject, org.apache.commons.pool2.impl.GenericKeyedObjectPool.borrowObject]
+  remedy: Return each object in a finally block, and set maxWait and maxTotal.
+
+- name: tomcat-jdbc pool
+  role: pool-acquire
+  top: true
+  waits: [join, receive]
+  limit: 100
+  frames: [org.apache.tomcat.jdbc.pool.FairBlockingQueue.poll, org.apache.tomcat.jdbc.pool.ConnectionPool.borrowConnection]
+  related: [org.apache.tomcat.jdbc.pool.StatementFacade$StatementProxy.invoke, org.apache.tomcat.jdbc.pool.ProxyConnection.invoke]
+  remedy: >-
+    Shorten the queries that hold the connections; removeAbandoned with logAbandoned finds those that are never closed. Raise maxActive
+    only if the database has room.
+
+- name: database call
+  role: blocking-call
+  waits: [socket]
+  frames:
+    - org.postgresql.core.v3.QueryExecutorImpl.processResults
+    - org.postgresql.core.v3.ConnectionFactoryImpl.openConnectionImpl
+    - com.mysql.cj.protocol.a.NativeProtocol.readMessage
+    - org.mariadb.jdbc.client.impl.StandardClient.read*
+    - com.microsoft.sqlserver.jdbc.TDSChannel.read
+    - oracle.jdbc.driver.T4CTTIfun.receive
+  remedy: Find the slow query or the lock that it waits for in the database, and set Statement.setQueryTimeout or the driver's socket time-out.
+
+- name: Redis call
+  role: blocking-call
+  frames:
+    - redis.clients.jedis.Connection.executeCommand
+    - redis.clients.jedis.Connection.get*Reply
+    - io.lettuce.core.FutureSyncInvocationHandler.handleInvocation
+  remedy: Look for slow commands in Redis's SLOWLOG, and set the client's command time-out.
+
+- name: subscription or blocking pop
+  role: idle
+  waits: [socket]
+  frames:
+    - redis.clients.jedis.JedisPubSub*.process
+    - redis.clients.jedis.*Jedis.b*pop*
+    - org.postgresql.jdbc.PgConnection.getNotifications

@@ -1,0 +1,38 @@
+# Logging, caches and throttles.
+
+- name: logback AsyncAppender queue
+  role: pool-acquire
+  top: true
+  waits: [send]
+  frames: [ch.qos.logback.core.AsyncAppenderBase.put*]
+  related: [ch.qos.logback.core.AsyncAppenderBase$Worker.run]
+  remedy: The appender behind the queue is too slow. Log less or fix its destination; neverBlock=true drops events instead of waiting.
+
+- name: Log4j asynchronous queue
+  role: pool-acquire
+  frames:
+    - java.util.concurrent.*Queue.put < org.apache.logging.log4j.core.appender.AsyncAppender.*
+    - org.apache.logging.log4j.core.async.AsyncLogger*Disruptor.enqueue*WhenQueueFull
+    - org.apache.logging.log4j.core.async.AsyncLoggerConfigDisruptor.enqueueEvent
+  related: [org.apache.logging.log4j.core.appender.AsyncAppenderEventDispatcher.dispatch, org.apache.logging.log4j.core.async.*EventHandler*.onEvent]
+  remedy: >-
+    The appender behind the queue is too slow. Log less or fix its destination; log4j2.asyncQueueFullPolicy=Discard drops minor events
+    instead of waiting.
+
+- name: idle log writer
+  role: idle
+  top: true
+  frames:
+    - java.util.concurrent.ArrayBlockingQueue.take < ch.qos.logback.core.AsyncAppenderBase$Worker.run
+    - java.util.concurrent.*Queue.take < org.apache.logging.log4j.core.appender.AsyncAppender*
+    - org.apache.logging.log4j.core.async.TimeoutBlockingWaitStrategy.*ait*
+    - com.lmax.disruptor.*WaitStrategy.*ait*
+    - com.lmax.disruptor.util.Util.awaitNanos
+
+- name: Spring concurrency limit
+  role: pool-acquire
+  top: true
+  waits: [condition]
+  frames: [org.springframework.util.ConcurrencyThrottleSupport.*]
+  related: [org.springframework.core.task.SimpleAsyncTaskExecutor$*Runnable.run]
+  remedy: Shorten the tasks that run, or raise the executor's concurrencyLimit.
