@@ -1,0 +1,86 @@
+package coroutines
+
+import (
+	"bytes"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/text"
+)
+
+// jobTreeFormat is what DebugProbes.printJob and printScope print: a line for each job, with no
+// more than the top frame.
+var jobTreeFormat = text.Format{
+	Clues: []string{continuationMark, "{Active}", "{Completing}", "{Cancelling}"},
+	Opens: func(line []byte) bool {
+		n, _, ok := parseJobLine(line)
+		return ok && (n.state != noState || n.status == active || n.status == completing || n.status == cancelling)
+	},
+	New: func() text.Parser {
+		p := &jobTreeParser{}
+		p.init("job-tree", func([]byte) bool { return false })
+		return p
+	},
+}
+
+const continuationMark = ", continuation is "
+
+func parseJobLine(line []byte) (n node, frame []byte, ok bool) {
+	n.indent, line = cutIndent(line)
+	line, rest, continued := bytes.Cut(line, []byte(continuationMark))
+	if !continued && !bytes.HasSuffix(line, []byte("}")) {
+		return n, nil, false
+	}
+	n.job, n.copies = parseJob(line), 1
+	n.state, rest = cutState(rest)
+	frame, located := bytes.CutPrefix(rest, []byte(" at line "))
+	// Anything before the job is a log's prefix or another format's mark.
+	bare := len(n.class) > 0 && !bytes.ContainsAny(n.class, " \t[]") && (line[0] == '"' || bytes.HasPrefix(line, n.class))
+	return n, frame, bare && n.status != noStatus && (!continued || n.state != noState && located)
+}
+
+type jobTreeParser struct {
+	tree
+	root []byte // the first line of the open tree
+}
+
+// Take implements [text.Parser].
+func (p *jobTreeParser) Take(window []byte) int {
+	taken := 0
+	for taken < len(window) {
+		line, length := text.Line(window[taken:])
+		if n, frame, ok := parseJobLine(line); ok {
+			p.node(line, n, frame)
+		} else if _, rest := cutIndent(line); len(rest) > 0 {
+			if window[taken+length-1] != '\n' && (rest[0] == '"' || bytes.Contains(rest, []byte("Coroutine{"))) {
+				p.scanner.Damaged = true
+			}
+			break
+		}
+		taken += length
+	}
+	return taken
+}
+
+func (p *jobTreeParser) node(line []byte, n node, frame []byte) {
+	// Nothing parts one tree from the next, but a job cannot be in the same tree twice.
+	if p.snapshot == nil || p.seen[n.id] > 0 || n.state == noState && bytes.Equal(line, p.root) {
+		p.beginTree(0)
+		p.root = append(p.root[:0], line...)
+	}
+	if p.add(n); n.state == noState || string(frame) == "null" {
+		return
+	}
+	p.open.flags |= graph.Truncated
+	id, ok := p.scanner.Element(frame)
+	if p.scanner.Damaged = !ok; id != 0 {
+		p.scanner.Stack = append(p.scanner.Stack, id)
+	}
+}
+
+// Close implements [text.Parser]. A job that some program has merely logged is no dump.
+func (p *jobTreeParser) Close() []*graph.Dump {
+	if dumps := p.tree.Close(); len(p.dump.Snapshots) > 0 {
+		return dumps
+	}
+	return nil
+}

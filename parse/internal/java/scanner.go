@@ -1,0 +1,235 @@
+package java
+
+import (
+	"bytes"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/text"
+)
+
+// maxRun bounds how far ahead a run of frames is looked for. A longer one is read in pieces.
+const maxRun = 32 << 10
+
+// A Scanner reads the stacks of a text format, and leaves the lines between them to that format.
+// It tells the frames of the open stack from those of an exception that was logged beside it.
+type Scanner struct {
+	Frames
+	Stack   []graph.FrameID // the frames since Begin, innermost first
+	Damaged bool            // some line was broken off; the caller may reset it
+	Version string          // the JDK's version, if a frame has named it
+
+	headerByte  byte
+	other       func(line []byte) bool
+	lines, runs Memo
+
+	open        bool // frames belong to Stack
+	inException bool // but not until this exception's trace has ended
+	afterBlank  bool // the last line was blank
+	spaced      bool // blank lines stand between this stack's frames, so one does not end it
+	tryRun      bool // no text ahead has been hashed yet, which keeps the hashing linear
+}
+
+// NewScanner returns a scanner for a format in which each task's header has headerByte in it.
+// The function other is offered each line that is not blank, and any text glued to a frame, and
+// reports whether it belongs to the format.
+func NewScanner(symbols *graph.Symbols, headerByte byte, other func(line []byte) bool) *Scanner {
+	return &Scanner{Frames: Frames{Symbols: symbols}, headerByte: headerByte, other: other}
+}
+
+// Use makes the scanner intern into another table.
+func (s *Scanner) Use(symbols *graph.Symbols) {
+	if symbols != s.Symbols {
+		s.Symbols, s.Version, s.lines, s.runs = symbols, "", Memo{}, Memo{}
+	}
+}
+
+// Begin opens an empty stack.
+func (s *Scanner) Begin() {
+	s.Stack = s.Stack[:0]
+	s.open, s.tryRun = true, true
+	s.inException, s.afterBlank, s.spaced = false, false, false
+}
+
+// End says that no more frames belong to the stack.
+func (s *Scanner) End() { s.open = false }
+
+// Last returns the frame that was read last, or zero.
+func (s *Scanner) Last() graph.FrameID {
+	if len(s.Stack) == 0 {
+		return 0
+	}
+	return s.Stack[len(s.Stack)-1]
+}
+
+// Whole reports whether the stack is seen to have ended.
+func (s *Scanner) Whole() bool {
+	return !s.open || s.afterBlank && !s.spaced || IsRoot(s.Symbols.Function(s.Last()))
+}
+
+// Take implements the method of [text.Parser].
+func (s *Scanner) Take(window []byte) int {
+	taken := 0
+	for taken < len(window) {
+		whole, length := text.Line(window[taken:])
+		line := bytes.TrimSpace(whole)
+		switch {
+		case len(line) == 0:
+			s.afterBlank = true
+		case s.other(whole):
+			s.afterBlank = false
+		default:
+			if run := s.takeRun(window[taken:]); run > 0 {
+				taken += run
+				continue
+			}
+			if !s.takeFrame(line) {
+				s.interrupt(line, window[taken+length-1] != '\n')
+				return taken
+			}
+		}
+		s.tryRun = s.tryRun || bytes.IndexByte(line, '<') >= 0
+		taken += length
+	}
+	return taken
+}
+
+// takeRun takes the frames and blank lines at the front of window in one step, without parsing
+// them if the same text came before. The text is cut at the next header or lock line, since ids
+// and addresses differ from task to task.
+func (s *Scanner) takeRun(window []byte) int {
+	if !s.tryRun || !s.open || s.inException {
+		return 0
+	}
+	window = window[:min(len(window), maxRun)]
+	for _, stop := range [...]byte{s.headerByte, '<'} {
+		if at := bytes.IndexByte(window, stop); at >= 0 {
+			window = window[:at]
+		}
+	}
+	window = window[:bytes.LastIndexByte(window, '\n')+1]
+
+	before, key := len(s.Stack), s.runs.Key(window)
+	frames, length, known := s.runs.Get(key)
+	if known {
+		s.Stack = append(s.Stack, frames...)
+	} else if length = s.parseRun(window); length > 0 {
+		s.runs.Put(key, s.Stack[before:], length)
+	}
+	if s.tryRun = length == len(window); length > 0 {
+		run := window[:length]
+		_, first := text.Line(run)
+		second, _ := text.Line(run[first:])
+		s.spaced = s.spaced || s.afterBlank && before > 0 || len(s.Stack) > before+1 && len(bytes.TrimSpace(second)) == 0
+		s.afterBlank = len(bytes.TrimSpace(run[bytes.LastIndexByte(bytes.TrimSuffix(run, []byte("\n")), '\n')+1:])) == 0
+	}
+	return length
+}
+
+func (s *Scanner) parseRun(window []byte) int {
+	taken := 0
+	for taken < len(window) {
+		line, length := text.Line(window[taken:])
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			frame, tail, ok := s.frame(line)
+			if !ok || len(tail) > 0 {
+				break
+			}
+			s.push(frame)
+		}
+		taken += length
+	}
+	return taken
+}
+
+func (s *Scanner) takeFrame(line []byte) bool {
+	if !s.open {
+		return false
+	}
+	if s.inException {
+		site, _, ok := parseFrame(line)
+		if ok && IsRoot(string(site.function)) || bytes.HasPrefix(line, []byte("... ")) {
+			s.inException = false
+			return true
+		}
+		return ok
+	}
+	frame, tail, ok := s.frame(line)
+	if !ok {
+		return false
+	}
+	s.spaced = s.spaced || s.afterBlank && len(s.Stack) > 0
+	s.afterBlank = false
+	s.push(frame)
+	if len(tail) > 0 && !s.other(tail) {
+		s.interrupt(tail, false)
+	}
+	return true
+}
+
+func (s *Scanner) push(frame graph.FrameID) {
+	if frame != 0 {
+		s.Stack = append(s.Stack, frame)
+	}
+}
+
+func (s *Scanner) frame(line []byte) (frame graph.FrameID, tail []byte, ok bool) {
+	key := s.lines.Key(line)
+	if _, id, known := s.lines.Get(key); known {
+		return graph.FrameID(id), nil, true
+	}
+	site, tail, ok := parseFrame(line)
+	if !ok {
+		return 0, nil, false
+	}
+	if s.Version == "" {
+		_, version, _ := bytes.Cut(line, []byte("java.base@"))
+		s.Version, _ = Version(version)
+	}
+	if frame = s.Intern(site.function, site.file, site.line); len(tail) == 0 {
+		s.lines.Put(key, nil, int(frame))
+	}
+	return frame, tail, true
+}
+
+// interrupt notes a line that is not the format's. A stack that was not over goes on after it.
+func (s *Scanner) interrupt(line []byte, unended bool) {
+	inStack := s.open && !s.inException
+	if inStack && isBrokenFrame(line, unended) || unended && bytes.IndexByte(line, s.headerByte) == 0 {
+		s.Damaged = true
+		return
+	}
+	if len(s.Stack) > 0 && s.Whole() {
+		s.End()
+	}
+	s.inException = s.open && (s.inException || startsException(line))
+}
+
+// isBrokenFrame reports whether line is the first part of a frame.
+func isBrokenFrame(line []byte, unended bool) bool {
+	rest, marked := bytes.CutPrefix(line, []byte("at "))
+	name, _, _ := bytes.Cut(rest, []byte("("))
+	if bytes.IndexByte(name, ' ') >= 0 || bytes.IndexByte(rest, ')') >= 0 {
+		return false
+	}
+	if marked {
+		return unended || bytes.IndexByte(name, '.') > 0
+	}
+	return unended && (isFunction(name, false) || string(line) == "a" || string(line) == "at")
+}
+
+// startsException reports whether line can be the head of a printed exception.
+func startsException(line []byte) bool {
+	first := true
+	for word := range bytes.FieldsSeq(line) {
+		class, hasMessage := bytes.CutSuffix(word, []byte(":"))
+		dot := bytes.LastIndexByte(class, '.')
+		if (hasMessage || bytes.HasSuffix(line, word)) && isFunction(class, false) && class[dot+1]-'A' <= 'Z'-'A' {
+			if first && class[0]-'a' <= 'z'-'a' || bytes.HasSuffix(class, []byte("Exception")) ||
+				bytes.HasSuffix(class, []byte("Error")) || bytes.HasSuffix(class, []byte("Throwable")) {
+				return true
+			}
+		}
+		first = false
+	}
+	return bytes.HasPrefix(line, []byte("Caused by: ")) || bytes.HasPrefix(line, []byte("Exception in thread "))
+}

@@ -1,0 +1,270 @@
+package threads
+
+import (
+	"bytes"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/text"
+)
+
+// jstackFormat is what jstack, Thread.print and SIGQUIT write, and what imitates them: VisualVM,
+// ThreadInfo.toString, Spring's actuator, IntelliJ, Android and jstack -F.
+var jstackFormat = text.Format{
+	Clues: []string{jstackBanner, androidBanner, "prio=", "id=", "Id=", "cpu=", `" #`, "- Thread t@", ": (state = "},
+	Opens: func(line []byte) bool {
+		line = bytes.TrimSpace(line)
+		_, ok := parseHeader(line)
+		return ok || isJstackBanner(line) || isAndroidBanner(line)
+	},
+	New: func() text.Parser {
+		p := &jstackParser{}
+		p.init("jstack", '"', p.line)
+		return p
+	},
+}
+
+const (
+	jstackBanner  = "Full thread dump"
+	androidBanner = "----- pid "
+)
+
+func isJstackBanner(line []byte) bool {
+	rest, ok := cutPrefix(line, jstackBanner)
+	return ok && (string(rest) == ":" || bytes.Contains(rest, []byte("VM")))
+}
+
+func isAndroidBanner(line []byte) bool {
+	return hasPrefix(line, androidBanner) && bytes.HasSuffix(line, []byte(" -----"))
+}
+
+type jstackParser struct {
+	listing
+	progress
+	entry
+}
+
+// progress is what is known of the open dump.
+type progress struct {
+	bannered bool
+	wantsEnd bool // its dialect has an end mark
+	ended    bool // no more threads belong to it
+	seen     map[graph.TaskID]bool
+	fullList bool // it has a thread that every JVM has exactly one of
+	awaited  lock // in the deadlock report, the lock whose owner comes next
+}
+
+// entry is what is known of the open thread beyond its record.
+type entry struct {
+	vmThread      bool // so far it has neither a Java id nor a Java state
+	inObjectWait  bool
+	synchronizers bool // the lines are those of its ownable synchronizers
+}
+
+func (p *jstackParser) line(line []byte) bool {
+	if line = bytes.TrimSpace(line); hasPrefix(line, "at ") {
+		return false
+	}
+	h, ok := parseHeader(line)
+	if !ok {
+		h, ok = parseHeader(p.rejoin(line))
+	}
+	if ok {
+		p.header(h)
+		return true
+	}
+	if line[0] == '"' && bytes.Count(line, []byte(`"`)) == 1 {
+		p.brokenName = append(p.brokenName[:0], line...)
+	}
+	return p.inThread && p.threadLine(line) || p.dumpLine(line) || p.preamble.read(line)
+}
+
+func (p *jstackParser) dumpLine(line []byte) bool {
+	switch {
+	case isJstackBanner(line):
+		p.finish()
+		p.preamble.version = bytes.TrimPrefix(after(line, "VM "), []byte("("))
+		p.beginDump(graph.AllPlatformThreads)
+		p.bannered = true
+	case isAndroidBanner(line):
+		p.finish()
+		p.preamble = preamble{}
+		p.preamble.pid, _ = numberAfter(line, androidBanner)
+		p.preamble.time, _, _ = java.Time(after(line, " at "))
+	case hasPrefix(line, "DALVIK THREADS"):
+		p.finish()
+		p.beginDump(graph.AllPlatformThreads | graph.MonitorOwners)
+		p.bannered, p.wantsEnd = true, true
+	case p.snapshot == nil:
+		return false
+	case hasPrefix(line, "JNI global ref", "----- end ", "Found one Java-level deadlock", "<EndOfDump>"):
+		p.endThread(p.addThread)
+		p.ended = true
+	case hasPrefix(line, "---------- Coroutine dump"):
+		p.endThread(p.addThread)
+		p.ended = true
+		return false
+	default:
+		return p.ended && p.deadlockLine(line)
+	}
+	return true
+}
+
+// deadlockLine reads the JVM's own deadlock report, which without -l is alone in naming the owners
+// of ReentrantLocks. The stacks that it repeats belong to no open thread, and so are passed over.
+func (p *jstackParser) deadlockLine(line []byte) bool {
+	symbols := p.dump.Symbols
+	if rest, ok := cutPrefix(line, "waiting for ownable synchronizer "); ok {
+		p.awaited, _ = parseLock(symbols, rest)
+	} else if hasPrefix(line, "waiting to lock monitor ") {
+		p.awaited, _ = parseLock(symbols, after(line, "(object "))
+	} else if hasPrefix(line, "which is held by ") {
+		p.locks.claim(p.awaited, parseOwner(symbols, line))
+		p.awaited = lock{}
+	} else {
+		return false
+	}
+	return true
+}
+
+func (p *jstackParser) header(h header) {
+	if p.snapshot == nil || p.ended || p.startsOver(h) {
+		p.finish()
+		p.preamble.version = nil
+		p.beginDump(0)
+	}
+	p.endThread(p.addThread)
+	if p.snapshot.Evidence |= h.evidence; len(p.snapshot.Tasks) > 0 {
+		p.snapshot.Evidence |= graph.AllPlatformThreads
+	}
+	p.wantsEnd = p.wantsEnd || h.hotSpot && p.bannered
+	p.fullList = p.fullList || string(h.name) == "Reference Handler" || string(h.name) == "Signal Dispatcher"
+	p.entry = entry{vmThread: h.hotSpot && h.id == 0, inObjectWait: h.inObjectWait}
+	if h.id == 0 {
+		h.id = p.makeUpID(h.name, h.nativeID)
+	}
+	if !p.bannered {
+		if p.seen == nil {
+			p.seen = map[graph.TaskID]bool{}
+		}
+		p.seen[h.id] = true
+	}
+	p.beginThread(h.id, h.name, graph.PlatformThread)
+	p.thread.state, p.thread.CPUMillis = h.state, h.cpuMillis
+	if len(h.awaits) > 0 {
+		p.await(h.awaits)
+	}
+}
+
+// startsOver reports whether h opens the next dump, in a dialect that marks neither start nor end.
+func (p *jstackParser) startsOver(h header) bool {
+	if p.bannered || h.id != 0 {
+		return p.seen[h.id]
+	}
+	if len(p.snapshot.Tasks) == 0 {
+		return false
+	}
+	// Without a native id two threads can be alike, but not in both the first place and a later list.
+	return p.snapshot.Tasks[0].ID == nameID(h.name, h.nativeID, 0) && (h.nativeID != 0 || p.fullList)
+}
+
+func (p *jstackParser) threadLine(line []byte) bool {
+	t := &p.thread
+	if rest, ok := cutPrefix(line, "java.lang.Thread.State: "); ok {
+		word, rest := cutWord(rest)
+		t.state, p.vmThread = parseState(word), false
+		if object, ok := cutPrefix(rest, "on "); ok {
+			p.await(object)
+		}
+		return true
+	}
+	if rest, ok := cutPrefix(line, "- "); ok && p.synchronizers {
+		if held, _ := parseLock(p.dump.Symbols, rest); held.address != 0 {
+			t.held = append(t.held, heldLock{lock: held})
+		}
+		return true
+	}
+	switch {
+	case hasPrefix(line, "Locked ownable synchronizers", "Locked synchronizers", "Number of locked synchronizers"):
+		p.synchronizers = true
+		p.snapshot.Evidence |= graph.LockOwners
+		p.scanner.End()
+	case hasPrefix(line, "Carrying virtual thread #"):
+		p.carry(decimalID(after(line, "#")))
+	case hasPrefix(line, "Mounted virtual thread "):
+		p.mount(line)
+	case hasPrefix(line, "on ") && len(p.scanner.Stack) == 0 && bytes.IndexByte(line, '@') > 0:
+		p.await(line[len("on "):])
+	case hasPrefix(line, "owned by "):
+		p.ownedBy(line)
+	case string(line) == "...":
+		t.flags |= graph.Truncated
+	case hasPrefix(line, "| "):
+		p.androidDetails(line)
+	default:
+		return p.lockLine(line) || hasPrefix(line, "(in native)", "(suspended)", "(no managed stack frames)",
+			"native: #", "No compile task", "Compiling: ") || line[0] == '#' && bytes.Contains(line, []byte(" pc "))
+	}
+	return true
+}
+
+func (p *jstackParser) carry(guest graph.TaskID) {
+	p.thread.flags |= graph.Carrier
+	p.snapshot.Mounts = append(p.snapshot.Mounts, graph.Mount{Task: guest, Carrier: p.thread.ID})
+}
+
+// mount ends a carrier's own frames, and opens the virtual thread that is printed below them.
+func (p *jstackParser) mount(line []byte) {
+	carrier, id := p.thread.ID, decimalID(line[bytes.LastIndexByte(line, '#')+1:])
+	name, _, _ := cutQuoted(after(line, " thread "))
+	if last := len(p.snapshot.Mounts) - 1; last >= 0 && p.snapshot.Mounts[last].Task == id {
+		p.snapshot.Mounts = p.snapshot.Mounts[:last] // The guest's own record states it again.
+	}
+	if p.thread.kind == graph.PlatformThread {
+		p.thread.flags |= graph.Carrier
+	}
+	p.endThread(p.addThread)
+	p.beginThread(id, name, graph.VirtualThread)
+	p.thread.carrier, p.thread.flags, p.entry = carrier, graph.Guest, entry{}
+}
+
+// androidDetails reads the CPU time, which is given in clock ticks.
+func (p *jstackParser) androidDetails(line []byte) {
+	user, _ := numberAfter(line, " utm=")
+	system, _ := numberAfter(line, " stm=")
+	if hertz, _ := numberAfter(line, " HZ="); hertz > 0 {
+		p.thread.CPUMillis = clamp((user + system) * 1000 / hertz)
+		p.snapshot.Evidence |= graph.CPUTimes
+	}
+}
+
+func (p *jstackParser) addThread(t *thread) {
+	switch {
+	case p.vmThread && t.stack == 0:
+		t.ID, t.state, t.flags = 0, unstated, graph.System
+	case p.inObjectWait && t.state == runnable && t.manner == somehow && t.stack != 0 &&
+		!p.facts.Get(p.dump.Symbols, t.stack, readFacts).inObjectWait:
+		// Before HotSpot named the class, this contradiction was the only sign of such a wait.
+		t.manner = initializing
+	}
+	p.add(t)
+}
+
+func (p *jstackParser) finish() {
+	lacksEnd := ""
+	switch {
+	case p.ended:
+	case p.wantsEnd:
+		lacksEnd = "the dump ends before its last line"
+	case p.bannered && !p.scanner.Whole():
+		lacksEnd = cutInStack
+	}
+	p.endDump(p.addThread, lacksEnd)
+	p.progress = progress{}
+}
+
+// Close implements [text.Parser].
+func (p *jstackParser) Close() []*graph.Dump {
+	p.finish()
+	return p.close()
+}

@@ -1,0 +1,118 @@
+package threads
+
+import (
+	"bytes"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/text"
+)
+
+// plainFormat is the text that jcmd's Thread.dump_to_file writes.
+var plainFormat = text.Format{
+	Clues: []string{`0 "`, `1 "`, `2 "`, `3 "`, `4 "`, `5 "`, `6 "`, `7 "`, `8 "`, `9 "`},
+	Opens: func(line []byte) bool {
+		_, ok := parsePlainHeader(bytes.TrimSpace(line))
+		return ok
+	},
+	New: func() text.Parser {
+		p := &plainParser{}
+		p.init("jvm-plain", '#', p.line)
+		return p
+	},
+}
+
+type plainHeader struct {
+	id    graph.TaskID
+	name  []byte
+	kind  graph.TaskKind
+	state state
+}
+
+// parsePlainHeader reads `#21 "name" virtual WAITING time`, of which the last three are optional.
+func parsePlainHeader(line []byte) (h plainHeader, ok bool) {
+	id, rest, ok := cutPlainID(line)
+	if !ok {
+		return h, false
+	}
+	if h.name, rest, ok = cutQuoted(rest); !ok {
+		return h, false
+	}
+	if rest, ok = cutPrefix(rest, " virtual"); ok {
+		h.kind = graph.VirtualThread
+	}
+	word, at := cutWord(bytes.TrimPrefix(rest, []byte(" ")))
+	h.id, h.state = id, parseState(word)
+	return h, len(rest) == 0 || h.state != unstated && bytes.IndexByte(at, ' ') < 0
+}
+
+func cutPlainID(line []byte) (id graph.TaskID, rest []byte, ok bool) {
+	if len(line) == 0 || line[0] != '#' {
+		return 0, nil, false
+	}
+	number, rest, ok := text.Uint(line[1:], 10)
+	if !ok || !hasPrefix(rest, ` "`) {
+		return 0, nil, false
+	}
+	return graph.TaskID(number), rest[1:], true
+}
+
+type plainParser struct {
+	listing
+	headed bool // the dump's first lines were seen
+}
+
+func (p *plainParser) line(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	if header, ok := parsePlainHeader(line); ok {
+		p.header(header)
+		return true
+	}
+	if _, _, ok := cutPlainID(line); ok {
+		p.endThread(p.addFromFile)
+		p.brokenName = append(p.brokenName[:0], line...)
+		return true
+	}
+	if header, ok := parsePlainHeader(p.rejoin(line)); ok {
+		p.header(header)
+		return true
+	}
+	return p.lockLine(line) || p.preamble.read(line)
+}
+
+func (p *plainParser) header(h plainHeader) {
+	headed := p.preamble.version != nil
+	if p.snapshot == nil || headed || p.repeatsFirst(h.id) {
+		p.finish()
+		p.beginDump(0)
+		p.headed = headed
+	}
+	p.endThread(p.addFromFile)
+	if p.headed || len(p.snapshot.Tasks) > 0 {
+		p.snapshot.Evidence |= graph.AllPlatformThreads | graph.AllVirtualThreads
+	}
+	if h.kind == graph.UnknownKind {
+		h.kind = graph.PlatformThread
+	}
+	p.beginThread(h.id, h.name, h.kind)
+	p.thread.state = h.state
+}
+
+// repeatsFirst reports whether the list starts over, in dumps that have lost their first lines.
+func (p *plainParser) repeatsFirst(id graph.TaskID) bool {
+	return len(p.snapshot.Tasks) > 0 && p.snapshot.Tasks[0].ID == id
+}
+
+func (p *plainParser) finish() {
+	lacksEnd := ""
+	if p.headed && !p.scanner.Whole() {
+		lacksEnd = cutInStack
+	}
+	p.endDump(p.addFromFile, lacksEnd)
+}
+
+// Close implements [text.Parser].
+func (p *plainParser) Close() []*graph.Dump {
+	p.scanner.Damaged = p.scanner.Damaged || len(p.brokenName) > 0
+	p.finish()
+	return p.close()
+}

@@ -1,0 +1,142 @@
+package threads
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/java"
+)
+
+// A recorder turns thread records into dumps: one for each process, with a snapshot for each moment.
+type recorder struct {
+	format    string
+	dumps     []*graph.Dump
+	byRuntime map[graph.Runtime]*graph.Dump
+
+	dump     *graph.Dump
+	facts    java.PerStack[stackFacts]
+	snapshot *graph.Builder // nil between snapshots
+	locks    ledger
+	madeUp   map[graph.TaskID]int // how often each made-up id was asked for in this snapshot
+}
+
+func newRecorder(format string) recorder {
+	dump := graph.NewDump(format, graph.JVM)
+	return recorder{format: format, dumps: []*graph.Dump{dump}, dump: dump, byRuntime: map[graph.Runtime]*graph.Dump{}}
+}
+
+// identify says which process the next snapshot is of, as far as that is known.
+func (r *recorder) identify(pid uint64, version []byte) {
+	next, now := graph.Runtime{Family: graph.JVM, PID: int(min(pid, math.MaxInt32))}, r.dump.Runtime
+	next.Version, next.Major = java.Version(version)
+	if differ(now.PID, next.PID) || differ(now.Major, next.Major) || differ(now.Version, next.Version) {
+		r.byRuntime[now] = r.dump
+		if r.dump, r.facts = r.byRuntime[next], (java.PerStack[stackFacts]{}); r.dump == nil {
+			r.dump = graph.NewDump(r.format, graph.JVM)
+			r.dumps = append(r.dumps, r.dump)
+		}
+	}
+	known := &r.dump.Runtime
+	known.PID, known.Major, known.Version = cmp.Or(known.PID, next.PID), cmp.Or(known.Major, next.Major), cmp.Or(known.Version, next.Version)
+}
+
+func differ[T comparable](a, b T) bool {
+	var unknown T
+	return a != b && a != unknown && b != unknown
+}
+
+func (r *recorder) begin(evidence graph.Evidence, at time.Time) {
+	r.snapshot, r.locks, r.madeUp = graph.NewBuilder(evidence|graph.Identities), ledger{}, nil
+	r.snapshot.Time = at
+}
+
+// makeUpID returns an id that is the same in the next dump, for dialects that print none.
+func (r *recorder) makeUpID(name []byte, nativeID uint64) graph.TaskID {
+	if r.madeUp == nil {
+		r.madeUp = map[graph.TaskID]int{}
+	}
+	first := nameID(name, nativeID, 0)
+	r.madeUp[first]++
+	return nameID(name, nativeID, r.madeUp[first]-1)
+}
+
+// nameID is the made-up id of a thread that has this many namesakes before it.
+func nameID(name []byte, nativeID uint64, namesakes int) graph.TaskID {
+	return java.MadeUpID(xxhash.Sum64(name) ^ nativeID<<20 + uint64(namesakes))
+}
+
+func (r *recorder) add(t *thread) {
+	symbols := r.dump.Symbols
+	facts := r.facts.Get(symbols, t.stack, readFacts)
+	if t.kind == graph.UnknownKind {
+		t.kind = graph.PlatformThread
+		if facts.virtual || t.stack == 0 && !isStacklessByNature(symbols.String(t.Name.Stem)) {
+			t.kind = graph.VirtualThread
+		}
+	}
+	// A watchdog's warning, which has an age, leaves out the stack of an ordinary thread.
+	if t.kind == graph.PlatformThread && t.stack == 0 && t.Age == 0 && !t.flags.Has(graph.Truncated|graph.Carrier) {
+		t.flags |= graph.System
+	}
+	shape := t.shape(facts, r.dump.Runtime.Major)
+	if shape.Flags.Has(graph.Carrier) {
+		t.awaited = lock{}
+	}
+	t.Group, t.Awaits = r.snapshot.Group(shape), t.awaited.address
+	r.locks.enter(r.snapshot.Snapshot, r.snapshot.AddTask(t.Task), t, facts)
+	if t.carrier != 0 {
+		r.snapshot.Mounts = append(r.snapshot.Mounts, graph.Mount{Task: t.ID, Carrier: t.carrier})
+	}
+}
+
+// end finishes the open snapshot, if there is one.
+func (r *recorder) end() {
+	switch {
+	case r.snapshot == nil:
+	case len(r.snapshot.Tasks) == 0:
+		r.dump.Lose("", "a dump ends before its first thread")
+	default:
+		r.locks.settle(r.snapshot.Snapshot)
+		r.dump.Snapshots = append(r.dump.Snapshots, r.snapshot.Snapshot)
+	}
+	r.snapshot = nil
+}
+
+// lose records damage at the last thread that was read.
+func (r *recorder) lose(message string) {
+	place := ""
+	if r.snapshot != nil && len(r.snapshot.Tasks) > 0 {
+		place = "entry " + strconv.Itoa(len(r.snapshot.Tasks))
+		if earlier := len(r.dump.Snapshots); earlier > 0 {
+			place += " of dump " + strconv.Itoa(earlier+1)
+		}
+	}
+	r.dump.Lose(place, message)
+}
+
+func (r *recorder) close() []*graph.Dump {
+	r.end()
+	return slices.DeleteFunc(r.dumps, func(d *graph.Dump) bool { return len(d.Snapshots)+len(d.Problems) == 0 })
+}
+
+// firstLockOwnerJDK is the release from which Thread.dump_to_file names a ReentrantLock's owner.
+const firstLockOwnerJDK = 26
+
+// addFromFile adds a thread of Thread.dump_to_file, whose two formats gained states, kinds and
+// locks at once. Older ones leave the kind to be told from the stack.
+func (r *recorder) addFromFile(t *thread) {
+	if t.state != unstated {
+		t.kind = cmp.Or(t.kind, graph.PlatformThread)
+		r.snapshot.Evidence |= graph.MonitorOwners
+		if r.dump.Runtime.Major >= firstLockOwnerJDK {
+			r.snapshot.Evidence |= graph.LockOwners
+		}
+	}
+	r.add(t)
+}

@@ -1,0 +1,94 @@
+package threads
+
+import (
+	"bytes"
+	"time"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/text"
+)
+
+// vertxFormat is the warning that Vert.x logs about once a second while one of its threads is
+// blocked. After some seconds the thread's stack follows, as that of an exception.
+var vertxFormat = text.Format{
+	Clues: []string{vertxClue},
+	Opens: func(line []byte) bool {
+		_, ok := parseWarning(line)
+		return ok
+	},
+	New: func() text.Parser {
+		p := &vertxParser{}
+		p.init("vertx-blocked-thread", '[', p.line)
+		return p
+	},
+}
+
+const vertxClue = " has been blocked for "
+
+type warning struct {
+	id     graph.TaskID
+	name   []byte
+	millis uint64
+}
+
+// parseWarning reads "Thread Thread[#31,name,5,main] has been blocked for 2406 ms, time limit is ...".
+// Whatever the logger has put before it may still be there.
+func parseWarning(line []byte) (w warning, ok bool) {
+	front, rest, _ := bytes.Cut(line, []byte(vertxClue))
+	if w.millis, rest, ok = text.Uint(rest, 10); !ok || !hasPrefix(rest, " ms") {
+		return w, false
+	}
+	if open := bytes.LastIndex(front, []byte("Thread[")); open >= 0 && front[len(front)-1] == ']' {
+		w.name = front[open+len("Thread[") : len(front)-1]
+		for range 2 { // The priority and the group follow the name.
+			if comma := bytes.LastIndexByte(w.name, ','); comma >= 0 {
+				w.name = w.name[:comma]
+			}
+		}
+		if digits, numbered := cutPrefix(w.name, "#"); numbered {
+			w.id, w.name = decimalID(digits), after(digits, ",")
+		}
+	} else if open := bytes.LastIndex(front, []byte("Thread ")); open >= 0 && hasPrefix(rest, " ms, time limit") {
+		w.name = front[open+len("Thread "):]
+	}
+	if w.id == 0 {
+		w.id = nameID(w.name, 0, 0)
+	}
+	return w, len(w.name) > 0
+}
+
+type vertxParser struct {
+	listing
+	warned map[graph.TaskID]bool // the threads of the open snapshot
+}
+
+// sameCheck is how far apart the warnings of one round of the checker can be logged.
+const sameCheck = 500 * time.Millisecond
+
+func (p *vertxParser) line(line []byte) bool {
+	w, ok := parseWarning(line)
+	if !ok {
+		if ok = p.inThread && bytes.Contains(line, []byte("VertxException: Thread blocked")); ok {
+			p.scanner.Begin()
+		}
+		return ok
+	}
+	at, _, _ := java.Time(bytes.TrimLeft(line, " \t["))
+	if p.snapshot == nil || p.warned[w.id] || at.Sub(p.snapshot.Time).Abs() > sameCheck {
+		p.endDump(p.add, "")
+		p.begin(graph.WaitAges, at)
+		p.warned = map[graph.TaskID]bool{}
+	}
+	p.endThread(p.add)
+	p.warned[w.id] = true
+	p.beginThread(w.id, w.name, graph.PlatformThread)
+	p.thread.Age = graph.Seconds(max(clamp(w.millis/1000), 1))
+	return true
+}
+
+// Close implements [text.Parser].
+func (p *vertxParser) Close() []*graph.Dump {
+	p.endDump(p.add, "")
+	return p.close()
+}
