@@ -7,6 +7,7 @@ package arrange
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"taskdump/graph"
 )
@@ -33,11 +34,13 @@ type placeKey struct{ folder, writer string }
 type place struct {
 	clusters []*cluster
 	firsts   map[content]original
+	copies   []string
 }
 
 type content struct {
 	digest uint64
 	format string
+	named  time.Time
 }
 
 type original struct {
@@ -48,10 +51,16 @@ type original struct {
 // Add takes over a dump. The order of the calls decides ties, and the order of the processes.
 func (s *Sorter) Add(piece Piece) {
 	p := s.place(placeKey{timeless(piece.Folder), piece.Writer})
-	key := content{piece.Digest, piece.Format}
+	key := content{digest: piece.Digest, format: piece.Format}
+	if newest := piece.Newest(); newest != nil && newest.Time.IsZero() {
+		key.named = timeInPath(piece.Path) // A frozen process prints the same bytes at different times.
+	}
 	first, seen := p.firsts[key]
 	if seen && first.path != piece.Path {
-		first.cluster.copies = append(first.cluster.copies, piece.Path)
+		if !slices.Contains(p.copies, piece.Path) {
+			p.copies = append(p.copies, piece.Path)
+			first.cluster.copies = append(first.cluster.copies, piece.Path)
+		}
 		return
 	}
 	c := newCluster(piece)

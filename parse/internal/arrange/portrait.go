@@ -73,7 +73,10 @@ func portray(piece Piece) *portrait {
 		if task.ID == 0 || task.ID > maxMarkedID || kind == graph.Coroutine {
 			continue
 		}
-		m := mark{id: uint32(task.ID), origin: origins[task.Group], cpuMillis: task.CPUMillis}
+		m := mark{id: uint32(task.ID), origin: origins[task.Group]}
+		if !s.Groups[task.Group].Flags.Has(graph.System) { // A compiler thread starts afresh under its old id.
+			m.cpuMillis = task.CPUMillis
+		}
 		if kind == graph.Goroutine {
 			m.parent, m.receiver = uint32(task.Parent), receivers[graph.TaskIndex(i)]
 		} else {

@@ -31,7 +31,9 @@ func weave(symbols *graph.Symbols, tracks []*track) *timeline {
 		return cmp.Or(cmp.Compare(a.role(), b.role()), cmp.Compare(len(b.moments), len(a.moments)))
 	})
 	for _, t := range tracks {
-		line.orderedBy = cmp.Or(line.orderedBy, t.sort())
+		if by := t.sort(); len(t.moments) > 1 {
+			line.orderedBy = cmp.Or(line.orderedBy, by)
+		}
 		line.add(t.moments)
 	}
 	// Counts come from the newest snapshot, so an excerpt must not hide a full dump. A crash must
@@ -73,9 +75,12 @@ func (l *timeline) add(more []*moment) {
 
 // insert merges moments that are in order into the timeline.
 func (l *timeline) insert(more []*moment) {
-	compare := func(a, b *moment) int { return Compare(a.path, b.path) }
+	compare, by := func(a, b *moment) int { return Compare(a.path, b.path) }, "their names"
 	if timed(l.moments) && timed(more) {
-		compare = byTime
+		compare, by = byTime, "their times"
+	}
+	if len(more) > 0 {
+		l.orderedBy = cmp.Or(l.orderedBy, by)
 	}
 	var merged []*moment
 	for _, m := range l.moments {

@@ -1,0 +1,62 @@
+package parse
+
+import (
+	"io"
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/parse/coroutines"
+	"taskdump/parse/internal/stream"
+	"taskdump/parse/internal/text"
+	"taskdump/parse/jfr"
+	"taskdump/parse/pprof"
+	"taskdump/parse/threads"
+	"taskdump/parse/trace"
+)
+
+// wholeFormats are the formats that fill a file, and are told by its first bytes.
+var wholeFormats = []struct {
+	is   func(head []byte) bool
+	read func(io.Reader) ([]*graph.Dump, error)
+}{
+	{jfr.Is, jfr.Read},
+	{trace.Is, trace.Read},
+	{threads.IsJSON, threads.ReadJSON},
+	{pprof.IsProto, pprof.ReadProto},
+}
+
+// lineFormats returns the formats that can lie anywhere in a text.
+func lineFormats() []text.Format {
+	return slices.Concat(pprof.Formats, threads.Formats, coroutines.Formats)
+}
+
+// decode returns the dumps in a file. If there are none, the error says why.
+func decode(content *stream.Reader) ([]text.Found, error) {
+	head := content.Head()
+	if len(head) == 0 {
+		return nil, notDump("the file is empty")
+	}
+	for _, format := range wholeFormats {
+		if !format.is(head) {
+			continue
+		}
+		dumps, err := format.read(content)
+		found := make([]text.Found, len(dumps))
+		for i, dump := range dumps {
+			found[i].Dump = dump
+		}
+		return orElse(found, err, "not a dump: it is a profile or document of another kind")
+	}
+	if reason := notText(head); reason != "" {
+		return nil, reason
+	}
+	found, err := text.Scan(content, lineFormats())
+	return orElse(found, err, "not a dump: no goroutine, thread or coroutine stacks were found in it")
+}
+
+func orElse(found []text.Found, err error, reason notDump) ([]text.Found, error) {
+	if len(found) == 0 && err == nil {
+		return nil, reason
+	}
+	return found, err
+}

@@ -1,0 +1,176 @@
+package parse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/arrange"
+	"taskdump/parse/internal/text"
+	"taskdump/parse/internal/unpack"
+)
+
+// A result is what one file gave.
+type result struct {
+	input  graph.Input
+	pieces []arrange.Piece
+}
+
+// readAll reads sources on all cores, but takes their results in order. So the outcome does not
+// depend on timing, and only a few dumps are ever held that the sorter has not folded in.
+func readAll(ctx context.Context, sources []source) (*graph.Incident, error) {
+	pending := make(chan chan result, runtime.GOMAXPROCS(0))
+	go func() {
+		defer close(pending)
+		for _, file := range sources {
+			results := make(chan result, 1)
+			if !send(ctx, pending, results) {
+				return
+			}
+			go func() {
+				defer close(results)
+				file.read(ctx, len(sources) > 1, func(r result) { send(ctx, results, r) })
+			}()
+		}
+	}()
+
+	incident := &graph.Incident{}
+	var sorter arrange.Sorter
+	for results := range pending {
+		for r, ok := receive(ctx, results); ok; r, ok = receive(ctx, results) {
+			incident.Inputs = append(incident.Inputs, r.input)
+			for _, piece := range r.pieces {
+				sorter.Add(piece)
+			}
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	incident.Processes = sorter.Processes()
+	return incident, nil
+}
+
+func send[T any](ctx context.Context, to chan<- T, value T) bool {
+	select {
+	case to <- value:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// receive gives up on cancellation, since a reader can be blocked on a pipe for good.
+func receive[T any](ctx context.Context, from <-chan T) (value T, ok bool) {
+	select {
+	case value, ok = <-from:
+	case <-ctx.Done():
+	}
+	return value, ok
+}
+
+// read emits a result for the file, or for each file in it if it is an archive.
+func (s source) read(ctx context.Context, hasCompany bool, emit func(result)) {
+	if s.open != nil {
+		if file, err := s.open(); err != nil {
+			s.err = unpack.Unreadable(err)
+		} else {
+			defer func() { _ = file.Close() }() // Nothing was written.
+			s.stream = file
+		}
+	}
+	if s.err != nil {
+		emit(result{input: describe(s.path, s.named, nil, s.err)})
+		return
+	}
+	members := 0
+	unpack.Walk(ctx, s.path, s.stream, func(file unpack.File) {
+		piece := arrange.Piece{Path: file.Path, Folder: s.folder, Named: s.named}
+		if file.Member {
+			piece.Folder, piece.Named = path.Dir(file.Path), false
+			members++
+		}
+		r := readFile(file, piece, hasCompany || file.Member)
+		if file.Err != nil && !file.Member && members > 1 {
+			r.input.Status = graph.Partial // The archive gave some of its files before it failed.
+		}
+		emit(r)
+	})
+}
+
+// readFile parses one file into pieces like the given one. Only a file that can have a copy is hashed.
+func readFile(file unpack.File, piece arrange.Piece, hash bool) result {
+	if file.Err != nil {
+		return result{input: describe(piece.Path, piece.Named, nil, file.Err)}
+	}
+	if hash {
+		file.Content.StartDigest()
+	}
+	found, err := decode(file.Content)
+	r := result{input: describe(piece.Path, piece.Named, found, cmp.Or(file.Content.Err(), err))}
+	for _, f := range found {
+		if holdsAnything(f.Dump) {
+			piece.Dump, piece.Writer, piece.Digest = f.Dump, f.Writer, file.Content.Digest()
+			r.pieces = append(r.pieces, piece)
+		}
+	}
+	return r
+}
+
+func holdsAnything(dump *graph.Dump) bool {
+	// An empty snapshot is news only if it is whole, as a leak profile of a healthy process is.
+	telling := func(s *graph.Snapshot) bool { return len(s.Groups) > 0 || len(dump.Problems) == 0 }
+	return slices.ContainsFunc(dump.Snapshots, telling) || len(dump.Recordings) > 0 || dump.Crash != nil || dump.Scheduler != nil
+}
+
+// A notDump says why a file that could be read is of no use.
+type notDump string
+
+func (n notDump) Error() string { return string(n) }
+
+// maxProblems keeps a log with thousands of damaged dumps from filling the report.
+const maxProblems = 12
+
+// describe sums up what a file gave, and what ended it.
+func describe(name string, named bool, found []text.Found, err error) graph.Input {
+	input := graph.Input{Path: name, Named: named}
+	if err != nil {
+		input.Problems = []graph.Problem{{Message: err.Error()}}
+	}
+	var formats []string
+	useful := false
+	for _, f := range found {
+		useful = useful || holdsAnything(f.Dump)
+		if !slices.Contains(formats, f.Format) {
+			formats = append(formats, f.Format)
+		}
+		input.Problems = append(input.Problems, f.Problems[:min(len(f.Problems), maxProblems-len(input.Problems))]...)
+		if input.Events == nil {
+			input.Events = maps.Clone(f.Events)
+			continue
+		}
+		for event, count := range f.Events {
+			input.Events[event] += count
+		}
+	}
+	input.Format = strings.Join(formats, "+")
+	switch {
+	case useful && len(input.Problems) > 0:
+		input.Status = graph.Partial
+	case useful:
+		input.Status = graph.OK
+	case errors.As(err, new(notDump)), errors.Is(err, unpack.ErrEmptyArchive):
+		input.Status = graph.Skipped
+	case len(input.Problems) == 0:
+		input.Status, input.Problems = graph.Failed, []graph.Problem{{Message: "the dump lists no tasks"}}
+	default:
+		input.Status = graph.Failed
+	}
+	return input
+}
