@@ -112,14 +112,14 @@ func (p *tracebackParser) addFrame(s *site) {
 	case p.part == afterEntry:
 		g.damage = linesMissing
 	case p.part == inStack && s.creates:
-		p.sites.after(p.path).learn(s)
+		p.sites.learn(p.path, s)
 		g.creator, p.part = s, afterEntry
 	case len(g.calls)+len(g.origin) >= maxFrames:
 		g.truncated, g.damage = true, "it has more than 65,536 frames"
 	case p.part == inAncestors:
 		g.origin = append(g.origin, s)
 	default:
-		p.sites.after(p.path).learn(s)
+		p.sites.learn(p.path, s)
 		g.calls = append(g.calls, call{site: s, argument: p.open.argument})
 		p.path = p.path.then(s.serial)
 	}

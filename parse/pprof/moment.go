@@ -9,9 +9,6 @@ import (
 // receiversPerGroup is the number of goroutines of each group whose receivers are kept.
 const receiversPerGroup = 4
 
-// maxTaskGrowth bounds the room that is kept for tasks that may never come.
-const maxTaskGrowth = 1 << 18
-
 // A moment is one dump, as it becomes a snapshot.
 type moment struct {
 	run     *run
@@ -115,10 +112,7 @@ func (m *moment) addTask(task graph.Task, shape graph.Shape) (graph.TaskIndex, *
 	if shape.Flags.Has(graph.Leaked) {
 		m.builder.Evidence |= graph.LeakVerdicts
 	}
-	// Doubling copies far less of a large dump than append's gentler growth does.
-	if tasks := m.builder.Tasks; len(tasks) == cap(tasks) {
-		m.builder.Tasks = slices.Grow(tasks, min(len(tasks), maxTaskGrowth))
-	}
+	m.builder.Tasks = withRoom(m.builder.Tasks)
 	task.Group = m.builder.Group(shape)
 	return m.builder.AddTask(task), &m.builder.Groups[task.Group]
 }
@@ -128,7 +122,7 @@ func (m *moment) addReceivers(g *goroutine, task graph.TaskIndex) {
 		if s := g.calls[i].site; s.hasReceiver {
 			if address := g.argument(i); address != 0 {
 				receiver := graph.Receiver{Address: address, Task: task, Frame: s.intern(m.run.Symbols)}
-				m.builder.Receivers = append(m.builder.Receivers, receiver)
+				m.builder.Receivers = append(withRoom(m.builder.Receivers), receiver)
 			}
 		}
 	}
@@ -144,6 +138,15 @@ func (m *moment) finish() *graph.Snapshot {
 		m.builder.Evidence |= graph.AllGoroutines
 	}
 	return m.builder.Snapshot
+}
+
+// withRoom doubles a full slice, which copies far less of a large dump than append's gentler growth.
+func withRoom[T graph.Task | graph.Receiver](s []T) []T {
+	const maxSpare = 1 << 18
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, min(len(s), maxSpare))
 }
 
 // An idSet holds ids 64 to a word, since those of one dump lie close together.

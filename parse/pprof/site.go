@@ -71,26 +71,22 @@ func (s *site) endsCall(rest []byte) bool {
 }
 
 const (
-	maxSites  = 1 << 16
-	guessBits = 14
+	maxSites   = 1 << 16
+	minGuesses = 1 << 8
+	maxGuesses = 1 << 16
 )
 
 // A siteCache saves parsing a frame twice. Most frames are not even looked up: stacks repeat, so
 // the frames read so far nearly always tell which one comes next.
 type siteCache struct {
 	byText  map[string]*site
-	guesses []guess
+	guesses []guess // by path; their number is a power of two
+	misses  int
 	serial  uint64
 }
 
 // A guess is the last sites that followed one path, the latest first.
 type guess [2]*site
-
-func (g *guess) learn(s *site) {
-	if g[0] != s {
-		g[0], g[1] = s, g[0]
-	}
-}
 
 // A path is a hash of a goroutine's state and of its frames so far.
 type path uint64
@@ -98,10 +94,20 @@ type path uint64
 func (p path) then(step uint64) path { return (p>>32 ^ p + path(step)) * 0x9e3779b97f4a7c15 }
 
 func newSiteCache() siteCache {
-	return siteCache{byText: map[string]*site{}, guesses: make([]guess, 1<<guessBits)}
+	return siteCache{byText: map[string]*site{}, guesses: make([]guess, minGuesses)}
 }
 
-func (c *siteCache) after(p path) *guess { return &c.guesses[p>>(64-guessBits)] }
+func (c *siteCache) after(p path) *guess { return &c.guesses[int(p>>48)&(len(c.guesses)-1)] }
+
+// learn notes that s came after p although it was not foreseen.
+func (c *siteCache) learn(p path, s *site) {
+	if c.misses++; c.misses > len(c.guesses)/2 && len(c.guesses) < maxGuesses {
+		c.guesses = make([]guess, 4*len(c.guesses))
+	}
+	if g := c.after(p); g[0] != s {
+		g[0], g[1] = s, g[0]
+	}
+}
 
 // find returns the site whose call is printed[:split] and whose location is the rest, or nil if
 // the rest is no location.
