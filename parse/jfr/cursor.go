@@ -20,30 +20,31 @@ const continued = 0x8080808080808080 // in each byte of an integer, the bit that
 
 // uint reads an integer: seven bits a byte, low bits first, and all eight bits of a ninth byte.
 func (c *cursor) uint() uint64 {
-	var word uint64
-	// The word may reach past the end of the record; the length is checked below.
-	if rest := c.data[c.at:cap(c.data)]; len(rest) >= 8 {
-		word = binary.LittleEndian.Uint64(rest)
-	} else {
-		var padded [8]byte
+	var padded [9]byte
+	rest := c.data[c.at:]
+	if len(rest) < len(padded) {
 		copy(padded[:], rest)
-		word = binary.LittleEndian.Uint64(padded[:])
+		rest = padded[:]
 	}
-	// Working on a whole word avoids a branch for each byte, which the processor could not predict.
-	ends := ^word & continued
-	length := bits.TrailingZeros64(ends)/8 + 1
+	value, length := unpack(binary.LittleEndian.Uint64(rest))
+	if length == len(padded) {
+		value |= uint64(rest[8]) << 56
+	}
 	if c.at += length; c.at > len(c.data) {
 		c.fail()
 		return 0
 	}
+	return value
+}
+
+// unpack returns the integer at the front of a little-endian word and its length. If that is nine,
+// the value lacks its last byte. Working on a whole word avoids a branch for each byte.
+func unpack(word uint64) (value uint64, length int) {
+	ends := ^word & continued
 	word &= (ends ^ (ends - 1)) &^ continued
-	word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
-	word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
-	word = word&0x000000000fffffff | word&0x0fffffff00000000>>4
-	if ends == 0 {
-		word |= uint64(c.data[c.at-1]) << 56
-	}
-	return word
+	word -= word & 0x7f007f007f007f00 >> 1
+	word -= word & 0x3fff00003fff0000 >> 2 * 3
+	return word&0x0fffffff | word>>32<<28, bits.TrailingZeros64(ends)>>3 + 1
 }
 
 // skipUints passes n integers, a word at a time where it can.
@@ -142,7 +143,14 @@ const (
 // open narrows c to the record at an offset, which must end by limit, and returns its type id.
 func (c *cursor) open(data []byte, at, limit int) (id uint64, ok bool) {
 	c.data, c.at, c.broken = data, at, false
-	size, id := c.uint(), c.uint()
+	var size uint64
+	if data[at] < 0x80 {
+		// Most records are short. Knowing so early lets the processor start on the next one.
+		size, c.at = uint64(data[at]), at+1
+	} else {
+		size = c.uint()
+	}
+	id = c.uint()
 	if c.broken || size > uint64(limit-at) || at+int(size) < c.at {
 		return 0, false
 	}

@@ -57,7 +57,7 @@ type field struct {
 type schema struct {
 	byID   map[uint64]*class
 	byName map[string]*class
-	small  [1 << 11]*class // byID again for the low ids that events have, to spare a hash for each
+	small  [1 << 12]*class // byID again for the low ids that events have, to spare a hash for each
 }
 
 func (s *schema) class(id uint64) *class {
@@ -179,7 +179,7 @@ func (t *class) link() {
 		if f.encoding = f.class.encoding; f.pooled {
 			f.encoding = asUint
 		}
-		t.onlyInts = t.onlyInts && f.encoding == asUint && !f.array
+		t.onlyInts = t.onlyInts && f.oneUint()
 		if f.column != ignored {
 			if t.byColumn == nil {
 				t.byColumn = new([columns]*field)

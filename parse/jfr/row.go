@@ -1,5 +1,7 @@
 package jfr
 
+import "encoding/binary"
+
 // A column is a field that is of use, whichever type it is in. No other field is ever looked at.
 type column uint8
 
@@ -104,19 +106,32 @@ type row [columns]uint64
 
 // read fills in the columns of the given fields.
 func (c *cursor) read(fields []field, into *row) {
-	for i := range fields {
-		f := &fields[i]
-		switch {
-		case f.encoding == asUint && !f.array:
+	// Nearly all the bytes of a recording are leading integer fields, so these are read with the
+	// position in a register. A word may reach past the record, which is checked afterwards.
+	data, at, done := c.data[:cap(c.data)], c.at, 0
+	for ; done < len(fields) && fields[done].oneUint() && at+8 <= len(data); done++ {
+		if data[at] < 0x80 {
+			into[fields[done].column], at = uint64(data[at]), at+1
+			continue
+		}
+		value, length := unpack(binary.LittleEndian.Uint64(data[at : at+8]))
+		if length > 8 {
+			break
+		}
+		into[fields[done].column], at = value, at+length
+	}
+	if c.at = at; at > len(c.data) {
+		c.fail()
+	}
+	for ; done < len(fields) && !c.broken; done++ {
+		switch f := &fields[done]; {
+		case f.oneUint():
 			into[f.column] = c.uint()
 		case f.encoding == asByte && !f.array:
 			into[f.column] = uint64(c.byte())
 		default:
 			into[f.column] = uint64(c.at)
 			c.skipField(f, 0)
-		}
-		if c.broken {
-			return
 		}
 	}
 }
@@ -133,7 +148,9 @@ func (c *cursor) readWanted(t *class, into *row) {
 	into[fields[len(fields)-1].column] = uint64(c.at)
 }
 
-func (f *field) scalar() bool { return !f.array && (f.encoding == asUint || f.encoding == asByte) }
+func (f *field) oneUint() bool { return f.encoding == asUint && !f.array }
+
+func (f *field) scalar() bool { return f.oneUint() || f.encoding == asByte && !f.array }
 
 func (c *cursor) skipField(f *field, depth int) {
 	n := 1

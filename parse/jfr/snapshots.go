@@ -8,6 +8,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/text"
+	"taskdump/parse/threads"
 )
 
 const (
@@ -63,7 +64,7 @@ func snapshots(dumps []embeddedDump, process *graph.Process) []*graph.Snapshot {
 	all := &graph.Process{Symbols: process.Symbols}
 	for _, dump := range dumps {
 		// Reading from memory cannot fail.
-		parsed, _ := text.Read(bytes.NewReader(dump.text))
+		parsed, _ := text.Read(bytes.NewReader(dump.text), threads.Formats...)
 		if len(parsed) > 0 && len(parsed[0].Snapshots) > 0 {
 			parsed[0].Snapshots = parsed[0].Snapshots[:1]
 			parsed[0].Snapshots[0].Time = time.Unix(0, dump.at).UTC()

@@ -17,6 +17,10 @@ const (
 	// landmark is the magic and the high byte of the version: what a search for a chunk looks for.
 	landmark = magic + "\x00"
 
+	// The JDK copies the header into a checkpoint at each flush. A copy comes after this: one
+	// constant, the key 1, and the header's length.
+	beforeCopy = "\x01\x01\x44"
+
 	// trustedSize is how much is allocated on a header's word, before the bytes have arrived.
 	trustedSize = 16 << 20
 )
@@ -111,20 +115,19 @@ func newSplitter(r io.Reader) *splitter {
 
 // next returns the next chunk, in buffer if that is large enough.
 func (s *splitter) next(buffer []byte) (*chunk, bool) {
-	head, _ := s.in.Peek(headerSize)
+	head, _ := s.in.Peek(headerSize + len(landmark) - 1)
 	if len(head) == 0 || s.overruns > maxOverruns {
 		return nil, false
 	}
 	s.count++
 	c := &chunk{number: s.count}
 	refusal := "it is cut short inside its header"
-	if _, err := binary.Decode(head, binary.BigEndian, &c.header); err == nil {
+	if _, err := binary.Decode(head, binary.BigEndian, &c.header); err == nil && !bytes.Contains(head[1:], []byte(landmark)) {
 		refusal = c.refusal()
 	}
 	if refusal != "" {
 		c.lose(refusal)
-		_, _ = s.in.Discard(1) // It cannot fail: the byte was peeked at.
-		s.skipToChunk()
+		s.skipToChunk(1)
 		return c, true
 	}
 
@@ -161,32 +164,34 @@ func (s *splitter) fill(buffer []byte, size int) []byte {
 func (s *splitter) realign(c *chunk) {
 	// The landmark may straddle the end of c.
 	after, _ := s.in.Peek(len(landmark) - 1)
-	at := bytes.Index(append(c.data, after...)[headerSize:], []byte(landmark))
+	at := findChunk(append(c.data, after...), headerSize)
 	if at < 0 {
 		// An unfinished chunk always ends in what was written since its header was last updated.
-		if s.skipToChunk() > 0 && c.State == 0 {
+		if s.skipToChunk(0) > 0 && c.State == 0 {
 			c.lose("bytes that belong to no chunk follow it")
 		}
 		return
 	}
-	swallowed := bytes.NewReader(bytes.Clone(c.data[headerSize+at:]))
+	swallowed := bytes.NewReader(bytes.Clone(c.data[at:]))
 	s.in = bufio.NewReaderSize(io.MultiReader(swallowed, s.in), s.in.Size())
-	c.data = c.data[:headerSize+at]
+	c.data = c.data[:at]
 	if s.overruns++; s.overruns > maxOverruns {
 		c.lose("too many chunks are cut; the rest of the file is not read")
 	}
 }
 
-// skipToChunk drops everything before the next chunk, and returns how many bytes that was.
-func (s *splitter) skipToChunk() (skipped int) {
-	for {
-		_, err := s.in.Peek(len(landmark))
+// skipToChunk drops everything before the next chunk that starts at least from bytes ahead, and
+// returns how many bytes that was.
+func (s *splitter) skipToChunk(from int) (skipped int) {
+	const overlap = len(beforeCopy) + len(landmark) - 1 // kept from one window for the next
+	for ; ; from = len(beforeCopy) {
+		_, err := s.in.Peek(overlap + 1)
 		window, _ := s.in.Peek(s.in.Buffered())
-		at := bytes.Index(window, []byte(landmark))
+		at := findChunk(window, from)
 		last := at >= 0 || err != nil
 		if at < 0 {
 			if at = len(window); !last {
-				at -= len(landmark) - 1
+				at -= overlap
 			}
 		}
 		n, _ := s.in.Discard(at)
@@ -194,4 +199,18 @@ func (s *splitter) skipToChunk() (skipped int) {
 			return skipped
 		}
 	}
+}
+
+// findChunk returns the offset of the first header in data at or after from, or -1.
+func findChunk(data []byte, from int) int {
+	for ; from < len(data); from++ {
+		at := bytes.Index(data[from:], []byte(landmark))
+		if at < 0 {
+			break
+		}
+		if from += at; !bytes.HasSuffix(data[:from], []byte(beforeCopy)) {
+			return from
+		}
+	}
+	return -1
 }
