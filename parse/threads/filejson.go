@@ -40,6 +40,7 @@ func (s *jsonStack) finish(symbols *graph.Symbols, t *thread) {
 type fileReader struct {
 	recorder
 	*decoder
+	source *jsonSource
 	thread thread
 	stack  jsonStack
 
@@ -228,10 +229,14 @@ func (r *fileReader) readMonitors() {
 
 // readStack decodes a stack only if the same bytes have not come before.
 func (r *fileReader) readStack() {
+	if ahead := r.source.stackAhead(r.json.UnreadBuffer()); len(ahead) > 0 && r.recall(r.stacks.Key(ahead)) {
+		r.source.elide(ahead)
+		r.skip()
+		return
+	}
 	raw := r.raw()
 	key := r.stacks.Key(raw)
-	frames, _, known := r.stacks.Get(key)
-	if r.stack.frames = append(r.stack.frames[:0], frames...); known || r.err != nil {
+	if r.recall(key) || r.err != nil {
 		return
 	}
 	r.innerSource.Reset(raw)
@@ -240,6 +245,12 @@ func (r *fileReader) readStack() {
 		r.stack.frames = append(r.stack.frames, r.frame(r.inner.text()))
 	}
 	r.stacks.Put(key, r.stack.frames, 0)
+}
+
+func (r *fileReader) recall(key java.Key) bool {
+	frames, _, known := r.stacks.Get(key)
+	r.stack.frames = append(r.stack.frames[:0], frames...)
+	return known
 }
 
 func (r *fileReader) frame(element []byte) graph.FrameID {

@@ -3,6 +3,7 @@
 package java
 
 import (
+	"slices"
 	"strings"
 
 	"taskdump/graph"
@@ -21,20 +22,19 @@ type Reading struct {
 // receive rather than the condition that it is built on.
 func ReadWait(symbols *graph.Symbols, stack []graph.FrameID) Reading {
 	var reading Reading
+	var above, caller string // the method of the frame above, and the first function outside the JDK
 	for depth, frame := range stack {
 		function := symbols.Function(frame)
 		if depth > 0 && !inRuntime(function) {
+			caller = function
 			break
 		}
 		class, method := SplitFunction(function)
-		if class == "java.lang.VirtualThread" {
-			reading.Pinned = reading.Pinned || method == "parkOnCarrierThread"
-			reading.Unmounted = reading.Unmounted || depth == 0 && unmounts[method]
+		if inWaitPlumbing(class) {
+			reading.Pinned = reading.Pinned || method == "parkOnCarrierThread" || strings.HasPrefix(method, "onPinned")
+			reading.Unmounted = reading.Unmounted || depth == 0 && unmounts(method)
 		}
-		if method == "onPinned" {
-			reading.Pinned = true
-		}
-		reading.Timed = reading.Timed || method == "parkNanos" || method == "parkUntil"
+		reading.Timed = reading.Timed || method == "parkNanos" || method == "parkUntil" || method == "timedRead"
 
 		switch wait := waitOf(class, method); {
 		case reading.Wait == graph.UnknownWait && wait.blocks:
@@ -44,12 +44,32 @@ func ReadWait(symbols *graph.Symbols, stack []graph.FrameID) Reading {
 		case wait.on == graph.UnknownWait, reading.Wait == graph.UnknownWait:
 		case reading.Wait == graph.WaitLock && !wait.on.IsLock():
 			// A queue's own lock is still a lock.
+		case wait.on == graph.WaitCondition && strings.HasPrefix(above, "acquire"):
+			// The condition's wait is over, and the thread needs its lock back.
+			reading.Wait = graph.WaitLock
 		case wait.on == graph.WaitParked, wait.on == graph.WaitSyscall && reading.Wait != graph.WaitParked:
 		default:
 			reading.Wait = wait.on
 		}
+		above = method
 	}
+	if reading.Wait == graph.WaitNetwork && cannotBlock(symbols, stack, caller) {
+		return Reading{}
+	}
+	reading.Timed = reading.Timed || reading.Wait == graph.WaitSleep
 	return reading
+}
+
+// cannotBlock reports whether the stack is caught in a system call on a non-blocking socket. The
+// sockets of virtual threads are such, and so are those of servers that are built on selectors.
+func cannotBlock(symbols *graph.Symbols, stack []graph.FrameID, caller string) bool {
+	top, bottom := symbols.Function(stack[0]), symbols.Function(stack[len(stack)-1])
+	if !strings.HasPrefix(top, "sun.nio.ch.") {
+		return false
+	}
+	return bottom == "java.lang.VirtualThread.run" || strings.Contains(top, "Dispatcher.") &&
+		hasAnyPrefix(caller, "io.netty.buffer.", "io.netty.channel.socket.nio.", "org.apache.tomcat.util.net.NioChannel.",
+			"org.eclipse.jetty.io.", "org.xnio.nio.")
 }
 
 // SplitFunction splits "pkg.Class.method".
@@ -59,17 +79,20 @@ func SplitFunction(function string) (class, method string) {
 }
 
 func inRuntime(function string) bool {
-	for _, prefix := range [...]string{"java.", "jdk.", "sun.", "com.sun.", "libcore.", "kotlinx.coroutines."} {
-		if strings.HasPrefix(function, prefix) {
-			return true
-		}
-	}
-	return false
+	return hasAnyPrefix(function, "java.", "jdk.", "sun.", "com.sun.", "libcore.", "kotlinx.coroutines.")
+}
+
+func hasAnyPrefix(function string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
 }
 
 // inWaitPlumbing reports whether frames of class can lie above the frame that parks.
 func inWaitPlumbing(class string) bool {
-	return class == "jdk.internal.vm.Continuation" || class == "java.lang.VirtualThread"
+	return class == "jdk.internal.vm.Continuation" || class == "java.lang.VirtualThread" ||
+		class == "java.lang.VirtualThread$VThreadContinuation"
 }
 
-var unmounts = map[string]bool{"park": true, "parkNanos": true, "yieldContinuation": true, "tryYield": true}
+// unmounts reports whether a virtual thread with this method on top has left its carrier.
+func unmounts(method string) bool {
+	return method == "park" || method == "parkNanos" || method == "tryYield" || strings.HasPrefix(method, "yield")
+}
