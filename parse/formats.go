@@ -27,7 +27,8 @@ var wholeFormats = []struct {
 
 // lineFormats returns the formats that can lie anywhere in a text.
 func lineFormats() []text.Format {
-	return slices.Concat(pprof.Formats, threads.Formats, coroutines.Formats)
+	json := text.JSON([]string{"threadDump", "threads"}, threads.IsJSON, threads.ReadJSON)
+	return slices.Concat(pprof.Formats, threads.Formats, coroutines.Formats, []text.Format{json})
 }
 
 // decode returns the dumps in a file. If there are none, the error says why.

@@ -33,21 +33,26 @@ const (
 	epochMillis
 )
 
-// Cut returns the first time in text, and text without it. The time is zero if there is none, and
-// is read as UTC if it names no zone. Unix times in seconds or milliseconds count too.
+// Cut returns the time that [Find] finds, and text without it.
 func Cut(text string) (at time.Time, rest string) {
+	at, start, end := Find(text)
+	return at, text[:start] + text[end:]
+}
+
+// Find returns the first time in text, and where it stands. The time is zero if there is none, and
+// is read as UTC if it names no zone. Unix times in seconds or milliseconds count too.
+func Find(text string) (at time.Time, start, end int) {
 	if !strings.ContainsAny(text, "12") {
-		return time.Time{}, text
+		return time.Time{}, 0, 0
 	}
 	spans := pattern().FindStringSubmatchIndex(text)
 	if spans == nil {
-		return time.Time{}, text
+		return time.Time{}, 0, 0
 	}
 	group := func(i int) string { return text[max(spans[2*i], 0):max(spans[2*i+1], 0)] }
-	without := func(i int) string { return text[:spans[2*i]] + text[spans[2*i+1]:] }
 	if group(epoch) != "" {
 		millis, _ := strconv.ParseInt((group(epochSeconds) + group(epochMillis) + "000")[:13], 10, 64) // All are digits.
-		return time.UnixMilli(millis).UTC(), without(epoch)
+		return time.UnixMilli(millis).UTC(), spans[2*epoch], spans[2*epoch+1]
 	}
 	layout := "20060102150405"
 	value := group(year) + group(month) + group(day) + group(hour) + group(minute) + group(second)
@@ -59,7 +64,7 @@ func Cut(text string) (at time.Time, rest string) {
 	}
 	at, err := time.Parse(layout, value)
 	if err != nil {
-		return time.Time{}, text
+		return time.Time{}, 0, 0
 	}
-	return at.UTC(), without(calendar)
+	return at.UTC(), spans[2*calendar], spans[2*calendar+1]
 }

@@ -2,79 +2,217 @@ package text
 
 import (
 	"bytes"
-	"errors"
+	"context"
+	"fmt"
 	"io"
+	"slices"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/stream"
 )
 
-const windowSize = 256 << 10
+// The limits on text.
+const (
+	MaxLine     = 256 << 20 // bytes; a whole dump can be one field of one log line
+	MaxReversed = 4 << 20   // bytes of a log that runs newest line first, which must be held to be turned round
+)
+
+var (
+	errLongLine = fmt.Errorf("past a limit: it has a line longer than %d MiB", MaxLine>>20)
+	errReversed = fmt.Errorf("its lines run newest first, and it is larger than %d MiB; turn it round with tac", MaxReversed>>20)
+)
+
+// Found is a dump, and who wrote it.
+type Found struct {
+	*graph.Dump
+	Writer string // the pod or program, if a log holds the dumps of several
+}
 
 // Read returns the dumps of the given formats that r holds. With an error it still returns what
 // came before it.
 func Read(r io.Reader, formats ...Format) ([]*graph.Dump, error) {
-	s := router{formats: formats, parsers: make([]Parser, len(formats))}
-	buffer := make([]byte, windowSize)
-	for filled := 0; ; {
-		n, err := io.ReadFull(r, buffer[filled:])
-		filled += n
-		if err != nil {
-			s.feed(buffer[:filled])
-			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-				err = nil
-			}
-			return s.close(), err
-		}
-		whole := bytes.LastIndexByte(buffer, '\n') + 1
-		s.feed(buffer[:whole])
-		filled = copy(buffer, buffer[whole:])
-		if whole == 0 {
-			buffer = append(buffer, make([]byte, len(buffer))...)
-		}
-	}
-}
-
-// A router routes lines to the parser whose format opened last.
-type router struct {
-	formats []Format
-	parsers []Parser
-	current Parser
-}
-
-func (s *router) feed(window []byte) {
-	for len(window) > 0 {
-		if s.current != nil {
-			if window = window[s.current.Take(window):]; len(window) == 0 {
-				return
-			}
-		}
-		line, length := Line(window)
-		if next := s.opened(line); next != nil && next != s.current {
-			s.current = next
-			continue
-		}
-		window = window[length:]
-	}
-}
-
-func (s *router) opened(line []byte) Parser {
-	for i, format := range s.formats {
-		if format.Opens(line) {
-			if s.parsers[i] == nil {
-				s.parsers[i] = format.New()
-			}
-			return s.parsers[i]
-		}
-	}
-	return nil
-}
-
-func (s *router) close() []*graph.Dump {
+	content := stream.Open(context.Background(), r)
+	defer content.Close()
+	found, err := Scan(content, formats)
 	var dumps []*graph.Dump
-	for _, parser := range s.parsers {
-		if parser != nil {
-			dumps = append(dumps, parser.Close()...)
+	for _, f := range found {
+		dumps = append(dumps, f.Dump)
+	}
+	if content.Err() != nil {
+		err = content.Err()
+	}
+	return dumps, err
+}
+
+// Scan is [Read] for a stream whose own failure the caller looks after.
+func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
+	p := newPass(formats)
+	var lines lineBuffer
+	var kept [][]byte // the start of the input, in case it runs backwards
+	size := 0
+	for block := content.Next(); len(block) > 0 && p.err == nil; block = content.Next() {
+		if size += len(block); size <= MaxReversed {
+			kept = append(kept, bytes.Clone(block))
+		} else if kept = nil; p.reversed {
+			p.close()
+			return nil, errReversed
+		}
+		if !lines.split(block, p.root.feed) {
+			p.err = errLongLine
 		}
 	}
-	return dumps
+	if p.err == nil {
+		p.root.feed(lines.take())
+	}
+	found := p.close()
+	switch {
+	case !p.reversed:
+		return found, p.err
+	case size > MaxReversed:
+		return nil, errReversed
+	}
+	again := newPass(formats)
+	again.root.feed(reverseLines(bytes.Join(kept, nil)))
+	if turned := again.close(); len(turned) > 0 && !again.reversed {
+		return turned, again.err
+	}
+	return found, p.err
+}
+
+func reverseLines(text []byte) []byte {
+	reversed := make([]byte, 0, len(text)+1)
+	for _, line := range slices.Backward(slices.Collect(bytes.Lines(text))) {
+		reversed = append(append(reversed, bytes.TrimSuffix(line, newline)...), '\n')
+	}
+	return reversed
+}
+
+var newline = []byte{'\n'}
+
+// A lineBuffer holds the pieces of a line until its end arrives. They are joined only then, so a
+// line that is refused has cost no more memory than its own length.
+type lineBuffer struct {
+	pieces [][]byte
+	length int
+}
+
+// add reports whether the line is still within [MaxLine].
+func (b *lineBuffer) add(piece []byte) bool {
+	if b.length+len(piece) > MaxLine {
+		*b = lineBuffer{}
+		return false
+	}
+	const smallPiece = 4 << 10
+	if last := len(b.pieces) - 1; last >= 0 && len(b.pieces[last]) < smallPiece {
+		b.pieces[last] = append(b.pieces[last], piece...)
+	} else if len(piece) > 0 {
+		b.pieces = append(b.pieces, bytes.Clone(piece))
+	}
+	b.length += len(piece)
+	return true
+}
+
+func (b *lineBuffer) take() []byte {
+	pieces := b.pieces
+	if *b = (lineBuffer{}); len(pieces) == 1 {
+		return pieces[0]
+	}
+	return bytes.Join(pieces, nil)
+}
+
+// split feeds the whole lines of a block without copying them, and keeps its unfinished last line.
+func (b *lineBuffer) split(block []byte, feed func(window []byte)) bool {
+	first := bytes.IndexByte(block, '\n') + 1
+	if first == 0 {
+		return b.add(block)
+	}
+	if b.length > 0 {
+		if !b.add(block[:first]) {
+			return false
+		}
+		feed(b.take())
+		block = block[first:]
+	}
+	whole := bytes.LastIndexByte(block, '\n') + 1
+	feed(block[:whole])
+	return b.add(block[whole:])
+}
+
+// A pass is one reading of one stream, and holds what its scanners share.
+type pass struct {
+	formats []Format
+	clues   *clueSet
+	root    *scanner
+
+	routers  []*router
+	byWriter map[string]*router
+
+	taken    int // bytes that parsers have taken
+	trials   int // parsers that were made only to try a prefix
+	reversed bool
+	err      error
+}
+
+func newPass(formats []Format) *pass {
+	p := &pass{formats: formats, clues: newClueSet(formats), byWriter: map[string]*router{}}
+	p.root = &scanner{pass: p, router: p.newRouter()}
+	return p
+}
+
+func (p *pass) newRouter() *router {
+	r := &router{pass: p, readings: make([]*reading, len(p.formats))}
+	p.routers = append(p.routers, r)
+	return r
+}
+
+// routerOf returns the router of a writer whose lines were found among those of outer. The first
+// writer takes outer over, since its dump may have begun before its prefix was known.
+func (p *pass) routerOf(writer string, outer *router) *router {
+	if writer == "" {
+		return outer
+	}
+	r := p.byWriter[writer]
+	if r == nil {
+		if r = outer; outer.handedOn {
+			r = p.newRouter()
+		}
+		outer.handedOn, r.writer, p.byWriter[writer] = true, writer, r
+	}
+	return r
+}
+
+func (p *pass) close() []Found {
+	p.root.close()
+	var found []Found
+	writers := 0
+	for _, r := range p.routers {
+		dumps := r.close()
+		writers += min(len(dumps), 1)
+		for _, dump := range dumps {
+			found = append(found, Found{dump, r.writer})
+		}
+	}
+	if writers == 1 { // Nothing shows that what its prefix names is a process at all.
+		for i := range found {
+			found[i].Writer = ""
+		}
+	}
+	return found
+}
+
+// A formatSet has a bit for each of a pass's formats.
+type formatSet uint64
+
+const allFormats = ^formatSet(0)
+
+func (s formatSet) has(format int) bool { return s>>format&1 != 0 }
+
+// opens returns the first of the suspected formats that line opens, or -1.
+func (p *pass) opens(line []byte, suspects formatSet) int {
+	for i, format := range p.formats {
+		if suspects.has(i) && format.Opens(line) {
+			return i
+		}
+	}
+	return -1
 }

@@ -1,0 +1,152 @@
+package text
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strings"
+)
+
+const (
+	gramLength = 4
+	stride     = 4 // A clue of gramLength+stride-1 bytes covers a gram at one of the offsets that are looked at.
+	gramBits   = 13
+)
+
+// A clueSet finds the clues of all formats. The long ones share one pass that looks at every
+// fourth offset; each short one is searched for by its rarest byte.
+type clueSet struct {
+	long, short []clue
+	possible    [1 << gramBits]bool // by the hash of a gram near the front of a long clue
+}
+
+type clue struct {
+	text    []byte
+	rarest  int // the offset of its rarest byte
+	formats formatSet
+}
+
+func newClueSet(formats []Format) *clueSet {
+	set := &clueSet{}
+	for i, format := range formats {
+		for _, text := range format.Clues {
+			set.add([]byte(survivor(text)), 1<<i)
+		}
+	}
+	return set
+}
+
+func (c *clueSet) add(text []byte, formats formatSet) {
+	list := &c.short
+	if len(text) >= gramLength+stride-1 {
+		list = &c.long
+		for offset := range stride {
+			c.possible[gramHash(text[offset:])] = true
+		}
+	}
+	if i := slices.IndexFunc(*list, func(known clue) bool { return bytes.Equal(known.text, text) }); i >= 0 {
+		(*list)[i].formats |= formats
+		return
+	}
+	rarest := slices.MinFunc(text, func(a, b byte) int { return commonness(a) - commonness(b) })
+	*list = append(*list, clue{text, bytes.IndexByte(text, rarest), formats})
+}
+
+// survivor returns the longest part of a clue that is unchanged when its line becomes a JSON string.
+func survivor(clue string) string {
+	longest := ""
+	for i, part := range strings.Split(clue, `"`) {
+		if i > 0 {
+			part = `"` + part // The backslash comes before it.
+		}
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
+
+// commonness ranks bytes by how often logs have them, roughly.
+func commonness(c byte) int {
+	return strings.IndexByte(`}{GSCW#'()][_,=/vkwyb9876543fpmgh"-cudl21.:rsnioat0e `, c)
+}
+
+func gramHash(b []byte) uint32 { return binary.LittleEndian.Uint32(b) * 0x9e3779b1 >> (32 - gramBits) }
+
+func (c *clueSet) indexLong(text []byte) int {
+	for i := 0; i+gramLength <= len(text); i += stride {
+		if !c.possible[gramHash(text[i:i+gramLength])] {
+			continue
+		}
+		for start := max(i-stride+1, 0); start <= i; start++ {
+			for _, clue := range c.long {
+				if text[start] == clue.text[0] && bytes.HasPrefix(text[start:], clue.text) {
+					return start
+				}
+			}
+		}
+	}
+	return len(text)
+}
+
+func (c clue) index(text []byte) int {
+	for from := min(c.rarest, len(text)); ; from++ {
+		i := bytes.Index(text[from:], c.text[c.rarest:])
+		if i < 0 {
+			return len(text)
+		}
+		if from += i; bytes.HasSuffix(text[:from], c.text[:c.rarest]) {
+			return from - c.rarest
+		}
+	}
+}
+
+// formatsOf returns the formats that have a clue in line.
+func (c *clueSet) formatsOf(line []byte) formatSet {
+	search := c.search()
+	return search.formatsIn(line, len(line))
+}
+
+// A clueSearch goes through one window, and looks at no byte twice for the same clue.
+type clueSearch struct {
+	*clueSet
+	fromEnd []int // where each short clue is next, and last the long ones; counted from the window's end
+}
+
+func (c *clueSet) search() clueSearch { return clueSearch{clueSet: c} }
+
+// next returns the offset of the first clue in rest, or its length. Each call must be given what
+// is left of the same window.
+func (s *clueSearch) next(rest []byte) int {
+	if s.fromEnd == nil {
+		s.fromEnd = slices.Repeat([]int{len(rest) + 1}, len(s.short)+1)
+	}
+	for i, known := range s.fromEnd {
+		switch {
+		case known <= len(rest):
+		case i < len(s.short):
+			s.fromEnd[i] = len(rest) - s.short[i].index(rest)
+		default:
+			s.fromEnd[i] = len(rest) - s.indexLong(rest)
+		}
+	}
+	return len(rest) - slices.Max(s.fromEnd)
+}
+
+// formatsIn returns the formats that have a clue in the first bytes of rest.
+func (s *clueSearch) formatsIn(rest []byte, length int) (formats formatSet) {
+	s.next(rest)
+	for i, clue := range s.short {
+		if len(rest)-s.fromEnd[i] < length {
+			formats |= clue.formats
+		}
+	}
+	if start := len(rest) - s.fromEnd[len(s.short)]; start < length {
+		for _, clue := range s.long {
+			if formats&clue.formats != clue.formats && clue.index(rest[start:length]) < length-start {
+				formats |= clue.formats
+			}
+		}
+	}
+	return formats
+}

@@ -1,0 +1,157 @@
+package text
+
+import (
+	"bytes"
+	"slices"
+)
+
+// maxTrials bounds the work that a log full of lines like "panic: ..." can cause.
+const maxTrials = 2000
+
+// An opening is a place inside a line from which on it opens a format.
+type opening struct{ offset, format int }
+
+// openings returns where a dump could start in a line, from left to right.
+func (p *pass) openings(line []byte, suspects formatSet) []opening {
+	var found []opening
+	if format := p.opens(line, suspects); format >= 0 {
+		found = append(found, opening{0, format})
+	}
+	for offset := len(line) - len(trimIndent(line)) + 1; offset < min(len(line), maxPrefix); offset++ {
+		if !canEndPrefix(line, offset) {
+			continue
+		}
+		if format := p.opens(line[offset:], suspects); format >= 0 {
+			found = append(found, opening{offset, format})
+		}
+	}
+	return found
+}
+
+func canEndPrefix(line []byte, offset int) bool {
+	switch line[offset-1] {
+	case ' ', '\t', ':', '|', ']', '>', ')', '-', '=', '"', '\'', '`', ',', ';', '}', '[':
+		return !isSpace(line[offset])
+	}
+	return false
+}
+
+// learnPrefix returns the prefix with which a parser takes the most of these lines, or nil if it
+// does best without one: then only the first line has a prefix, as in a message of many lines.
+// The first line may have more before it than the others, so shorter prefixes are tried too.
+func (s *scanner) learnPrefix(openings []opening, lines [][]byte) *prefix {
+	first := lines[0]
+	if s.trials > maxTrials {
+		return s.guessPrefix(first[:openings[0].offset], lines)
+	}
+	var best *prefix
+	bestScore := s.try(nil, openings[0], lines)
+	for _, delimited := range []bool{false, true} {
+		for end := openings[len(openings)-1].offset; end > 0 && bestScore < len(lines); end-- {
+			if !canEndPrefix(first, end) || isBlank(first[:end]) {
+				continue
+			}
+			if body := bytes.TrimRight(first[:end], " \t"); delimited && isWord(body[len(body)-1]) {
+				continue
+			}
+			x := newPrefix(s.pass, first[:end], delimited)
+			if !x.match(first) || !slices.ContainsFunc(lines[1:], x.match) {
+				continue
+			}
+			at := openings[slices.IndexFunc(openings, func(o opening) bool { return o.offset >= end })]
+			if score := s.try(x, at, lines); score > bestScore {
+				best, bestScore = x, score
+				x.format = at.format
+			}
+		}
+	}
+	if best != nil {
+		best.checkWriters(lines)
+	}
+	return best
+}
+
+// guessPrefix believes a prefix that most of the lines have.
+func (s *scanner) guessPrefix(example []byte, lines [][]byte) *prefix {
+	x := newPrefix(s.pass, example, false)
+	matches := 0
+	for _, line := range lines {
+		if x.match(line) {
+			matches++
+		}
+	}
+	if !x.match(lines[0]) || 2*matches <= len(lines) {
+		return nil
+	}
+	return x
+}
+
+// try counts the lines with text that a new parser takes once x, which may be nil, is taken off them.
+func (s *scanner) try(x *prefix, at opening, lines [][]byte) int {
+	t := s.newTrial(at.format)
+	defer t.Close()
+	t.takes(lines[0][at.offset:])
+	score := 1
+	var l letter
+	for _, line := range lines[1:] {
+		if x != nil && x.open(line, &l) {
+			line = l.text
+		}
+		if t.takes(line) && !isBlank(line) {
+			score++
+		}
+	}
+	return score
+}
+
+// A trial is a parser whose answers are wanted, but not its dumps.
+type trial struct {
+	Parser
+	window []byte
+}
+
+func (p *pass) newTrial(format int) *trial {
+	p.trials++
+	return &trial{Parser: p.formats[format].New()}
+}
+
+func (t *trial) takes(line []byte) bool {
+	t.window = append(append(t.window[:0], line[:min(len(line), lookaheadBytes)]...), '\n')
+	return t.Take(t.window) > 0
+}
+
+// checkWriters corrects the guess as to which fields name a writer. A process starts its dump with
+// a line that opens one, so a field that changes on a mere frame names something else.
+func (x *prefix) checkWriters(lines [][]byte) {
+	type tally struct {
+		opened        map[string]bool
+		frames, other int // the lines with a value that has opened no dump
+	}
+	tallies := make([]tally, len(x.fields))
+	t := x.newTrial(x.format)
+	defer t.Close()
+	var l letter
+	for n, line := range lines {
+		if !x.open(line, &l) || !x.match(line) || isBlank(l.text) {
+			continue
+		}
+		opens, taken := n == 0 || x.opens(l.text, allFormats) >= 0, t.takes(l.text)
+		for i, at := range x.spans {
+			switch value, tally := string(line[at.start:at.end]), &tallies[i]; {
+			case tally.opened == nil:
+				tally.opened = map[string]bool{value: true}
+			case opens:
+				tally.opened[value] = true
+			case tally.opened[value]:
+			case taken && isSpace(l.text[0]):
+				tally.frames++
+			case !taken:
+				tally.other++
+			}
+		}
+	}
+	for i, tally := range tallies {
+		x.fields[i].writer = x.fields[i].writer && tally.frames <= tally.other
+	}
+	x.recent = [len(x.recent)]template{}
+}

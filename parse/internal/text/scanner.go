@@ -1,0 +1,207 @@
+package text
+
+import "bytes"
+
+const (
+	maxWrappings = 8         // around one line; a JSON log in a container's log in a CI log has three
+	maxWriters   = 10_000    // in one log
+	maxIdle      = 128 << 10 // bytes without a dump, after which an envelope is forgotten and the log is skimmed again
+
+	lookaheadLines = 64 // that are examined before a prefix is believed
+	lookaheadBytes = 64 << 10
+)
+
+// A scanner takes one wrapping off lines. While it has no envelope it passes them to its router as
+// they are, and examines those that are declined. Once it has learnt an envelope it opens every
+// line, and passes the content to an inner scanner for each writer, which may learn a further one.
+type scanner struct {
+	*pass
+	router *router
+	writer string
+	depth  int
+	clock  []byte
+
+	started bool
+	behind  lookbehind
+	held    []byte // lines that wait for enough of their successors to learn from
+	closing bool
+
+	envelope    envelope
+	inner       map[string]*mailbox
+	boxes       []*mailbox // the same, in order of appearance
+	filled      []*mailbox // those that got lines from this window
+	latest      *mailbox
+	idle        int
+	takenBefore int
+}
+
+// feed takes whole lines. Only the last of the stream may lack its end.
+func (s *scanner) feed(window []byte) {
+	if len(s.held) > 0 {
+		window, s.held = append(s.held, window...), nil
+	}
+	if !s.started && len(window) > 0 && s.depth < maxWrappings {
+		// A container's log may cut even the line that opens a dump, so it is told by its first line.
+		first, _ := Line(window)
+		if s.started, s.envelope = true, containerEnvelope(first); s.envelope != nil {
+			s.checkClocks(window)
+		}
+	}
+	s.behind.window = window
+	if s.envelope == nil {
+		if window = s.route(window); s.envelope != nil {
+			// The lines that were passed over may be wrapped in the same way, and belong to the dump.
+			s.unwrap(s.behind.last(s.behind.unclaimed, window))
+			s.behind.unclaimed = 0
+		}
+	}
+	if s.envelope != nil && len(window) > 0 {
+		s.unwrap(window)
+		s.ageEnvelope(len(window))
+		window = nil
+	}
+	s.held = bytes.Clone(window)
+	s.behind.leave(window)
+	s.behind.window = nil
+}
+
+// route passes lines on until it has learnt an envelope or needs more lines, and returns the rest.
+func (s *scanner) route(window []byte) []byte {
+	r, clues := s.router, s.clues.search()
+	if r.warm() && s.learnNoise(window) {
+		return window
+	}
+	for len(window) > 0 {
+		if r.warm() {
+			window = s.take(window)
+		} else {
+			window = s.skip(window, bytes.LastIndexByte(window[:clues.next(window)], '\n')+1)
+		}
+		line, length := Line(window)
+		if length == 0 || s.learnNoise(window[:length]) {
+			break
+		}
+		at := opening{format: -1}
+		if clues.next(window) < length {
+			var decided bool
+			if at, decided = s.examine(window, line, clues.formatsIn(window, length)); !decided || s.envelope != nil {
+				break
+			}
+		}
+		if at.format >= 0 && (at.offset > 0 || !r.reads(at.format)) {
+			if s.learnNoise(window) {
+				break
+			}
+			if !r.reads(at.format) {
+				r.open(at.format, s.behind.preamble(window))
+			}
+			if rest := s.take(window[at.offset:]); len(rest) < len(window)-at.offset {
+				window = rest
+				continue
+			}
+		}
+		r.drop(window[:length])
+		window = s.skip(window, length)
+	}
+	return window
+}
+
+func (s *scanner) take(window []byte) []byte {
+	rest := s.router.take(window, s.clock)
+	if taken := window[:len(window)-len(rest)]; len(taken) <= blankRun && isBlank(taken) {
+		return s.skip(window, len(taken))
+	}
+	s.behind.unclaimed = 0
+	return rest
+}
+
+func (s *scanner) skip(window []byte, length int) []byte {
+	s.behind.unclaimed += length
+	return window[length:]
+}
+
+// examine looks at the first line of window, which has clues of the suspected formats. It learns an
+// envelope, or finds where the line opens a format, or neither. It is undecided if it needs more lines.
+func (s *scanner) examine(window, line []byte, suspects formatSet) (at opening, decided bool) {
+	nowhere, canLearn := opening{format: -1}, s.depth < maxWrappings
+	if canLearn && bytes.ContainsAny(line, `"\`) {
+		if e := s.learnEncoding(line); e != nil {
+			s.adopt(e, window)
+			return nowhere, true
+		}
+	}
+	// A line that opens as it is may still have a prefix, which its format tolerates and its frames do not.
+	openings := s.openings(line, suspects)
+	switch {
+	case len(openings) == 0:
+		return nowhere, true
+	case len(openings) == 1 && openings[0].offset == 0:
+		return openings[0], true
+	}
+	if e := containerEnvelope(line); e != nil && canLearn {
+		s.adopt(e, window)
+		return nowhere, true
+	}
+	ahead, enough := lookahead(window)
+	if !enough && !s.closing {
+		return nowhere, false
+	}
+	if canLearn {
+		if prefix := s.learnPrefix(openings, ahead); prefix != nil {
+			s.adopt(prefix, window)
+			return nowhere, true
+		}
+	}
+	at = openings[0]
+	if start := clockIn(line[:at.offset]); start >= 0 {
+		s.clock = append(s.clock[:0], line[start:at.offset]...)
+	}
+	return at, true
+}
+
+func (s *scanner) adopt(e envelope, window []byte) {
+	s.envelope = e
+	s.checkClocks(window)
+}
+
+func lookahead(window []byte) (lines [][]byte, enough bool) {
+	for size := 0; size < len(window); {
+		line, length := Line(window[size:])
+		if lines, size = append(lines, line), size+length; len(lines) == lookaheadLines || size > lookaheadBytes {
+			return lines, true
+		}
+	}
+	return lines, false
+}
+
+// checkClocks notices a log that runs newest line first by the times on its lines.
+func (s *scanner) checkClocks(window []byte) {
+	var l letter
+	var last []byte
+	rises, falls := 0, 0
+	for range lookaheadLines {
+		line, length := Line(window)
+		if window = window[length:]; length > lookaheadBytes {
+			return
+		}
+		if !s.envelope.open(line, &l) || len(l.clock) == 0 || bytes.IndexByte(l.text, '\n') >= 0 {
+			continue
+		}
+		clock := l.clock[:len(l.clock)-len(bytes.TrimLeft(l.clock, "0123456789-/:.,T "))]
+		// A fraction may have lost its trailing zeros, so only the digits that both have are compared.
+		switch n := min(len(clock), len(last)); bytes.Compare(clock[:n], last[:n]) {
+		case 1:
+			rises++
+		case -1:
+			falls++
+		}
+		last = append(last[:0], clock...)
+	}
+	s.reversed = s.reversed || falls >= 4 && rises == 0 && s.taken == 0
+}
+
+func (s *scanner) close() {
+	s.closing = true
+	s.feed(nil)
+	s.forgetEnvelope()
+}
