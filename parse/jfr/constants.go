@@ -26,7 +26,7 @@ func (c *chunk) outline() outline {
 	}
 	var chain []int
 	whole := false
-	for at, limit := c.LastCheckpoint, len(c.data); !whole && opens(at, checkpointRecord) && len(record.data) <= limit; {
+	for at, limit := c.LastCheckpoint, len(c.data); !whole && len(chain) < maxConstants && opens(at, checkpointRecord) && len(record.data) <= limit; {
 		chain, limit = append(chain, int(at)), int(at)
 		record.skipUints(2) // start, duration
 		delta := record.uint()
@@ -39,7 +39,7 @@ func (c *chunk) outline() outline {
 
 	for at := headerSize; at < len(c.data); at = len(record.data) {
 		id, ok := record.open(c.data, at, len(c.data))
-		if !ok {
+		if !ok || len(found.checkpoints) >= maxConstants {
 			break
 		}
 		if id == metadataRecord && !stated {
@@ -107,6 +107,9 @@ func (k *constants) indexPool(c *cursor) {
 		key, at := c.uint(), c.at
 		if t.encoding != asStruct || len(t.fields) > 0 {
 			c.skipValues(t, 1, 0)
+		}
+		if t.pool != nil && t.pool.used >= maxConstants {
+			c.fail()
 		}
 		if t.pool != nil && !c.broken {
 			t.pool.add(key, at)

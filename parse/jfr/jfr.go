@@ -25,6 +25,7 @@ const (
 	maxOverruns  = 64      // chunks that run into the next one; each costs a second look at its bytes
 	maxNesting   = 16      // levels of metadata elements, and of values inside values
 	maxMetadata  = 1 << 20 // strings, and elements, in the metadata of one chunk
+	maxConstants = 1 << 22 // threads, stacks or other constants of one type in one chunk, and its checkpoints
 	maxFrames    = 1 << 14 // frames kept of one stack; the JDK records at most 2,048
 	maxName      = 1 << 10 // characters kept of a name
 	maxFamilies  = 10_000  // thread families that are told apart; further ones lose their name
@@ -32,7 +33,7 @@ const (
 
 // Chunks are decoded side by side within these bounds. A larger chunk is decoded alone.
 const (
-	maxChunksInFlight = 4
+	maxChunksInFlight = 3
 	maxBytesInFlight  = 48 << 20
 )
 
@@ -50,7 +51,7 @@ func Read(r io.Reader) ([]*graph.Dump, error) {
 		held    int // the bytes of the running jobs
 		spare   []byte
 	)
-	width := min(runtime.GOMAXPROCS(0)+1, maxChunksInFlight)
+	width := min(runtime.GOMAXPROCS(0), maxChunksInFlight)
 	for more := true; more; {
 		var c *chunk
 		if c, more = chunks.next(spare); more {

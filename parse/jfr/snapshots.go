@@ -35,24 +35,25 @@ type embeddedDump struct {
 func (d dumpEvent) time() int64    { return d.at }
 func (d embeddedDump) time() int64 { return d.at }
 
-// thin returns the dumps that are worth keeping, in time order.
+// thin reduces dumps, in place, to those that are worth keeping, in time order.
 func thin[D interface{ time() int64 }](dumps []D) []D {
 	slices.SortStableFunc(dumps, func(a, b D) int { return cmp.Compare(a.time(), b.time()) })
-	var kept []D
+	kept := dumps[:0]
 	for _, dump := range dumps {
 		if len(kept) == 0 || dump.time()-kept[len(kept)-1].time() >= int64(minDumpGap) {
 			kept = append(kept, dump)
 		}
-		if len(kept) > maxDumps {
-			kept = slices.Delete(kept, 1, 2)
-		}
 	}
+	if len(kept) > maxDumps {
+		kept = append(kept[:1], kept[len(kept)-maxDumps+1:]...)
+	}
+	clear(dumps[len(kept):])
 	return kept
 }
 
-// dumpTexts copies out of the chunk the dumps that are worth keeping.
+// dumpTexts copies the texts of dumps out of the chunk.
 func (k *constants) dumpTexts(events []dumpEvent) (dumps []embeddedDump) {
-	for _, event := range thin(events) {
+	for _, event := range events {
 		result := k.text(event.class, &row{colResult: event.result}, colResult, maxChunkSize)
 		dumps = append(dumps, embeddedDump{event.at, bytes.Clone(result)})
 	}

@@ -76,7 +76,7 @@ func newDecoder(c *chunk) (_ *decoder, checkpoints []int) {
 	}
 	d := &decoder{chunk: c, constants: constants{c.data, types}, nanosPerTick: 1e9 / float64(c.TicksPerSecond)}
 	if !d.index(parts.checkpoints) {
-		c.lose("some of its stacks and names are corrupt")
+		c.lose("some of its stacks and names are corrupt, or too many")
 	}
 	d.stacks = newStackTable(&d.constants)
 	d.threads = newThreadTable(&d.constants)
@@ -151,7 +151,7 @@ func (d *decoder) event(t *class, r *row) bool {
 	case platformEnd:
 		d.threads.byKey(r[colThread]).ended = true
 	case threadDump:
-		d.dumps = append(d.dumps, dumpEvent{start, t, r[colResult]})
+		d.dumps = thin(append(d.dumps, dumpEvent{start, t, r[colResult]}))
 	default:
 		d.facts.read(&d.constants, t, r)
 	}

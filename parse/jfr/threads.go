@@ -99,6 +99,9 @@ func (ts *threadTable) stemOf(kind graph.TaskKind, name []byte) graph.StringID {
 func (ts *threadTable) virtual(r *row) *life {
 	l := ts.byKey(r[colEventThread])
 	if id := graph.TaskID(r[colThreadID]); l.id != id {
+		if len(ts.lives) > maxConstants {
+			return &ts.lives[0]
+		}
 		ts.lives = append(ts.lives, life{id: id, kind: graph.VirtualThread})
 		l = &ts.lives[len(ts.lives)-1]
 	}
