@@ -10,7 +10,7 @@ type constant struct {
 	key    uint64
 	offset uint32 // where its value is in the chunk; zero marks a free slot
 
-	// resolved lets the table that interprets this pool find its result again: an index plus one.
+	// resolved is the result of [pool.resolve] plus one, or zero until there is one.
 	resolved uint32
 }
 
@@ -57,6 +57,19 @@ func (p *pool) offset(key uint64) uint64 {
 		return uint64(found.offset)
 	}
 	return 0
+}
+
+// resolve returns the number that interpret gives a constant, which is asked only once. It is zero
+// if there is no such key.
+func (p *pool) resolve(key uint64, interpret func(*constant) int) uint32 {
+	found := p.find(key)
+	if found == nil {
+		return 0
+	}
+	if found.resolved == 0 {
+		found.resolved = uint32(interpret(found)) + 1
+	}
+	return found.resolved - 1
 }
 
 // all yields the constants in no particular order.

@@ -57,20 +57,16 @@ func newStackTable(k *constants) *stackTable {
 		constants: k, symbols: graph.NewSymbols(),
 		stackType: k.pooled(stackType), methodType: k.pooled(methodType), classType: k.pooled(classType),
 	}
-	s.stacks = make([]stack, 0, s.stackType.pool.used)
+	s.stacks, s.methods = make([]stack, 1, 1+s.stackType.pool.used), make([]method, 1)
 	return s
 }
 
 func (s *stackTable) byKey(key uint64) stack {
-	found := s.stackType.pool.find(key)
-	if found == nil {
-		return stack{}
-	}
-	if found.resolved == 0 {
-		s.stacks = append(s.stacks, s.readStack(found))
-		found.resolved = uint32(len(s.stacks))
-	}
-	return s.stacks[found.resolved-1]
+	index := s.stackType.pool.resolve(key, func(entry *constant) int {
+		s.stacks = append(s.stacks, s.readStack(entry))
+		return len(s.stacks) - 1
+	})
+	return s.stacks[index]
 }
 
 func (s *stackTable) readStack(entry *constant) (result stack) {
@@ -114,15 +110,11 @@ func (s *stackTable) frame(key uint64, line int32) *frame {
 }
 
 func (s *stackTable) method(key uint64) method {
-	found := s.methodType.pool.find(key)
-	if found == nil {
-		return method{}
-	}
-	if found.resolved == 0 {
-		s.methods = append(s.methods, s.readMethod(found))
-		found.resolved = uint32(len(s.methods))
-	}
-	return s.methods[found.resolved-1]
+	index := s.methodType.pool.resolve(key, func(entry *constant) int {
+		s.methods = append(s.methods, s.readMethod(entry))
+		return len(s.methods) - 1
+	})
+	return s.methods[index]
 }
 
 func (s *stackTable) readMethod(entry *constant) method {
@@ -157,16 +149,11 @@ func underEveryThread(function string) bool {
 
 // className returns the name of a class with dots, as thread dumps spell it.
 func (s *stackTable) className(key uint64) graph.StringID {
-	found := s.classType.pool.find(key)
-	if found == nil {
-		return 0
-	}
-	if found.resolved == 0 {
+	return graph.StringID(s.classType.pool.resolve(key, func(entry *constant) int {
 		var r row
-		s.load(s.classType, found, &r)
-		found.resolved = uint32(s.internClass(s.name(s.classType, &r, colName))) + 1
-	}
-	return graph.StringID(found.resolved - 1)
+		s.load(s.classType, entry, &r)
+		return int(s.internClass(s.name(s.classType, &r, colName)))
+	}))
 }
 
 func (s *stackTable) internClass(name []byte) graph.StringID {

@@ -51,27 +51,22 @@ func newThreadTable(k *constants) *threadTable {
 // byKey returns a thread. The pointer is good until the next call.
 func (ts *threadTable) byKey(key uint64) *life {
 	if key != ts.lastKey || ts.lastIndex == 0 {
-		ts.lastKey, ts.lastIndex = key, ts.resolve(key)
+		ts.lastKey, ts.lastIndex = key, ts.threads.pool.resolve(key, ts.readThread)
 	}
 	return &ts.lives[ts.lastIndex]
 }
 
-func (ts *threadTable) resolve(key uint64) uint32 {
-	found := ts.threads.pool.find(key)
-	if found == nil {
-		return 0
+// readThread adds a life and returns its index.
+func (ts *threadTable) readThread(entry *constant) int {
+	var r row
+	ts.load(ts.threads, entry, &r)
+	l := life{id: graph.TaskID(r[colThreadID]), kind: graph.PlatformThread}
+	if r[colVirtual] != 0 {
+		l.kind = graph.VirtualThread
 	}
-	if found.resolved == 0 {
-		var r row
-		ts.load(ts.threads, found, &r)
-		l := life{id: graph.TaskID(r[colThreadID]), kind: graph.PlatformThread}
-		if r[colVirtual] != 0 {
-			l.kind = graph.VirtualThread
-		}
-		l.stem = ts.stemOf(l.kind, ts.name(ts.threads, &r, colJavaName))
-		found.resolved, ts.lives = uint32(len(ts.lives)), append(ts.lives, l)
-	}
-	return found.resolved
+	l.stem = ts.stemOf(l.kind, ts.name(ts.threads, &r, colJavaName))
+	ts.lives = append(ts.lives, l)
+	return len(ts.lives) - 1
 }
 
 // stemOf names the family of a thread. Platform threads lose all their numbers, so that the
@@ -118,7 +113,7 @@ func (ts *threadTable) carriers() (count int) {
 		ofCarriers[group.key] = string(ts.name(groups, &r, colName)) == "CarrierThreads"
 	}
 	for thread := range ts.threads.pool.all {
-		if ts.lives[thread.resolved].kind == graph.VirtualThread {
+		if thread.resolved != 0 && ts.lives[thread.resolved-1].kind == graph.VirtualThread {
 			continue
 		}
 		var r row
