@@ -12,7 +12,7 @@ import (
 // The separators are loose because file names cannot hold the usual ones.
 var pattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|\D)(?:` +
-		`((20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)[-_.T ]?(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?:[.,](\d{3,9})(Z|\+\d\d:?\d\d|-\d\d:\d\d)?|(Z|\+\d\d:?\d\d|-\d\d:\d\d))?)` +
+		`((20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)[-_.T ]?(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?:[.,](\d{1,9})(Z|\+\d\d:?\d\d|-\d\d:\d\d)?|(Z|\+\d\d:?\d\d|-\d\d:\d\d))?)` +
 		`|((1[5-9]\d{8})(\d{3})?))(?:\D|$)`)
 })
 

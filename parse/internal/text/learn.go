@@ -47,7 +47,7 @@ func (s *scanner) learnPrefix(openings []opening, lines [][]byte) *prefix {
 	var best *prefix
 	bestScore := s.try(nil, openings[0], lines)
 	for _, delimited := range []bool{false, true} {
-		for end := openings[len(openings)-1].offset; end > 0 && bestScore < len(lines); end-- {
+		for end := openings[len(openings)-1].offset; end > 0; end-- {
 			if !canEndPrefix(first, end) || isBlank(first[:end]) {
 				continue
 			}
@@ -60,7 +60,7 @@ func (s *scanner) learnPrefix(openings []opening, lines [][]byte) *prefix {
 			}
 			at := openings[slices.IndexFunc(openings, func(o opening) bool { return o.offset >= end })]
 			if score := s.try(x, at, lines); score > bestScore {
-				best, bestScore = x, score
+				best, bestScore = x, score+score/4 // A shorter one must do clearly better.
 				x.format = at.format
 			}
 		}
@@ -86,18 +86,24 @@ func (s *scanner) guessPrefix(example []byte, lines [][]byte) *prefix {
 	return x
 }
 
-// try counts the lines with text that a new parser takes once x, which may be nil, is taken off them.
+// try scores how well a new parser reads the lines once x, which may be nil, is taken off them.
+// Headers count extra, since a parser may take what is left of a prefix for some other line of its own.
 func (s *scanner) try(x *prefix, at opening, lines [][]byte) int {
+	const header = 4
 	t := s.newTrial(at.format)
 	defer t.Close()
 	t.takes(lines[0][at.offset:])
-	score := 1
+	score := 0
 	var l letter
 	for _, line := range lines[1:] {
 		if x != nil && x.open(line, &l) {
 			line = l.text
 		}
-		if t.takes(line) && !isBlank(line) {
+		switch {
+		case !t.takes(line), isBlank(line):
+		case s.formats[at.format].Opens(line):
+			score += header
+		default:
 			score++
 		}
 	}
@@ -135,7 +141,7 @@ func (x *prefix) checkWriters(lines [][]byte) {
 		if !x.open(line, &l) || !x.match(line) || isBlank(l.text) {
 			continue
 		}
-		opens, taken := n == 0 || x.opens(l.text, allFormats) >= 0, t.takes(l.text)
+		opens, taken := n == 0 || !isSpace(l.text[0]) && x.opens(l.text, allFormats) >= 0, t.takes(l.text)
 		for i, at := range x.spans {
 			switch value, tally := string(line[at.start:at.end]), &tallies[i]; {
 			case tally.opened == nil:
@@ -143,7 +149,7 @@ func (x *prefix) checkWriters(lines [][]byte) {
 			case opens:
 				tally.opened[value] = true
 			case tally.opened[value]:
-			case taken && isSpace(l.text[0]):
+			case taken && !isDigit(l.text[0]): // A pid or a date may come before the line that opens.
 				tally.frames++
 			case !taken:
 				tally.other++

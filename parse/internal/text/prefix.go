@@ -12,14 +12,17 @@ const maxPrefix = 1 << 10
 // one example, and accepts any prefix with as many fields that begin and end in the same ways.
 type prefix struct {
 	*pass
-	format int // of the dump that it was learnt from
+	format int    // of the dump that it was learnt from
+	final  []byte // the example's last field
 	fields []field
+	column int    // the width to which a last field that is a level is padded, gap included; otherwise zero
 	gap    []byte // the white space between the last field and the text
 
 	recent [8]template // Matching fields is slow, and most prefixes repeat but for their digits.
 	last   int         // the template that matched last
 	oldest int
 	spans  []span
+	lapsed bool // the dump that is being read does not have this prefix
 }
 
 // A field is a run of bytes without white space, except between brackets.
@@ -38,6 +41,7 @@ type span struct{ start, end int }
 // A template is one prefix that was seen, as words to compare under a mask.
 type template struct {
 	length  int
+	gap     int
 	words   []maskedWord
 	writer  []byte
 	clockAt int
@@ -81,9 +85,11 @@ func newPrefix(p *pass, example []byte, delimited bool) *prefix {
 		} else if strings.IndexByte(":|])>-", last) >= 0 {
 			f.last = last
 		}
-		x.fields, texts = append(x.fields, f), append(texts, text)
+		x.fields, x.final, texts = append(x.fields, f), bytes.Clone(text), append(texts, text)
 	}
-	x.assignRoles(body, texts)
+	if x.assignRoles(body, texts); delimited && len(x.fields) > 0 {
+		x.fields[0].writer = false
+	}
 	return x
 }
 
@@ -123,7 +129,11 @@ func (x *prefix) match(line []byte) bool {
 			return false
 		}
 		end := at
-		if f.count == 0 {
+		switch {
+		case f.count > 0:
+		case len(x.spans) == len(x.fields)-1 && f.last != 0 && bytes.HasPrefix(line[at:], x.final):
+			end += len(x.final) // The white space after the example may have been the dump's own.
+		default:
 			end += fieldLength(line[at:])
 		}
 		for range f.count {
@@ -149,7 +159,10 @@ func (x *prefix) open(line []byte, l *letter) bool {
 		}
 	}
 	text := line[t.length:]
-	for i := 0; i < len(x.gap) && len(text) > 0 && text[0] == x.gap[i]; i++ {
+	if len(x.gap) > 0 && x.gap[0] == '\t' {
+		text = bytes.TrimLeft(text, " ")
+	}
+	for i := 0; i < t.gap && len(text) > 0 && text[0] == x.gap[0]; i++ {
 		text = text[1:]
 	}
 	l.text, l.writer, l.clock, l.partial, l.stderr = text, t.writer, line[t.clockAt:t.length], false, false
@@ -178,9 +191,8 @@ func (x *prefix) find(line []byte) *template {
 	if !x.match(line) {
 		return nil
 	}
-	// A later dump may have a shorter prefix, or none, and must not lose its first words to this one.
 	length := x.spans[len(x.spans)-1].end
-	if x.opensBefore(line, length) {
+	if x.checkLapse(line, length); x.lapsed {
 		return nil
 	}
 	x.last, x.oldest = x.oldest, (x.oldest+1)%len(x.recent)
@@ -188,21 +200,26 @@ func (x *prefix) find(line []byte) *template {
 	return &x.recent[x.last]
 }
 
-func (x *prefix) opensBefore(line []byte, length int) bool {
+// checkLapse notices a later dump that has a shorter prefix or none, and whose lines would lose
+// their first words to this one. Only a line that opens a dump can tell.
+func (x *prefix) checkLapse(line []byte, length int) {
 	if length < len(line)-1 && isSpace(line[length+1]) { // What follows is indented, as a frame is.
-		return false
+		return
 	}
 	suspects := x.clues.formatsOf(line)
-	if suspects == 0 || x.opens(trimIndent(line[length:]), suspects) >= 0 {
-		return false
+	if x.opens(trimIndent(line[length:]), suspects) >= 0 {
+		x.lapsed = false
+	} else if openings := x.openings(line, suspects); len(openings) > 0 {
+		x.lapsed = openings[len(openings)-1].offset < length
 	}
-	openings := x.openings(line, suspects)
-	return len(openings) > 0 && openings[len(openings)-1].offset < length
 }
 
 // remember makes t fit the prefixes that differ from text only in digits that name no writer.
 func (x *prefix) remember(t *template, text []byte) {
-	*t = template{length: len(text), words: t.words[:0], writer: t.writer[:0], clockAt: len(text)}
+	*t = template{length: len(text), words: t.words[:0], writer: t.writer[:0], clockAt: len(text), gap: len(x.gap)}
+	if last := x.spans[len(x.spans)-1]; x.column > 0 {
+		t.gap = max(x.column-(last.end-last.start), 1)
+	}
 	var bits, mask [maxPrefix + 8]byte
 	for i, c := range text {
 		if mask[i] = 0xff; isDigit(c) {

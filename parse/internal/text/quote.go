@@ -27,6 +27,7 @@ func quotedValues(line []byte) iter.Seq2[int, []byte] {
 
 // quoted returns text up to its closing quote, or all of it if the line was cut.
 func quoted(text []byte) []byte {
+	csv := false
 	for end := 0; ; end++ {
 		i := bytes.IndexByte(text[end:], '"')
 		if i < 0 {
@@ -37,10 +38,10 @@ func quoted(text []byte) []byte {
 		for backslashes < end && text[end-1-backslashes] == '\\' {
 			backslashes++
 		}
-		switch {
-		case backslashes%2 == 1:
-		case end+1 < len(text) && text[end+1] == '"': // CSV doubles a quote.
-			end++
+		switch doubled := end+1 < len(text) && text[end+1] == '"'; { // CSV doubles a quote.
+		case backslashes%2 == 1 && (!csv || !doubled):
+		case doubled:
+			end, csv = end+1, true
 		default:
 			return text[:end]
 		}
@@ -52,7 +53,7 @@ var simpleEscapes = [256]byte{'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '
 // appendUnescaped decodes the escapes of JSON, Go and CSV. Unlike their own decoders it refuses
 // nothing, since a value may be cut, and one bad byte must not cost a whole dump.
 func appendUnescaped(to, value []byte) []byte {
-	if bytes.Contains(value, []byte(`""`)) && bytes.IndexByte(value, '\\') < 0 {
+	if bytes.Contains(value, []byte(`""`)) {
 		return append(to, bytes.ReplaceAll(value, []byte(`""`), []byte(`"`))...)
 	}
 	to = slices.Grow(to, len(value))

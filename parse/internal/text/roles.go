@@ -37,14 +37,16 @@ func (x *prefix) assignRoles(body []byte, texts [][]byte) {
 			x.fields[i].clockAt = clock - offset
 		}
 		offset += len(text)
-		isLevel[i] = namesLevel(text)
+		if isLevel[i] = namesLevel(text); isLevel[i] && i == len(texts)-1 && bytes.HasPrefix(x.gap, []byte(" ")) {
+			x.column = len(text) + len(x.gap)
+		}
 	}
 	logger, inLogger := slices.Contains(isLevel, true), false
 	for i, text := range texts {
-		timeLike := x.fields[i].clockAt >= 0 || isNumeric(bytes.TrimLeft(text, "[(#+")) && bytes.Count(text, []byte(".")) != 3
+		timeLike := x.fields[i].clockAt >= 0 || hasTimeOfDay(text) || isNumeric(bytes.TrimLeft(text, "[(#+")) && bytes.Count(text, []byte(".")) != 3
 		inLogger = inLogger || logger && (timeLike || isLevel[i])
 		switch word := bareWord(text); {
-		case timeLike, isLevel[i], word == "", slices.Contains(neutral, word), isSourceLine(text):
+		case timeLike, isLevel[i], word == "", slices.Contains(neutral, word), isSourceLine(text), namesThread(text):
 		case !inLogger, hasPID(text), i+1 < len(texts) && hasPID(texts[i+1]):
 			x.fields[i].writer = true
 		}
@@ -71,6 +73,15 @@ func isNumeric(text []byte) bool {
 	return len(text) > 0 && isDigit(text[0])
 }
 
+func hasTimeOfDay(text []byte) bool {
+	for ; len(text) >= len("0:00:00"); text = text[1:] {
+		if isDigit(text[0]) && text[1] == ':' && isDigit(text[2]) && isDigit(text[3]) && text[4] == ':' && isDigit(text[5]) {
+			return true
+		}
+	}
+	return false
+}
+
 func hasPID(text []byte) bool {
 	name, rest, _ := bytes.Cut(text, []byte("["))
 	_, rest, ok := Uint(rest, 10)
@@ -79,4 +90,12 @@ func hasPID(text []byte) bool {
 
 func isSourceLine(text []byte) bool {
 	return slices.ContainsFunc([]string{".go:", ".java:", ".kt:"}, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
+}
+
+// namesThread recognizes the usual names of JVM threads, as loggers print them.
+func namesThread(text []byte) bool {
+	name := strings.ToLower(string(text))
+	has := func(word string) bool { return strings.Contains(name, word) }
+	return (text[0] == '[' || text[0] == '(') && !has("/") &&
+		slices.ContainsFunc([]string{" ", "main", "thread", "exec", "nio", "dispatcher", "pool"}, has)
 }

@@ -1,0 +1,307 @@
+package parse_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"taskdump/graph"
+)
+
+// A logger makes random but plausible log lines.
+type logger struct {
+	*rand.Rand
+	now time.Time
+}
+
+func newLogger(seed uint64) *logger {
+	return &logger{rand.New(rand.NewPCG(seed, 1)), time.Date(2026, 5, 2, 9, 59, 59, 990e6, time.UTC)}
+}
+
+func (l *logger) pick(choices ...string) string { return choices[l.IntN(len(choices))] }
+
+func (l *logger) time(layout string) string {
+	l.now = l.now.Add(time.Duration(l.IntN(40)) * time.Microsecond)
+	return l.now.Format(layout)
+}
+
+// prefix invents a layout, and returns a source of prefixes that have it.
+func (l *logger) prefix() func() string {
+	constant := func(text string) func() string { return func() string { return text } }
+	layout := l.pick(time.RFC3339Nano, "2006-01-02 15:04:05,000", time.Stamp, "[15:04:05]", "2006/01/02 15:04:05.000000", "[2006-01-02T15:04:05.000Z]")
+	number := 0
+	var fields []func() string
+	for _, field := range []func() string{
+		constant(l.pick("[pod/cart-7d9f-x2/app]", "cart-1  |", ">", "> >", "web.1", "build #12:")),
+		func() string { return l.time(layout) },
+		constant(l.pick("node3 cartd[811]:", "stderr", "4711", "app[web.1]:")),
+		func() string { number++; return strconv.Itoa(number) },
+		func() string { return l.pick("INFO ", "WARN ", "ERROR") },
+		func() string { return l.pick("[main]", "[pool-1-thread-12]", "[Signal Dispatcher]", "[    exec-3]") },
+		constant(l.pick("c.s.Dumper -", "dump.go:31:", "|", "[out]")),
+	} {
+		if l.IntN(2) == 0 {
+			fields = append(fields, field)
+		}
+	}
+	if len(fields) == 0 {
+		return constant("cart.log:")
+	}
+	gap := l.pick(" ", " ", " ", "\t", "  ")
+	return func() string {
+		var parts []string
+		for _, field := range fields {
+			parts = append(parts, field())
+		}
+		return strings.Join(parts, " ") + gap
+	}
+}
+
+func eachLine(text string, wrap func(line string) string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString(wrap(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return b.String()
+}
+
+func jsonString(text string) string {
+	quoted, _ := json.Marshal(text) // A string always encodes.
+	return string(quoted)
+}
+
+// pieces cuts a line as a container runtime cuts a long one.
+func (l *logger) pieces(line string, wrap func(piece string, last bool) string) string {
+	var records []string
+	for runes := []rune(line); ; {
+		n := min(len(runes), 20+l.IntN(200))
+		if records = append(records, wrap(string(runes[:n]), n == len(runes))); n == len(runes) {
+			return strings.Join(records, "\n")
+		}
+		runes = runes[n:]
+	}
+}
+
+func prefixed(l *logger, dump string) string {
+	prefix := l.prefix()
+	return eachLine(dump, func(line string) string { return prefix() + line })
+}
+
+func inCRI(l *logger, dump string) string {
+	return eachLine(dump, func(line string) string {
+		return l.pieces(line, func(piece string, last bool) string {
+			return l.time(time.RFC3339Nano) + map[bool]string{true: " stderr F ", false: " stderr P "}[last] + piece
+		})
+	})
+}
+
+func inDocker(l *logger, dump string) string {
+	return eachLine(dump, func(line string) string {
+		return l.pieces(line, func(piece string, last bool) string {
+			if last {
+				piece += "\n"
+			}
+			return `{"log":` + jsonString(piece) + `,"stream":"stderr","time":"` + l.time(time.RFC3339Nano) + `"}`
+		})
+	})
+}
+
+func inJSONLines(l *logger, dump string) string {
+	key := l.pick(`"msg":`, `"message": `, `"textPayload":`)
+	return eachLine(dump, func(line string) string {
+		return `{"ts":"` + l.time(time.RFC3339Nano) + `","level":"info",` + key + jsonString(line) + `,"n":1}`
+	})
+}
+
+func inJSONField(_ *logger, dump string) string {
+	return `{"msg":"started"}` + "\n" + `{"msg":"stuck","stacks":` + jsonString(dump) + "}\n" + `{"msg":"done"}` + "\n"
+}
+
+func amongLogLines(l *logger, dump string) string {
+	return strings.Repeat("served GET /cart in 3 ms request_id=17\n", l.IntN(9000)) + dump + "\nshutting down\n"
+}
+
+var wrappings = map[string]func(l *logger, dump string) string{
+	"prefix":           prefixed,
+	"two prefixes":     func(l *logger, dump string) string { return prefixed(l, prefixed(l, dump)) },
+	"prefixed log":     func(l *logger, dump string) string { return prefixed(l, amongLogLines(l, dump)) },
+	"log":              amongLogLines,
+	"cri":              inCRI,
+	"docker":           inDocker,
+	"json lines":       inJSONLines,
+	"json field":       inJSONField,
+	"prefix in cri":    func(l *logger, dump string) string { return inCRI(l, prefixed(l, dump)) },
+	"json in docker":   func(l *logger, dump string) string { return inDocker(l, inJSONField(l, dump)) },
+	"json behind pods": func(l *logger, dump string) string { return prefixed(l, inJSONLines(l, dump)) },
+	"trimmed prefix": func(l *logger, dump string) string {
+		return eachLine(prefixed(l, dump), func(line string) string { return strings.TrimRight(line, " \t") })
+	},
+	"logfmt lines": func(l *logger, dump string) string {
+		return eachLine(dump, func(line string) string {
+			return "time=" + l.time(time.RFC3339Nano) + " level=info msg=" + strconv.Quote(line) + " app=cart"
+		})
+	},
+	"logfmt field": func(_ *logger, dump string) string { return "level=warn msg=" + strconv.Quote("stacks:\n"+dump) + "\n" },
+	"csv export": func(l *logger, dump string) string {
+		return eachLine(dump, func(line string) string {
+			return `"` + l.time(time.RFC3339Nano) + `","` + strings.ReplaceAll(line, `"`, `""`) + `"`
+		})
+	},
+	"rsyslog lines": func(l *logger, dump string) string { return prefixed(l, strings.ReplaceAll(dump, "\t", "#011")) },
+	"rsyslog message": func(_ *logger, dump string) string {
+		return "May  2 10:00:01 n1 cartd[88]: stacks:#012" + strings.NewReplacer("\t", "#011", "\n", "#012").Replace(dump) + "\n"
+	},
+	"colour": func(_ *logger, dump string) string {
+		return eachLine(dump, func(line string) string { return "\x1b[36mcart-1  | \x1b[0m\x1b[1;31m" + line + "\x1b[0m" })
+	},
+	"paste": func(_ *logger, dump string) string {
+		return "It hangs, see:\n\n```text\n" + dump + "\n```\nAny idea?\n"
+	},
+	"http": func(_ *logger, dump string) string { return "HTTP/1.1 200 OK\r\nServer: x\r\n\r\n" + dump },
+	"crlf": func(l *logger, dump string) string { return strings.ReplaceAll(prefixed(l, dump), "\n", "\r\n") },
+	"utf-16": func(_ *logger, dump string) string {
+		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(dump) // The dump is valid UTF-8.
+		return encoded
+	},
+}
+
+func TestWrappedDumpGivesTheSameGraph(t *testing.T) {
+	dumps, kinds := textDumps(t), slices.Sorted(maps.Keys(wrappings))
+	for i, name := range slices.Sorted(maps.Keys(dumps)) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dump := strings.TrimSuffix(dumps[name], "\n") + "\n"
+			want := outline(read(t, dump))
+			// Small dumps get every wrapping, and the others a few each, to keep the test quick.
+			for round := range min(len(kinds), 3+200_000/len(dump)) * *rounds {
+				kind, seed := kinds[(i*5+round)%len(kinds)], uint64(i*1000+round)
+				wrapped := wrappings[kind](newLogger(seed), dump)
+				if got := outline(read(t, wrapped)); got != want {
+					t.Errorf("%s, seed %d, %.200q: %s", kind, seed, wrapped, firstDifference(got, want))
+				}
+			}
+		})
+	}
+}
+
+func TestCutDumpGivesNoMoreThanTheWhole(t *testing.T) {
+	largest := func(incident *graph.Incident) (tasks int) {
+		for _, p := range incident.Processes {
+			for _, s := range p.Snapshots {
+				tasks = max(tasks, s.Total())
+			}
+		}
+		return tasks
+	}
+	files := fixtures(t)
+	for i, name := range slices.Sorted(maps.Keys(files)) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l, dump := newLogger(uint64(i)), files[name]
+			whole := read(t, dump)
+			packed := gzipped(dump)
+			for range 3 * *rounds {
+				from, to := l.IntN(len(dump)), l.IntN(len(dump))
+				for _, part := range []string{dump[:to], dump[from:], dump[:min(from, to)] + dump[max(from, to):]} {
+					if got := largest(read(t, part)); got > largest(whole) && largest(whole) > 0 {
+						t.Errorf("cut at %d or %d: %d tasks, but the whole has %d", from, to, got, largest(whole))
+					}
+				}
+				at := 3 + l.IntN(len(packed)-3)
+				if cut := read(t, packed[:at]).Inputs[0]; cut.Status != graph.Partial && cut.Status != graph.Failed {
+					t.Errorf("gzip cut at %d is %v", at, cut.Status)
+				}
+				// These formats mark their end, so any cut that loses a task shows.
+				if format := whole.Inputs[0].Format; slices.Contains([]string{"jstack", "jvm-json", "go-goroutine-profile"}, format) {
+					if cut := read(t, dump[:to]); cut.Inputs[0].Status == graph.OK && largest(cut) < largest(whole) {
+						t.Errorf("%s cut at %d is taken for whole", format, to)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestLogs(t *testing.T) {
+	small, large := goDump(1, 3), goDump(1, 5)
+	with := func(prefix, dump string) string {
+		return eachLine(dump, func(line string) string { return prefix + line })
+	}
+	record := func(pod, dump string) string {
+		return eachLine(dump, func(line string) string { return `{"pod":"` + pod + `","msg":` + jsonString(line) + "}" })
+	}
+	l := newLogger(1)
+	timed := func(dump string) string {
+		return eachLine(dump, func(line string) string { return l.time("2006-01-02T15:04:05.000000Z ") + line })
+	}
+	for _, test := range []struct{ name, log, want string }{
+		{"pods in turns", interleave(with("[pod/a-1/app] ", small), with("[pod/a-2/app] ", large)), "pod/a-1/app: 4; pod/a-2/app: 6"},
+		{"pods in a row", with("a-1  | ", small) + with("a-10 | ", small), "a-1: 4; a-10: 4"},
+		{"journal", interleave(with("May 02 10:00:01 n1 cartd[88]: ", small), with("May 02 10:00:01 n1 cartd[91]: ", large)), "n1 cartd[88]: 4; n1 cartd[91]: 6"},
+		{"pods in records", interleave(record("a", small), record("b", large)), "a: 4; b: 6"},
+		{"pod that only chatters", interleave(with("a | ", small), with("b | ", strings.Repeat("served (ok)\n", 30))), "input: 4"},
+		{"threads are no pods", with("10:00:01 INFO [exec-1] ", small) + with("10:00:09 INFO [exec-2] ", large), "input: 4 6"},
+		{"prefix on the first line", "10:00:01 INFO stacks: " + small, "input: 4"},
+		{"word on the first line", "dumping " + small, "input: 4"},
+		{"longer prefix on the first line", with("10:00:01 ", "INFO stacks: "+small), "input: 4"},
+		{"prefix on each header", strings.ReplaceAll("\n"+large, "\ngoroutine ", "\n10:00:01 INFO goroutine "), "input: 6"},
+		{"free text between bars", with("10:00:01|INFO|main thread|", small[:23]) + with("10:00:01|WARN|x|", small[23:]), "input: 4"},
+		{"clean after prefixed", with("app ", small) + large, "input: 4 6"},
+		{"escaped without quotes", "stacks=" + strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(small) + "\n", "input: 4"},
+		{"no-break spaces", strings.ReplaceAll(small, "\t", "\u00a0\u00a0"), "input: 4"},
+		{"carriage returns alone", strings.ReplaceAll(small, "\n", "\r"), "input: 4"},
+		{"newest first", reversed(large), "input: 6"},
+		{"newest first without blank lines", reversed(timed(strings.ReplaceAll(large, "\n\n", "\n"))), "input: 6"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			incident := read(t, test.log)
+			if got := counts(incident); got != test.want || incident.Inputs[0].Status != graph.OK {
+				t.Fatalf("got %q and %v, want %q", got, incident.Inputs[0].Problems, test.want)
+			}
+			for _, p := range incident.Processes {
+				if s := p.Newest(); len(s.Groups) != 2 || len(p.Symbols.Stack(s.Groups[0].Stack)) != 1 {
+					t.Errorf("the stacks are wrong:\n%s", outline(incident))
+				}
+			}
+		})
+	}
+}
+
+func TestLogGivesItsTimesToSnapshots(t *testing.T) {
+	var log string
+	for minute := range 3 {
+		log += eachLine(goDump(1, 2+minute), func(line string) string { return fmt.Sprintf("2026-05-02T10:0%d:00.5+02:00 %s", minute, line) })
+	}
+	for minute, s := range read(t, log).Processes[0].Snapshots {
+		if want := time.Date(2026, 5, 2, 8, minute, 0, 5e8, time.UTC); !s.Time.Equal(want) {
+			t.Errorf("snapshot %d is from %v, want %v", minute, s.Time, want)
+		}
+	}
+}
+
+func interleave(a, b string) string {
+	x, y := slices.Collect(strings.Lines(a)), slices.Collect(strings.Lines(b))
+	var log strings.Builder
+	for i := range max(len(x), len(y)) {
+		for _, lines := range [][]string{x, y} {
+			if i < len(lines) {
+				log.WriteString(lines[i])
+			}
+		}
+	}
+	return log.String()
+}
+
+func reversed(text string) string {
+	lines := slices.Collect(strings.Lines(text))
+	slices.Reverse(lines)
+	return strings.Join(lines, "")
+}
