@@ -89,10 +89,13 @@ func (p *intelliJParser) line(line []byte) bool {
 	case bytes.HasPrefix(rest, []byte(sectionMark)):
 		p.endDump()
 		return false
-	case !ok && n.copies == 0 || !ok && !bytes.HasPrefix(rest, []byte("- ")) && !bytes.HasPrefix(rest, []byte("-[x")):
+	case !ok && !bytes.HasPrefix(rest, []byte("- ")) && !bytes.HasPrefix(rest, []byte("-[x")):
 		return false
 	}
 	// Within a tree a job can print itself in any way, and still has children.
+	n.copies = max(n.copies, 1)
 	p.add(n)
+	p.scanner.Damaged = p.scanner.Unended && !bytes.HasSuffix(line, []byte("]")) && !bytes.HasSuffix(line, []byte("}")) &&
+		(n.state == noState || bytes.Contains(line, []byte(" [")))
 	return true
 }

@@ -62,7 +62,7 @@ func (r *actuatorReader) readThread() {
 			r.skip()
 		}
 	}
-	if r.err == nil && t.ID != 0 {
+	if r.isWhole(r.decoder, t) {
 		t.kind = graph.PlatformThread
 		r.stack.finish(symbols, t)
 		r.locks.claim(t.awaited, by)

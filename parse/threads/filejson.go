@@ -176,7 +176,7 @@ func (r *fileReader) readThread() {
 			r.skip()
 		}
 	}
-	if r.err == nil && t.ID != 0 {
+	if r.isWhole(r.decoder, t) {
 		r.stack.finish(symbols, t)
 		r.addFromFile(t)
 	}

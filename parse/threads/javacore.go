@@ -182,7 +182,9 @@ func (p *javacoreParser) finish() {
 		lacksEnd = "the dump ends before its last section"
 		p.open()
 	}
-	p.endThread(p.addThread)
+	if p.inThread {
+		p.ids[p.vmThread] = p.thread.ID
+	}
 	for _, o := range p.owners {
 		p.locks.claim(o.lock, owner{id: p.ids[o.vmThread]})
 	}

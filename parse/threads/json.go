@@ -66,6 +66,14 @@ func ReadJSON(r io.Reader) ([]*graph.Dump, error) {
 	return dumps, in.err
 }
 
+// isWhole reports whether the object that d has just read into t was a whole thread.
+func (r *recorder) isWhole(d *decoder, t *thread) bool {
+	if d.err == nil && t.ID == 0 {
+		r.lose("the next thread has no id")
+	}
+	return d.err == nil && t.ID != 0
+}
+
 // endJSON ends the snapshot that d has read, whole or not.
 func (r *recorder) endJSON(d *decoder) {
 	if d.err != nil && len(r.snapshot.Tasks) > 0 {

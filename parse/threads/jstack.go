@@ -11,11 +11,11 @@ import (
 // jstackFormat is what jstack, Thread.print and SIGQUIT write, and what imitates them: VisualVM,
 // ThreadInfo.toString, Spring's actuator, IntelliJ, Android and jstack -F.
 var jstackFormat = text.Format{
-	Clues: []string{jstackBanner, androidBanner, "prio=", "id=", "Id=", "cpu=", `" #`, "- Thread t@", ": (state = "},
+	Clues: []string{jstackBanner, androidBanner, androidThreads, "prio=", "id=", "Id=", "cpu=", `" #`, "- Thread t@", ": (state = "},
 	Opens: func(line []byte) bool {
 		line = bytes.TrimSpace(line)
 		_, ok := parseHeader(line)
-		return ok || isJstackBanner(line) || isAndroidBanner(line)
+		return ok || isJstackBanner(line) || isAndroidBanner(line) || hasPrefix(line, androidThreads)
 	},
 	New: func() text.Parser {
 		p := &jstackParser{}
@@ -25,8 +25,9 @@ var jstackFormat = text.Format{
 }
 
 const (
-	jstackBanner  = "Full thread dump"
-	androidBanner = "----- pid "
+	jstackBanner   = "Full thread dump"
+	androidBanner  = "----- pid "
+	androidThreads = "DALVIK THREADS"
 )
 
 func isJstackBanner(line []byte) bool {
@@ -42,6 +43,7 @@ type jstackParser struct {
 	listing
 	progress
 	entry
+	android preamble // its runtime prints pages of statistics between this and the threads
 }
 
 // progress is what is known of the open dump.
@@ -88,11 +90,11 @@ func (p *jstackParser) dumpLine(line []byte) bool {
 		p.bannered = true
 	case isAndroidBanner(line):
 		p.finish()
-		p.preamble = preamble{}
-		p.preamble.pid, _ = numberAfter(line, androidBanner)
-		p.preamble.time, _, _ = java.Time(after(line, " at "))
-	case hasPrefix(line, "DALVIK THREADS"):
+		p.android.pid, _ = numberAfter(line, androidBanner)
+		p.android.time, _, _ = java.Time(after(line, " at "))
+	case hasPrefix(line, androidThreads):
 		p.finish()
+		p.preamble, p.android = p.android, preamble{}
 		p.beginDump(graph.AllPlatformThreads | graph.MonitorOwners)
 		p.bannered, p.wantsEnd = true, true
 	case p.snapshot == nil:
@@ -151,6 +153,7 @@ func (p *jstackParser) header(h header) {
 	}
 	p.beginThread(h.id, h.name, graph.PlatformThread)
 	p.thread.state, p.thread.CPUMillis = h.state, h.cpuMillis
+	p.scanner.Damaged = p.scanner.Unended
 	if len(h.awaits) > 0 {
 		p.await(h.awaits)
 	}
@@ -240,7 +243,7 @@ func (p *jstackParser) androidDetails(line []byte) {
 
 func (p *jstackParser) addThread(t *thread) {
 	switch {
-	case p.vmThread && t.stack == 0:
+	case p.vmThread && t.stack == 0 && !t.flags.Has(graph.Truncated):
 		t.ID, t.state, t.flags = 0, unstated, graph.System
 	case p.inObjectWait && t.state == runnable && t.manner == somehow && t.stack != 0 &&
 		!p.facts.Get(p.dump.Symbols, t.stack, readFacts).inObjectWait:

@@ -42,7 +42,7 @@ func (p *preamble) read(line []byte) bool {
 	if !ok {
 		return false
 	}
-	if len(rest) == 0 && p.time.IsZero() || string(rest) == ":" {
+	if len(rest) == 0 && (p.time.IsZero() || p.version != nil) || string(rest) == ":" {
 		*p = preamble{pid: number}
 		return true
 	}

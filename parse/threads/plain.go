@@ -58,7 +58,8 @@ func cutPlainID(line []byte) (id graph.TaskID, rest []byte, ok bool) {
 
 type plainParser struct {
 	listing
-	headed bool // the dump's first lines were seen
+	headed     bool // the dump's first lines were seen
+	unfinished bool // a header has begun, and its end has not come
 }
 
 func (p *plainParser) line(line []byte) bool {
@@ -68,11 +69,12 @@ func (p *plainParser) line(line []byte) bool {
 		return true
 	}
 	if _, _, ok := cutPlainID(line); ok {
-		p.endThread(p.addFromFile)
-		p.brokenName = append(p.brokenName[:0], line...)
+		p.endEntry()
+		p.brokenName, p.unfinished = append(p.brokenName[:0], line...), true
 		return true
 	}
 	if header, ok := parsePlainHeader(p.rejoin(line)); ok {
+		p.unfinished = false
 		p.header(header)
 		return true
 	}
@@ -86,7 +88,7 @@ func (p *plainParser) header(h plainHeader) {
 		p.beginDump(0)
 		p.headed = headed
 	}
-	p.endThread(p.addFromFile)
+	p.endEntry()
 	if p.headed || len(p.snapshot.Tasks) > 0 {
 		p.snapshot.Evidence |= graph.AllPlatformThreads | graph.AllVirtualThreads
 	}
@@ -102,7 +104,15 @@ func (p *plainParser) repeatsFirst(id graph.TaskID) bool {
 	return len(p.snapshot.Tasks) > 0 && p.snapshot.Tasks[0].ID == id
 }
 
+func (p *plainParser) endEntry() {
+	p.scanner.Damaged, p.unfinished = p.scanner.Damaged || p.unfinished, false
+	p.endThread(p.addFromFile)
+}
+
 func (p *plainParser) finish() {
+	if p.unfinished {
+		p.endEntry()
+	}
 	lacksEnd := ""
 	if p.headed && !p.scanner.Whole() {
 		lacksEnd = cutInStack
@@ -112,7 +122,6 @@ func (p *plainParser) finish() {
 
 // Close implements [text.Parser].
 func (p *plainParser) Close() []*graph.Dump {
-	p.scanner.Damaged = p.scanner.Damaged || len(p.brokenName) > 0
 	p.finish()
 	return p.close()
 }

@@ -122,7 +122,9 @@ func (r *recorder) lose(message string) {
 
 func (r *recorder) close() []*graph.Dump {
 	r.end()
-	return slices.DeleteFunc(r.dumps, func(d *graph.Dump) bool { return len(d.Snapshots)+len(d.Problems) == 0 })
+	return slices.DeleteFunc(r.dumps, func(d *graph.Dump) bool {
+		return len(d.Snapshots)+len(d.Problems) == 0 && d.Scheduler == nil
+	})
 }
 
 // firstLockOwnerJDK is the release from which Thread.dump_to_file names a ReentrantLock's owner.

@@ -46,10 +46,11 @@ func (p *schedulerParser) Take(window []byte) int {
 	if scheduler := parseScheduler(line); scheduler != nil {
 		p.identify(p.preamble.pid, nil)
 		p.dump.Scheduler, p.preamble = scheduler, preamble{}
-		return length
+	} else if !p.preamble.read(line) {
+		return 0
 	}
-	return 0
+	return length
 }
 
 // Close implements [text.Parser].
-func (p *schedulerParser) Close() []*graph.Dump { return p.dumps }
+func (p *schedulerParser) Close() []*graph.Dump { return p.close() }

@@ -151,13 +151,19 @@ func isHidden(function []byte) bool {
 	return bytes.Contains(function, []byte("$$Lambda"))
 }
 
-// IsRoot reports whether function is one that threads start in, so that no frame can follow it.
-func IsRoot(function string) bool {
+// isRoot reports whether function is one that threads start in, so that no frame can follow it.
+func isRoot(function string) bool {
 	switch function {
-	case "java.lang.ref.Reference$ReferenceHandler.run", "kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.run":
+	case "java.lang.Thread.run", "java.lang.VirtualThread.run", "java.util.concurrent.ForkJoinWorkerThread.run",
+		"java.lang.ref.Reference$ReferenceHandler.run", "kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.run":
 		return true
 	}
-	return strings.HasSuffix(function, "Thread.run") || strings.HasSuffix(function, ".main")
+	return false
+}
+
+// mayBeRoot also accepts functions that threads often start in, but that a launcher can call.
+func mayBeRoot(function string) bool {
+	return isRoot(function) || strings.HasSuffix(function, "Thread.run") || strings.HasSuffix(function, ".main")
 }
 
 // Frames interns frames from their text.

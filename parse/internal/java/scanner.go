@@ -7,8 +7,10 @@ import (
 	"taskdump/parse/internal/text"
 )
 
-// maxRun bounds how far ahead a run of frames is looked for. A longer one is read in pieces.
-const maxRun = 32 << 10
+const (
+	maxRun     = 32 << 10 // how far ahead a run of frames is looked for; a longer one is read in pieces
+	maxForeign = 100      // how many foreign lines can stand between two frames of one stack
+)
 
 // A Scanner reads the stacks of a text format, and leaves the lines between them to that format.
 // It tells the frames of the open stack from those of an exception that was logged beside it.
@@ -16,6 +18,7 @@ type Scanner struct {
 	Frames
 	Stack   []graph.FrameID // the frames since Begin, innermost first
 	Damaged bool            // some line was broken off; the caller may reset it
+	Unended bool            // the line at hand is the stream's last and has no line end
 	Version string          // the JDK's version, if a frame has named it
 
 	headerByte  byte
@@ -25,7 +28,8 @@ type Scanner struct {
 	open        bool // frames belong to Stack
 	inException bool // but not until this exception's trace has ended
 	afterBlank  bool // the last line was blank
-	spaced      bool // blank lines stand between this stack's frames, so one does not end it
+	spaced      bool // blank lines stand before this stack's frames, so one does not end it
+	foreign     int  // the foreign lines since the last frame
 	tryRun      bool // no text ahead has been hashed yet, which keeps the hashing linear
 }
 
@@ -46,7 +50,7 @@ func (s *Scanner) Use(symbols *graph.Symbols) {
 // Begin opens an empty stack.
 func (s *Scanner) Begin() {
 	s.Stack = s.Stack[:0]
-	s.open, s.tryRun = true, true
+	s.open, s.tryRun, s.foreign = true, true, 0
 	s.inException, s.afterBlank, s.spaced = false, false, false
 }
 
@@ -61,9 +65,11 @@ func (s *Scanner) Last() graph.FrameID {
 	return s.Stack[len(s.Stack)-1]
 }
 
-// Whole reports whether the stack is seen to have ended.
-func (s *Scanner) Whole() bool {
-	return !s.open || s.afterBlank && !s.spaced || IsRoot(s.Symbols.Function(s.Last()))
+// Whole reports whether the stack looks as if it has ended.
+func (s *Scanner) Whole() bool { return s.over(mayBeRoot) }
+
+func (s *Scanner) over(isLast func(function string) bool) bool {
+	return !s.open || s.afterBlank && !s.spaced || isLast(s.Symbols.Function(s.Last()))
 }
 
 // Take implements the method of [text.Parser].
@@ -72,6 +78,7 @@ func (s *Scanner) Take(window []byte) int {
 	for taken < len(window) {
 		whole, length := text.Line(window[taken:])
 		line := bytes.TrimSpace(whole)
+		s.Unended = window[taken+length-1] != '\n'
 		switch {
 		case len(line) == 0:
 			s.afterBlank = true
@@ -83,7 +90,7 @@ func (s *Scanner) Take(window []byte) int {
 				continue
 			}
 			if !s.takeFrame(line) {
-				s.interrupt(line, window[taken+length-1] != '\n')
+				s.interrupt(line, s.Unended)
 				return taken
 			}
 		}
@@ -116,13 +123,14 @@ func (s *Scanner) takeRun(window []byte) int {
 		s.runs.Put(key, s.Stack[before:], length)
 	}
 	if s.tryRun = length == len(window); length > 0 {
-		run := window[:length]
-		_, first := text.Line(run)
-		second, _ := text.Line(run[first:])
-		s.spaced = s.spaced || s.afterBlank && before > 0 || len(s.Stack) > before+1 && len(bytes.TrimSpace(second)) == 0
-		s.afterBlank = len(bytes.TrimSpace(run[bytes.LastIndexByte(bytes.TrimSuffix(run, []byte("\n")), '\n')+1:])) == 0
+		s.spaced, s.foreign, s.afterBlank = s.spaced || s.afterBlank, 0, endsInBlankLine(window[:length])
 	}
 	return length
+}
+
+func endsInBlankLine(lines []byte) bool {
+	space := lines[len(bytes.TrimRight(lines, " \t\r\n")):]
+	return bytes.IndexByte(space, '\n') < len(space)-1
 }
 
 func (s *Scanner) parseRun(window []byte) int {
@@ -147,7 +155,7 @@ func (s *Scanner) takeFrame(line []byte) bool {
 	}
 	if s.inException {
 		site, _, ok := parseFrame(line)
-		if ok && IsRoot(string(site.function)) || bytes.HasPrefix(line, []byte("... ")) {
+		if ok && isRoot(string(site.function)) || bytes.HasPrefix(line, []byte("... ")) {
 			s.inException = false
 			return true
 		}
@@ -157,8 +165,7 @@ func (s *Scanner) takeFrame(line []byte) bool {
 	if !ok {
 		return false
 	}
-	s.spaced = s.spaced || s.afterBlank && len(s.Stack) > 0
-	s.afterBlank = false
+	s.spaced, s.foreign, s.afterBlank = s.spaced || s.afterBlank, 0, false
 	s.push(frame)
 	if len(tail) > 0 && !s.other(tail) {
 		s.interrupt(tail, false)
@@ -198,7 +205,7 @@ func (s *Scanner) interrupt(line []byte, unended bool) {
 		s.Damaged = true
 		return
 	}
-	if len(s.Stack) > 0 && s.Whole() {
+	if s.foreign++; s.foreign > maxForeign || len(s.Stack) > 0 && s.over(isRoot) {
 		s.End()
 	}
 	s.inException = s.open && (s.inException || startsException(line))
