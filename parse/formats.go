@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"io"
 	"slices"
 
@@ -32,7 +33,13 @@ func lineFormats() []text.Format {
 }
 
 // decode returns the dumps in a file. If there are none, the error says why.
-func decode(content *stream.Reader) ([]text.Found, error) {
+func decode(content *stream.Reader) (found []text.Found, err error) {
+	// Files are read in goroutines of this package's own, where no caller could recover.
+	defer func() {
+		if cause := recover(); cause != nil {
+			found, err = nil, fmt.Errorf("internal error, please report it: %v", cause)
+		}
+	}()
 	head := content.Head()
 	if len(head) == 0 {
 		return nil, notDump("the file is empty")
@@ -42,7 +49,7 @@ func decode(content *stream.Reader) ([]text.Found, error) {
 			continue
 		}
 		dumps, err := format.read(content)
-		found := make([]text.Found, len(dumps))
+		found = make([]text.Found, len(dumps))
 		for i, dump := range dumps {
 			found[i].Dump = dump
 		}
@@ -51,7 +58,7 @@ func decode(content *stream.Reader) ([]text.Found, error) {
 	if reason := notText(head); reason != "" {
 		return nil, reason
 	}
-	found, err := text.Scan(content, lineFormats())
+	found, err = text.Scan(content, lineFormats())
 	return orElse(found, err, "not a dump: no goroutine, thread or coroutine stacks were found in it")
 }
 

@@ -47,7 +47,7 @@ func valid(t testing.TB, incident *graph.Incident, err error) *graph.Incident {
 		}
 	}
 	for _, input := range incident.Inputs {
-		if (input.Status == graph.OK) != (len(input.Problems) == 0) {
+		if (input.Status == graph.OK) != (len(input.Problems) == 0) || strings.Contains(fmt.Sprint(input.Problems), "internal error") {
 			t.Fatalf("%s is %v with the problems %v", input.Path, input.Status, input.Problems)
 		}
 	}

@@ -36,15 +36,25 @@ func weave(symbols *graph.Symbols, tracks []*track) *timeline {
 		}
 		line.add(t.moments)
 	}
-	// Counts come from the newest snapshot, so an excerpt must not hide a full dump. A crash must
-	// stay last, though, to show the task at fault.
-	for i, m := range slices.Backward(line.moments) {
-		if m.final || m.Evidence.Has(graph.AllTasks) {
-			line.moments = moveLast(line.moments, i)
-			break
+	line.endWithFullDump()
+	return line
+}
+
+// endWithFullDump keeps an excerpt from hiding a full dump, since counts come from the newest
+// snapshot. The task that crashed must be in it too, and is joined to the last full dump if it can be.
+func (l *timeline) endWithFullDump() {
+	if n := len(l.moments); n > 1 {
+		base, last := l.moments[n-2], l.moments[n-1]
+		if join.RoleOf(last.Snapshot) == join.Fault && join.Fits(base.Snapshot, last.Snapshot) {
+			base.Snapshot, l.moments = join.Snapshots(l.symbols, base.Snapshot, last.Snapshot), l.moments[:n-1]
 		}
 	}
-	return line
+	for i, m := range slices.Backward(l.moments) {
+		if m.final || m.Evidence.Has(graph.AllTasks) {
+			l.moments = moveLast(l.moments, i)
+			return
+		}
+	}
 }
 
 func (t *track) role() join.Role {

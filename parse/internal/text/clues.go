@@ -10,14 +10,14 @@ import (
 const (
 	gramLength = 4
 	stride     = 4 // A clue of gramLength+stride-1 bytes covers a gram at one of the offsets that are looked at.
-	gramBits   = 13
+	gramBits   = 15
 )
 
 // A clueSet finds the clues of all formats. The long ones share one pass that looks at every
 // fourth offset; each short one is searched for by its rarest byte.
 type clueSet struct {
 	long, short []clue
-	possible    [1 << gramBits]bool // by the hash of a gram near the front of a long clue
+	possible    [1 << gramBits]uint8 // 1 at the hash of a gram near the front of a long clue
 }
 
 type clue struct {
@@ -41,7 +41,7 @@ func (c *clueSet) add(text []byte, formats formatSet) {
 	if len(text) >= gramLength+stride-1 {
 		list = &c.long
 		for offset := range stride {
-			c.possible[gramHash(text[offset:])] = true
+			c.possible[gramHash(text[offset:])] = 1
 		}
 	}
 	if i := slices.IndexFunc(*list, func(known clue) bool { return bytes.Equal(known.text, text) }); i >= 0 {
@@ -73,11 +73,23 @@ func commonness(c byte) int {
 
 func gramHash(b []byte) uint32 { return binary.LittleEndian.Uint32(b) * 0x9e3779b1 >> (32 - gramBits) }
 
-func (c *clueSet) indexLong(text []byte) int {
-	for i := 0; i+gramLength <= len(text); i += stride {
-		if !c.possible[gramHash(text[i:i+gramLength])] {
-			continue
+// nextCandidate returns the first offset, from i on in strides, whose gram may be a clue's.
+func (c *clueSet) nextCandidate(text []byte, i int) int {
+	const step = 4 * stride
+	for ; i+step <= len(text); i += step {
+		b := (*[step]byte)(text[i:])
+		if c.possible[gramHash(b[0:])]|c.possible[gramHash(b[4:])]|c.possible[gramHash(b[8:])]|c.possible[gramHash(b[12:])] != 0 {
+			break
 		}
+	}
+	for i+gramLength <= len(text) && c.possible[gramHash(text[i:])] == 0 {
+		i += stride
+	}
+	return i
+}
+
+func (c *clueSet) indexLong(text []byte) int {
+	for i := c.nextCandidate(text, 0); i+gramLength <= len(text); i = c.nextCandidate(text, i+stride) {
 		for start := max(i-stride+1, 0); start <= i; start++ {
 			for _, clue := range c.long {
 				if text[start] == clue.text[0] && bytes.HasPrefix(text[start:], clue.text) {

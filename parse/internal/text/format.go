@@ -1,6 +1,12 @@
 // Package text finds dumps in a stream of lines and hands each line to the parser that it belongs
 // to. The parsers of all line-based formats share it, so none of them knows about buffers, logs
 // or wrappings.
+//
+// A scanner hands clean lines to a parser in large windows, and skims the text between dumps for
+// the formats' clues. When it meets a line of a dump that is wrapped, it learns an envelope from
+// that line: a prefix, a record of a structured log, or noise such as colour. It then opens every
+// line and passes the content to a further scanner, so wrappings combine in any order. Each writer
+// that an envelope names, such as a pod, gets a router with parsers of its own.
 package text
 
 import "taskdump/graph"
@@ -8,7 +14,8 @@ import "taskdump/graph"
 // A Format is a line-based dump format.
 type Format struct {
 	// Clues are literal strings, at least one of which is in every line that Opens accepts. They
-	// let a long log be searched quickly, and a line be found behind an unknown prefix.
+	// let a long log be searched quickly, and a line be found behind an unknown prefix. A clue that
+	// ordinary log lines have too makes the search slow.
 	Clues []string
 
 	// Opens reports whether line, without its line end, can be the first line of a dump or of a
@@ -29,6 +36,9 @@ type Parser interface {
 	//
 	// The window holds whole lines, each ending in "\n" or "\r\n" except the last of the stream. It
 	// can end anywhere in a dump, can be a single line, and is valid only during the call.
+	//
+	// Before the line that opens its format, a parser is offered the few just before it that could
+	// be a bare pid, time or version.
 	Take(window []byte) int
 
 	// Close returns what was read: one dump for each process, with a snapshot for each moment.

@@ -124,7 +124,7 @@ func (s *scanner) skip(window []byte, length int) []byte {
 // envelope, or finds where the line opens a format, or neither. It is undecided if it needs more lines.
 func (s *scanner) examine(window, line []byte, suspects formatSet) (at opening, decided bool) {
 	nowhere, canLearn := opening{format: -1}, s.depth < maxWrappings
-	if canLearn && bytes.ContainsAny(line, `"\`) {
+	if canLearn && (bytes.IndexByte(line, '"') >= 0 || bytes.IndexByte(line, '\\') >= 0) {
 		if e := s.learnEncoding(line); e != nil {
 			s.adopt(e, window)
 			return nowhere, true
