@@ -80,8 +80,7 @@ func (r *recorder) add(t *thread) {
 			t.kind = graph.VirtualThread
 		}
 	}
-	// A watchdog's warning, which has an age, leaves out the stack of an ordinary thread.
-	if t.kind == graph.PlatformThread && t.stack == 0 && t.Age == 0 && !t.flags.Has(graph.Truncated|graph.Carrier) {
+	if t.runsNoJava() {
 		t.flags |= graph.System
 	}
 	shape := t.shape(facts, r.dump.Runtime.Major)

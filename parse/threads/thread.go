@@ -27,6 +27,13 @@ type thread struct {
 // reset empties t but keeps its memory.
 func (t *thread) reset() { *t = thread{held: t.held[:0]} }
 
+// runsNoJava reports whether t is one of the runtime's own threads. One that is known to wait on an
+// object, or for how long, is an ordinary thread whose stack was left out.
+func (t *thread) runsNoJava() bool {
+	return t.kind == graph.PlatformThread && t.stack == 0 && t.Age == 0 && t.awaited == lock{} && t.state != blocked &&
+		!t.flags.Has(graph.Truncated|graph.Carrier)
+}
+
 // A state is a java.lang.Thread.State, or a dialect's nearest word for one.
 type state uint8
 

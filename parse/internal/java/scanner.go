@@ -155,7 +155,7 @@ func (s *Scanner) takeFrame(line []byte) bool {
 	}
 	if s.inException {
 		site, _, ok := parseFrame(line)
-		if ok && isRoot(string(site.function)) || bytes.HasPrefix(line, []byte("... ")) {
+		if s.name = appendFunction(s.name[:0], site.function); isRoot(string(s.name)) || bytes.HasPrefix(line, []byte("... ")) {
 			s.inException = false
 			return true
 		}
