@@ -34,7 +34,7 @@ func (r *recorder) beginDump(evidence graph.Evidence, at time.Time) {
 	r.endDump()
 	r.snapshot = graph.NewBuilder(evidence)
 	r.snapshot.Time = at
-	r.dump.Snapshots = append(r.dump.Snapshots, r.snapshot.Snapshot)
+	java.AddSnapshot(r.dump, r.snapshot.Snapshot)
 }
 
 func (r *recorder) endDump() {

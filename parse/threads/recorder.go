@@ -36,14 +36,28 @@ func (r *recorder) identify(pid uint64, version []byte) {
 	next, now := graph.Runtime{Family: graph.JVM, PID: int(min(pid, math.MaxInt32))}, r.dump.Runtime
 	next.Version, next.Major = java.Version(version)
 	if differ(now.PID, next.PID) || differ(now.Major, next.Major) || differ(now.Version, next.Version) {
-		r.byRuntime[now] = r.dump
-		if r.dump, r.facts = r.byRuntime[next], (java.PerStack[stackFacts]{}); r.dump == nil {
-			r.dump = graph.NewDump(r.format, graph.JVM)
-			r.dumps = append(r.dumps, r.dump)
-		}
+		r.switchTo(next)
 	}
 	known := &r.dump.Runtime
 	known.PID, known.Major, known.Version = cmp.Or(known.PID, next.PID), cmp.Or(known.Major, next.Major), cmp.Or(known.Version, next.Version)
+}
+
+// maxProcesses bounds the processes of one stream.
+const maxProcesses = 10_000
+
+func (r *recorder) switchTo(runtime graph.Runtime) {
+	full := len(r.dumps) == maxProcesses
+	if !full {
+		r.byRuntime[r.dump.Runtime] = r.dump
+	}
+	if r.dump, r.facts = r.byRuntime[runtime], (java.PerStack[stackFacts]{}); r.dump != nil {
+		return
+	}
+	if r.dump = graph.NewDump(r.format, graph.JVM); full {
+		java.LoseOnce(r.dumps[0], "there are dumps of more than 10,000 processes; the later ones are left out")
+	} else {
+		r.dumps = append(r.dumps, r.dump)
+	}
 }
 
 func differ[T comparable](a, b T) bool {
@@ -99,10 +113,10 @@ func (r *recorder) end() {
 	switch {
 	case r.snapshot == nil:
 	case len(r.snapshot.Tasks) == 0:
-		r.dump.Lose("", "a dump ends before its first thread")
+		java.LoseOnce(r.dump, "a dump ends before its first thread")
 	default:
 		r.locks.settle(r.snapshot.Snapshot)
-		r.dump.Snapshots = append(r.dump.Snapshots, r.snapshot.Snapshot)
+		java.AddSnapshot(r.dump, r.snapshot.Snapshot)
 	}
 	r.snapshot = nil
 }

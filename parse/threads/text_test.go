@@ -73,6 +73,18 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+func TestEndlessWarningsKeepTheFirstAndTheLast(t *testing.T) {
+	var log strings.Builder
+	for second := 1; second <= 2500; second++ {
+		fmt.Fprintf(&log, "Thread Thread[loop,5,main] has been blocked for %d000 ms\n", second)
+	}
+	dump := javatest.Read(t, log.String(), Formats)[0]
+	first, last := dump.Snapshots[0].Tasks[0].Age, dump.Newest().Tasks[0].Age
+	if len(dump.Snapshots) != 2000 || first != 1 || last != 2500 || len(dump.Problems) != 1 {
+		t.Errorf("%d snapshots, ages %d to %d, problems %v", len(dump.Snapshots), first, last, dump.Problems)
+	}
+}
+
 func TestNamesakesGetStableDistinctIDs(t *testing.T) {
 	const twin = "\"pool\" prio=0 tid=0x0 nid=0x0 runnable\n\tat shop.Cart.add(Cart.java:20)\n\n"
 	first := javatest.Read(t, twin+twin, Formats)[0].Newest().Tasks

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"time"
 
-	"taskdump/graph"
 	"taskdump/parse/internal/text"
 )
 
@@ -51,29 +50,4 @@ func Time(b []byte) (t time.Time, rest []byte, ok bool) {
 		}
 	}
 	return time.Time{}, b, false
-}
-
-// MadeUpID turns a hash into the id of a task whose dump gives it none. It lies above any id that
-// a runtime hands out, and is still exact as a JSON number.
-func MadeUpID(hash uint64) graph.TaskID {
-	const bit = 1 << 52
-	return graph.TaskID(bit | hash&(bit-1))
-}
-
-// PerStack keeps what has been worked out about each stack of one symbol table.
-type PerStack[T any] struct {
-	values []T
-	known  []bool
-}
-
-// Get returns the value of a stack, calling read only the first time.
-func (p *PerStack[T]) Get(symbols *graph.Symbols, id graph.StackID, read func(*graph.Symbols, []graph.FrameID) T) T {
-	if missing := int(id) + 1 - len(p.known); missing > 0 {
-		p.values = append(p.values, make([]T, missing)...)
-		p.known = append(p.known, make([]bool, missing)...)
-	}
-	if !p.known[id] {
-		p.values[id], p.known[id] = read(symbols, symbols.Stack(id)), true
-	}
-	return p.values[id]
 }
