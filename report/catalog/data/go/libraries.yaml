@@ -17,3 +17,9 @@
     github.com/valyala/*, go.etcd.io/bbolt*, go.etcd.io/etcd/client/*, go.mongodb.org/*, go.opencensus.io/*, go.opentelemetry.io/otel*,
     go.opentelemetry.io/contrib/*, go.uber.org/*, google.golang.org/*, gopkg.in/*, gorm.io/*, k8s.io/apimachinery/*, k8s.io/client-go/*,
     k8s.io/klog*, k8s.io/utils/*, nhooyr.io/*, sigs.k8s.io/controller-runtime/*]
+  example: |
+    internal/sync.(*Mutex).Lock
+    sync.(*Mutex).Lock
+    github.com/IBM/sarama.(*offsetManager).flushToBrokerFor
+    github.com/IBM/sarama.(*offsetManager).flushToBroker
+    github.com/IBM/sarama.(*offsetManager).Commit

@@ -9,6 +9,12 @@
   remedy: >-
     Shorten the queries and transactions that hold the connections; leakDetectionThreshold logs those that are never closed. Raise
     maximumPoolSize only if the database has room.
+  example: |
+    java.util.concurrent.SynchronousQueue.xfer
+    java.util.concurrent.SynchronousQueue.poll
+    com.zaxxer.hikari.util.ConcurrentBag.borrow
+    com.zaxxer.hikari.pool.HikariPool.getConnection
+    com.zaxxer.hikari.pool.HikariPool.getConnection
 
 - name: DBCP pool
   role: pool-acquire
@@ -21,6 +27,12 @@
   remedy: >-
     Shorten the queries that hold the connections, close each one, and set maxWaitMillis, which is unlimited by default. Raise maxTotal
     only if the database has room.
+  example: |
+    org.apache.commons.pool2.impl.LinkedBlockingDeque.takeFirst
+    org.apache.commons.pool2.impl.GenericObjectPool.borrowObject
+    org.apache.commons.pool2.impl.GenericObjectPool.borrowObject
+    org.apache.commons.dbcp2.PoolingDataSource.getConnection
+    org.apache.commons.dbcp2.BasicDataSource.getConnection
 
 - name: Jedis pool
   role: pool-acquire
@@ -29,6 +41,12 @@
   frames: [org.apache.commons.pool2.impl.GenericObjectPool.borrowObject < *.borrowObject < redis.clients.*]
   related: [redis.clients.jedis.Connection.read*]
   remedy: Close each Jedis with try-with-resources, give blocking commands a pool of their own, and set maxWait and maxTotal.
+  example: |
+    org.apache.commons.pool2.impl.LinkedBlockingDeque.takeFirst
+    org.apache.commons.pool2.impl.GenericObjectPool.borrowObject
+    org.apache.commons.pool2.impl.GenericObjectPool.borrowObject
+    redis.clients.jedis.util.Pool.getResource
+    redis.clients.jedis.JedisPool.getResource
 
 - name: commons-pool2 pool
   role: pool-acquire
@@ -36,6 +54,12 @@
   limit: 8
   frames: [org.apache.commons.pool2.impl.GenericObjectPool.borrowObject, org.apache.commons.pool2.impl.GenericKeyedObjectPool.borrowObject]
   remedy: Return each object in a finally block, and set maxWait and maxTotal.
+  example: |
+    java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await
+    org.apache.commons.pool2.impl.LinkedBlockingDeque.takeFirst
+    org.apache.commons.pool2.impl.GenericObjectPool.borrowObject
+    org.apache.commons.pool2.impl.GenericObjectPool.borrowObject
+    redis.clients.jedis.util.Pool.getResource
 
 - name: tomcat-jdbc pool
   role: pool-acquire
@@ -47,6 +71,12 @@
   remedy: >-
     Shorten the queries that hold the connections; removeAbandoned with logAbandoned finds those that are never closed. Raise maxActive
     only if the database has room.
+  example: |
+    java.util.concurrent.locks.AbstractQueuedSynchronizer.tryAcquireSharedNanos
+    java.util.concurrent.CountDownLatch.await
+    org.apache.tomcat.jdbc.pool.FairBlockingQueue.poll
+    org.apache.tomcat.jdbc.pool.ConnectionPool.borrowConnection
+    org.apache.tomcat.jdbc.pool.ConnectionPool.getConnection
 
 - name: database call
   role: blocking-call
@@ -58,15 +88,28 @@
     - org.mariadb.jdbc.client.impl.StandardClient.read*
     - com.microsoft.sqlserver.jdbc.TDSChannel.read
     - oracle.jdbc.driver.T4CTTIfun.receive
+    - oracle.jdbc.driver.T4CConnection.logon
   remedy: Find the slow query or the lock that it waits for in the database, and set Statement.setQueryTimeout or the driver's socket time-out.
+  example: |
+    org.postgresql.core.VisibleBufferedInputStream.read
+    org.postgresql.core.PGStream.receiveChar
+    org.postgresql.core.v3.QueryExecutorImpl.processResults
+    org.postgresql.core.v3.QueryExecutorImpl.execute
+    org.postgresql.jdbc.PgStatement.executeInternal
 
 - name: Redis call
   role: blocking-call
   frames:
+    - io.lettuce.core.FutureSyncInvocationHandler.handleInvocation
     - redis.clients.jedis.Connection.executeCommand
     - redis.clients.jedis.Connection.get*Reply
-    - io.lettuce.core.FutureSyncInvocationHandler.handleInvocation
   remedy: Look for slow commands in Redis's SLOWLOG, and set the client's command time-out.
+  example: |
+    io.lettuce.core.protocol.AsyncCommand.await
+    io.lettuce.core.internal.Futures.awaitOrCancel
+    io.lettuce.core.FutureSyncInvocationHandler.handleInvocation
+    io.lettuce.core.internal.AbstractInvocationHandler.invoke
+    jdk.proxy2.$Proxy9.get
 
 - name: subscription or blocking pop
   role: idle
@@ -75,3 +118,9 @@
     - redis.clients.jedis.JedisPubSub*.process
     - redis.clients.jedis.*Jedis.b*pop*
     - org.postgresql.jdbc.PgConnection.getNotifications
+  example: |
+    redis.clients.jedis.Connection.readProtocolWithCheckingBroken
+    redis.clients.jedis.Connection.getUnflushedObject
+    redis.clients.jedis.JedisPubSubBase.process
+    redis.clients.jedis.JedisPubSubBase.proceed
+    redis.clients.jedis.Jedis.subscribe

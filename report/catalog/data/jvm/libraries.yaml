@@ -23,3 +23,9 @@
     org.junit.*, org.mariadb.*, org.mockito.*, org.mybatis.*, org.postgresql.*, org.quartz.*, org.redisson.*, org.slf4j.*,
     org.springframework.*, org.sqlite.*, org.testng.*, org.thymeleaf.*, org.wildfly.*, org.xnio.*, org.yaml.*, play.api.*, play.core.*,
     reactor.*, redis.clients.*, retrofit2.*, rx.*, software.amazon.*, tools.jackson.*, weblogic.*, zio.*, zipkin2.*, "*.io.netty.*"]
+  example: |
+    ch.qos.logback.core.AppenderBase.doAppend
+    ch.qos.logback.core.spi.AppenderAttachableImpl.appendLoopOnAppenders
+    ch.qos.logback.classic.Logger.appendLoopOnAppenders
+    ch.qos.logback.classic.Logger.callAppenders
+    ch.qos.logback.classic.Logger.buildLoggingEventAndAppend

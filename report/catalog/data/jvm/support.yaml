@@ -1,4 +1,4 @@
-# Logging, caches and throttles.
+# Asynchronous logging, and throttles.
 
 - name: logback AsyncAppender queue
   role: pool-acquire
@@ -7,6 +7,12 @@
   frames: [ch.qos.logback.core.AsyncAppenderBase.put*]
   related: [ch.qos.logback.core.AsyncAppenderBase$Worker.run]
   remedy: The appender behind the queue is too slow. Log less or fix its destination; neverBlock=true drops events instead of waiting.
+  example: |
+    java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await
+    java.util.concurrent.ArrayBlockingQueue.put
+    ch.qos.logback.core.AsyncAppenderBase.putUninterruptibly
+    ch.qos.logback.core.AsyncAppenderBase.put
+    ch.qos.logback.core.AsyncAppenderBase.append
 
 - name: Log4j asynchronous queue
   role: pool-acquire
@@ -14,10 +20,17 @@
     - java.util.concurrent.*Queue.put < org.apache.logging.log4j.core.appender.AsyncAppender.*
     - org.apache.logging.log4j.core.async.AsyncLogger*Disruptor.enqueue*WhenQueueFull
     - org.apache.logging.log4j.core.async.AsyncLoggerConfigDisruptor.enqueueEvent
-  related: [org.apache.logging.log4j.core.appender.AsyncAppenderEventDispatcher.dispatch, org.apache.logging.log4j.core.async.*EventHandler*.onEvent]
+  related: [org.apache.logging.log4j.core.appender.AsyncAppenderEventDispatcher.dispatch,
+    org.apache.logging.log4j.core.async.*Handler*.onEvent]
   remedy: >-
     The appender behind the queue is too slow. Log less or fix its destination; log4j2.asyncQueueFullPolicy=Discard drops minor events
     instead of waiting.
+  example: |
+    java.util.concurrent.ForkJoinPool.managedBlock
+    java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await
+    java.util.concurrent.ArrayBlockingQueue.put
+    org.apache.logging.log4j.core.appender.AsyncAppender.logMessageInBackgroundThread
+    org.apache.logging.log4j.core.async.EventRoute$1.logMessage
 
 - name: idle log writer
   role: idle
@@ -28,6 +41,12 @@
     - org.apache.logging.log4j.core.async.TimeoutBlockingWaitStrategy.*ait*
     - com.lmax.disruptor.*WaitStrategy.*ait*
     - com.lmax.disruptor.util.Util.awaitNanos
+  example: |
+    java.util.concurrent.ForkJoinPool.unmanagedBlock
+    java.util.concurrent.ForkJoinPool.managedBlock
+    java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await
+    java.util.concurrent.ArrayBlockingQueue.take
+    ch.qos.logback.core.AsyncAppenderBase$Worker.run
 
 - name: Spring concurrency limit
   role: pool-acquire
@@ -36,3 +55,9 @@
   frames: [org.springframework.util.ConcurrencyThrottleSupport.*]
   related: [org.springframework.core.task.SimpleAsyncTaskExecutor$*Runnable.run]
   remedy: Shorten the tasks that run, or raise the executor's concurrencyLimit.
+  example: |
+    java.util.concurrent.ForkJoinPool.managedBlock
+    java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await
+    org.springframework.util.ConcurrencyThrottleSupport.beforeAccess
+    org.springframework.core.task.SimpleAsyncTaskExecutor$ConcurrencyThrottleAdapter.beforeAccess
+    org.springframework.core.task.SimpleAsyncTaskExecutor.execute
