@@ -33,6 +33,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"empty", "", graph.Skipped, "empty"},
 		{"empty in gzip", gzipped(""), graph.Skipped, "empty"},
 		{"prose", "a goroutine is leaking\n", graph.Skipped, "not a dump"},
+		{"a sentence like a header", "ordered item #3 \"tea\"\npaid\n", graph.Skipped, "not a dump"},
 		{"brackets", strings.Repeat("[", 5_000_000), graph.Skipped, "not a dump"},
 		{"binary", strings.Repeat("\x7fELF\x02\x01\x01\x00", 99), graph.Skipped, "binary"},
 		{"xz", "\xfd7zXZ\x00\x00\x04", graph.Skipped, "xz"},

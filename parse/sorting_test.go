@@ -33,6 +33,7 @@ func TestSorting(t *testing.T) {
 		{"a freeze is no copy", folder{"a-20260502-100000": goDump(1, 2), "a-20260502-100005": goDump(1, 2)}, "dumps: 3 3", "a series"},
 		{"fleet", folder{"a/g": goDump(1, 2), "b/g": goDump(1, 2)}, "dumps/a: 3; dumps/b: 3", ""},
 		{"folders named by time", folder{"2026-05-02T10-00-00Z/g": goDump(1, 2), "2026-05-02T10-00-30Z/g": goDump(1, 3)}, "dumps: 3 4", "differ only in time"},
+		{"a folder is a moment", folder{"0000/d": goDump(1, 2), "0001/d": goDump(1, 3), "0002/d": goDump(1, 4), "0001/p": goProfile("goroutine", 4)}, "dumps: 3 4 5", "d and p show"},
 		{"folders with one pid", folder{"x/t": jcmdJSON(4711, "10:00:00", 1), "y/t": jcmdJSON(4711, "10:01:00", 2)}, "dumps: 2 3", "same pid"},
 		{"pid 1 proves nothing", folder{"x/t": jcmdJSON(1, "10:00:00", 1), "y/t": jcmdJSON(1, "10:01:00", 2)}, "dumps/x: 2; dumps/y: 3", ""},
 		{"runtimes", folder{"g": goDump(1, 2), "t": jstack(0, "10:00:00", main)}, "dumps/g: 3; dumps/t: 1", "different runtimes"},

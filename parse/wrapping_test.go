@@ -129,10 +129,22 @@ func amongLogLines(l *logger, dump string) string {
 	return strings.Repeat("served GET /cart in 3 ms request_id=17\n", l.IntN(9000)) + dump + "\nshutting down\n"
 }
 
+func withChatter(l *logger, dump string) string {
+	return "started\n" + eachLine(dump, func(line string) string {
+		// A foreign line after a thread's entry point is taken for the end of its stack.
+		if l.IntN(20) == 0 && !strings.Contains(line, "Thread.run") {
+			return line + "\n" + l.pick("GET /cart 200 in 3 ms", "level=info msg=served id=7", "2026-05-02 10:00:01 WARN slow query (3 s)")
+		}
+		return line
+	})
+}
+
 var wrappings = map[string]func(l *logger, dump string) string{
 	"prefix":           prefixed,
 	"two prefixes":     func(l *logger, dump string) string { return prefixed(l, prefixed(l, dump)) },
 	"prefixed log":     func(l *logger, dump string) string { return prefixed(l, amongLogLines(l, dump)) },
+	"chatter":          withChatter,
+	"prefixed chatter": func(l *logger, dump string) string { return prefixed(l, withChatter(l, dump)) },
 	"log":              amongLogLines,
 	"cri":              inCRI,
 	"docker":           inDocker,
@@ -248,6 +260,7 @@ func TestLogs(t *testing.T) {
 		{"journal", interleave(with("May 02 10:00:01 n1 cartd[88]: ", small), with("May 02 10:00:01 n1 cartd[91]: ", large)), "n1 cartd[88]: 4; n1 cartd[91]: 6"},
 		{"pods in records", interleave(record("a", small), record("b", large)), "a: 4; b: 6"},
 		{"pod that only chatters", interleave(with("a | ", small), with("b | ", strings.Repeat("served (ok)\n", 30))), "input: 4"},
+		{"pod that is mid-dump", interleave(with("a | ", small), with("b | ", strings.Repeat("main.f()\n\t/f.go:1 +0x1\n", 9))), "input: 4"},
 		{"threads are no pods", with("10:00:01 INFO [exec-1] ", small) + with("10:00:09 INFO [exec-2] ", large), "input: 4 6"},
 		{"prefix on the first line", "10:00:01 INFO stacks: " + small, "input: 4"},
 		{"word on the first line", "dumping " + small, "input: 4"},

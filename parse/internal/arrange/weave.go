@@ -104,10 +104,17 @@ func (l *timeline) insert(more []*moment) {
 
 // pair returns, for each of more, the one of bases that is the same moment, or nil.
 func pair(bases, more []*moment) []*moment {
-	if timed(bases) && timed(more) {
-		return pairByTime(bases, more)
+	var partners []*moment
+	if len(bases) > 1 { // A bundle has a folder for each moment.
+		partners = pairBy(bases, more, path.Dir)
 	}
-	partners := pairByName(bases, more)
+	switch {
+	case partners != nil:
+	case timed(bases) && timed(more):
+		partners = pairByTime(bases, more)
+	case len(bases) != len(more):
+		partners = pairBy(bases, more, func(file string) string { return path.Dir(file) + "/" + lastNumber(path.Base(file)) })
+	}
 	if partners == nil {
 		partners = make([]*moment, len(more))
 		for back := 1; back <= min(len(bases), len(more)); back++ {
@@ -124,24 +131,21 @@ func pair(bases, more []*moment) []*moment {
 
 func sameTasks(a, b *moment) bool { return a.Evidence&graph.AllTasks == b.Evidence&graph.AllTasks }
 
-// pairByName pairs the files of one folder that end in the same number. It returns nil if position
-// says as much, or if the names do not account for all of more.
-func pairByName(bases, more []*moment) []*moment {
-	type key struct{ folder, number string }
-	keyOf := func(m *moment) key { return key{path.Dir(m.path), lastNumber(path.Base(m.path))} }
-	byKey := map[key]*moment{}
+// pairBy pairs moments whose paths have the same key. It returns nil unless that settles all of more.
+func pairBy(bases, more []*moment, key func(file string) string) []*moment {
+	byKey := map[string]*moment{}
 	for _, base := range bases {
-		byKey[keyOf(base)] = base
+		byKey[key(base.path)] = base
 	}
-	if len(byKey) < len(bases) || len(bases) == len(more) {
+	if len(byKey) < len(bases) {
 		return nil
 	}
 	partners := make([]*moment, len(more))
 	for i, m := range more {
-		if partners[i] = byKey[keyOf(m)]; partners[i] == nil {
+		if partners[i] = byKey[key(m.path)]; partners[i] == nil {
 			return nil
 		}
-		delete(byKey, keyOf(m))
+		delete(byKey, key(m.path))
 	}
 	return partners
 }

@@ -59,7 +59,9 @@ type jsonParser struct {
 
 // Take implements [Parser].
 func (p *jsonParser) Take(window []byte) int {
-	if line, _ := Line(window); p.depth == 0 || p.restarts(trimIndent(line)) {
+	line, _ := Line(window)
+	opening := p.depth == 0 || p.restarts(trimIndent(line))
+	if opening {
 		if !p.opens(line) {
 			return 0
 		}
@@ -72,7 +74,7 @@ func (p *jsonParser) Take(window []byte) int {
 	for taken < len(window) {
 		line, length := Line(window[taken:])
 		text := trimIndent(line)
-		if len(text) > 0 && p.depth > 1 && (!continuesJSON(text) || p.restarts(text)) {
+		if len(text) > 0 && (taken > 0 || !opening) && (!continuesJSON(text) || p.restarts(text)) {
 			break
 		}
 		if p.follow(line); p.depth == 0 {

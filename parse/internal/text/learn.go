@@ -39,12 +39,12 @@ func canEndPrefix(line []byte, offset int) bool {
 // learnPrefix returns the prefix with which a parser takes the most of these lines, or nil if it
 // does best without one: then only the first line has a prefix, as in a message of many lines.
 // The first line may have more before it than the others, so shorter prefixes are tried too.
-func (s *scanner) learnPrefix(openings []opening, lines [][]byte) *prefix {
+// The opening is followed if a parser takes any later line at all.
+func (s *scanner) learnPrefix(openings []opening, lines [][]byte) (best *prefix, followed bool) {
 	first := lines[0]
 	if s.trials > maxTrials {
-		return s.guessPrefix(first[:openings[0].offset], lines)
+		return s.guessPrefix(first[:openings[0].offset], lines), true
 	}
-	var best *prefix
 	bestScore := s.try(nil, openings[0], lines)
 	for _, delimited := range []bool{false, true} {
 		for end := openings[len(openings)-1].offset; end > 0; end-- {
@@ -68,7 +68,7 @@ func (s *scanner) learnPrefix(openings []opening, lines [][]byte) *prefix {
 	if best != nil {
 		best.checkWriters(lines)
 	}
-	return best
+	return best, bestScore > 0
 }
 
 // guessPrefix believes a prefix that most of the lines have.
@@ -97,7 +97,9 @@ func (s *scanner) try(x *prefix, at opening, lines [][]byte) int {
 	var l letter
 	for _, line := range lines[1:] {
 		if x != nil && x.open(line, &l) {
-			line = l.text
+			if line = l.text; isBlank(line) && len(x.fields) > 1 {
+				score += header // Nothing shows better where a prefix ends than a line that has no more.
+			}
 		}
 		switch {
 		case !t.takes(line), isBlank(line):
@@ -157,7 +159,8 @@ func (x *prefix) checkWriters(lines [][]byte) {
 		}
 	}
 	for i, tally := range tallies {
-		x.fields[i].writer = x.fields[i].writer && tally.frames <= tally.other
+		f := &x.fields[i]
+		f.writer = f.writer && (f.certain || tally.frames <= tally.other)
 	}
 	x.recent = [len(x.recent)]template{}
 }

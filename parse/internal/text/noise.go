@@ -70,7 +70,8 @@ func (n *noise) open(line []byte, l *letter) bool {
 		case '\x1b':
 			line = line[controlSequenceLength(line):]
 		case '\r':
-			if next, _ := n.decode(line); next != '\n' && next != '\r' && len(line) > 0 {
+			// One at the very end is left over from converting the line ends twice.
+			if next, _ := n.decode(line); next != '\n' && (len(line) > 0 || bytes.IndexByte(n.text, '\n') >= 0) {
 				n.text = append(n.text, '\n')
 			}
 		default:

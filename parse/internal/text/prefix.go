@@ -32,6 +32,7 @@ type field struct {
 	count   int  // if not zero, the field is instead all up to this occurrence of last
 	clockAt int  // where a time starts in it, or -1
 	writer  bool // it tells one process from another
+	certain bool // it does so in a well-known form, which is believed whatever the lines suggest
 }
 
 const anyDigit, anyWord = '0', 'a'

@@ -47,7 +47,10 @@ func (x *prefix) assignRoles(body []byte, texts [][]byte) {
 		inLogger = inLogger || logger && (timeLike || isLevel[i])
 		switch word := bareWord(text); {
 		case timeLike, isLevel[i], word == "", slices.Contains(neutral, word), isSourceLine(text), namesThread(text):
-		case !inLogger, hasPID(text), i+1 < len(texts) && hasPID(texts[i+1]):
+		case hasPID(text), i+1 < len(texts) && hasPID(texts[i+1]), bytes.HasPrefix(text, []byte("[pod/")),
+			i == 0 && len(texts) > 1 && string(texts[1]) == "|":
+			x.fields[i].writer, x.fields[i].certain = true, true
+		case !inLogger:
 			x.fields[i].writer = true
 		}
 	}

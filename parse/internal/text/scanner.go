@@ -31,8 +31,8 @@ type scanner struct {
 	boxes       []*mailbox // the same, in order of appearance
 	filled      []*mailbox // those that got lines from this window
 	latest      *mailbox
-	idle        int
-	takenBefore int
+	idle        int // bytes since a parser took any
+	takenBefore int // what parsers had taken when idle was last reset
 }
 
 // feed takes whole lines. Only the last of the stream may lack its end.
@@ -142,17 +142,24 @@ func (s *scanner) examine(window, line []byte, suspects formatSet) (at opening, 
 		s.adopt(e, window)
 		return nowhere, true
 	}
+	if s.learnNoise(window) { // It would spoil the trial of a prefix.
+		return nowhere, true
+	}
 	ahead, enough := lookahead(window)
 	if !enough && !s.closing {
 		return nowhere, false
 	}
+	at = openings[0]
 	if canLearn {
-		if prefix := s.learnPrefix(openings, ahead); prefix != nil {
+		const wholeDump = 100 // A line as long as this can be a dump by itself.
+		switch prefix, followed := s.learnPrefix(openings, ahead); {
+		case prefix != nil:
 			s.adopt(prefix, window)
 			return nowhere, true
+		case !followed && at.offset > 0 && !s.router.reads(at.format) && len(line)-at.offset < wholeDump:
+			return nowhere, true // A sentence happens to end as a header does.
 		}
 	}
-	at = openings[0]
 	if start := clockIn(line[:at.offset]); start >= 0 {
 		s.clock = append(s.clock[:0], line[start:at.offset]...)
 	}

@@ -41,7 +41,7 @@ func (s *scanner) unwrap(window []byte) {
 		if s.latest == nil || wrapped && s.latest.name != string(l.writer) {
 			s.choose(l.writer)
 		}
-		s.deliver(&l, window[length-1] == '\n')
+		s.deliver(&l, length > len(line))
 		window = window[length:]
 	}
 	for _, box := range s.filled {
