@@ -24,6 +24,17 @@ type Recording struct {
 	Carriers int // the distinct carrier threads seen; zero if unknown
 }
 
+// Total returns the time spent in waits of one event.
+func (r *Recording) Total(event Event) time.Duration {
+	var total time.Duration
+	for i := range r.Waits {
+		if r.Waits[i].Event == event {
+			total += r.Waits[i].Total
+		}
+	}
+	return total
+}
+
 // An Event is the way in which a wait was recorded. One wait can be recorded in two ways, such as
 // a pinned park, so totals of different events must not be added.
 type Event uint8
@@ -115,6 +126,9 @@ type Lifetime struct {
 	Stack   StackID  // where the open tasks were last seen, if any event shows it
 	Ended   int
 	Open    int // those that had not ended when the recording did
+
+	// EndedOlder counts tasks of the family that ended in the window but had started before it.
+	EndedOlder int
 
 	// OpenByQuarter splits Open by the quarter of the window in which the tasks started.
 	OpenByQuarter [4]int

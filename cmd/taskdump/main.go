@@ -1,0 +1,43 @@
+// Command taskdump reads Go, JVM and Kotlin dumps and says what is stuck, why, and what to do.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"taskdump/report/render"
+)
+
+// An exitStatus ends the program with that status. Whatever there was to say has been said.
+type exitStatus int
+
+const (
+	exitFinding  exitStatus = 1 // a finding reaches --fail-on
+	exitBadInput exitStatus = 2 // bad usage, no dump found, or a named file unreadable
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	root := &cobra.Command{
+		Use:           "taskdump",
+		Short:         "Say what is stuck in a Go, JVM or Kotlin process, why, and what to do",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(analyzeCommand(), explainCommand())
+	err := root.ExecuteContext(context.Background())
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil {
+		complain(err.Error())
+		os.Exit(int(exitBadInput))
+	}
+}
+
+// complain writes one line to standard error. File names can hold anything, so it is made plain.
+func complain(message string) { fmt.Fprintln(os.Stderr, "taskdump:", render.Plain(message)) }

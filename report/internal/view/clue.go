@@ -1,0 +1,173 @@
+package view
+
+import (
+	"taskdump/graph"
+)
+
+// A Clue is a reason to think that one task holds what another waits for. Most dumps name no
+// holder, so it has to be read from where the two are in the code. A greater clue is stronger.
+type Clue uint8
+
+// The clues.
+const (
+	NoClue       Clue = iota
+	SameType          // it is in another method of the waiters' type
+	SameCaller        // it came through a function that the waiters are still in, and has got further
+	Nested            // a method of the waiters' type is among its callers
+	SameReceiver      // it is in a method of the very object that holds the lock
+	KnownUse          // the catalog knows its frames as those of a holder
+	PastTheWait       // it is in the function where the rest wait, but past that point
+	Stated            // the dump says so
+)
+
+func (c Clue) String() string {
+	return [...]string{
+		"no holder is visible",
+		"it is busy in another method of the same type",
+		"it shares a caller with the waiters and has got further",
+		"it is called from a method of the same type",
+		"it is in a method of the object that holds the lock",
+		"its stack shows it in use",
+		"it is in the same function as the waiters, past the point where they wait",
+		"the dump names it as the owner",
+	}[c]
+}
+
+// callerReach is how far out a shared caller still means something; beyond it lie routers and filters
+// that every request passes through.
+const callerReach = 4
+
+// Compare returns the strongest clue in the code that a task at other holds what one at waiter wants.
+// inlined says that the waiter's line may be that of an inlined call, and so says nothing of order.
+func (v *View) Compare(waiter, other *Stack, inlined bool) Clue {
+	if len(waiter.Path) == 0 {
+		return NoClue
+	}
+	clue := NoClue
+	owner := v.facts(waiter.Site).owner
+	for depth, frame := range other.Path {
+		if v.passes(frame, waiter.Site, inlined) {
+			return PastTheWait
+		}
+		if owner != "" && v.facts(frame).owner == owner {
+			clue = SameType
+			if depth > 0 {
+				clue = Nested
+			}
+		}
+	}
+	for _, caller := range waiter.Path[1:min(len(waiter.Path), callerReach)] {
+		for _, frame := range other.Path {
+			if v.passes(frame, caller, false) {
+				return max(clue, SameCaller)
+			}
+		}
+	}
+	return clue
+}
+
+// passes reports whether frame is at or beyond the point of a function that wait is at.
+func (v *View) passes(frame, wait graph.FrameID, inlined bool) bool {
+	if v.Symbols.FunctionID(frame) == v.Symbols.FunctionID(wait) {
+		return inlined || v.Symbols.Frame(frame).Line >= v.Symbols.Frame(wait).Line
+	}
+	// The block of a withContext or withLock is compiled to a function of its own.
+	return inlined && IsCoroutineBody(v.Function(frame)) && !IsCoroutineBody(v.Function(wait)) &&
+		v.facts(frame).enclosing == v.facts(wait).enclosing
+}
+
+// A codeIndex finds the cohorts that share code with a waiter, without looking at all the others.
+type codeIndex struct {
+	frames map[graph.StringID]*functionFacts
+	byName map[string]Set // by enclosing function and by owner
+}
+
+type functionFacts struct{ enclosing, owner string }
+
+func (v *View) facts(frame graph.FrameID) *functionFacts {
+	if v.code == nil {
+		v.code = &codeIndex{frames: map[graph.StringID]*functionFacts{}}
+	}
+	function := v.Symbols.FunctionID(frame)
+	facts := v.code.frames[function]
+	if facts == nil {
+		facts = &functionFacts{v.Enclosing(frame), v.Owner(frame)}
+		v.code.frames[function] = facts
+	}
+	return facts
+}
+
+// maxNeighbours bounds the search in a dump with a vast number of distinct stacks.
+const maxNeighbours = 400
+
+// neighbours returns the busy cohorts that share a function or a type with the waiter's innermost frames.
+func (v *View) neighbours(waiter *Cohort) Set {
+	if len(waiter.Path) == 0 {
+		return nil
+	}
+	names := []string{v.facts(waiter.Site).owner}
+	for _, frame := range waiter.Path[:min(len(waiter.Path), callerReach)] {
+		names = append(names, v.facts(frame).enclosing)
+	}
+	if v.code.byName == nil {
+		v.indexCode()
+	}
+	var found []Set
+	for _, name := range names {
+		// Holders are few, and the smallest cohorts come last.
+		cohorts := v.code.byName[name]
+		found = append(found, cohorts[max(len(cohorts)-maxNeighbours, 0):])
+	}
+	return Union(found...)
+}
+
+func (v *View) indexCode() {
+	v.code.byName = map[string]Set{}
+	for _, c := range v.Cohorts {
+		if c.Idle || c.Flags.Has(graph.Unstarted) {
+			continue
+		}
+		for _, frame := range c.Path {
+			facts := v.facts(frame)
+			for _, name := range [...]string{facts.enclosing, facts.owner} {
+				if listed := v.code.byName[name]; name != "" && (len(listed) == 0 || listed[len(listed)-1] != c) {
+					v.code.byName[name] = append(listed, c)
+				}
+			}
+		}
+	}
+}
+
+// A Suspect is a cohort that may hold what some others wait for.
+type Suspect struct {
+	*Cohort
+	Clue Clue
+}
+
+// maxWaiterPaths bounds how many of the waiters' paths are searched from.
+const maxWaiterPaths = 12
+
+// Suspects returns the cohorts outside waiters that the code links to them, each with its best clue.
+func (v *View) Suspects(waiters Set) []Suspect {
+	isWaiter := waiters.Members()
+	var suspects []Suspect
+	place := map[*Cohort]int{}
+	for _, waiter := range waiters[:min(len(waiters), maxWaiterPaths)] {
+		for _, other := range v.neighbours(waiter) {
+			if isWaiter(other) {
+				continue
+			}
+			clue := v.Compare(waiter.Stack, other.Stack, waiter.Kind == graph.Coroutine && waiter.Hold == graph.HoldsNothing)
+			if i, ok := place[other]; ok {
+				suspects[i].Clue = max(suspects[i].Clue, clue)
+			} else if clue != NoClue {
+				place[other] = len(suspects)
+				suspects = append(suspects, Suspect{other, clue})
+			}
+		}
+	}
+	return suspects
+}
+
+// Busy reports whether the tasks are at work, as opposed to waiting for another task of the process.
+func (c *Cohort) Busy() bool { return !c.Parked() || c.Wait.IsIO() || c.Wait == graph.WaitSleep }

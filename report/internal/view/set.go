@@ -1,0 +1,127 @@
+package view
+
+import (
+	"slices"
+
+	"taskdump/graph"
+)
+
+// A Set is some cohorts of one process, each at most once and the largest first.
+type Set []*Cohort
+
+// Count returns the number of tasks in the newest snapshot.
+func (s Set) Count() int {
+	count := 0
+	for _, c := range s {
+		count += c.Count
+	}
+	return count
+}
+
+// Ages returns the shortest and the longest wait.
+func (s Set) Ages() (shortest, longest graph.Seconds) {
+	for i, c := range s {
+		if i == 0 || c.MinAge < shortest {
+			shortest = c.MinAge
+		}
+		longest = max(longest, c.MaxAge)
+	}
+	return shortest, longest
+}
+
+// MaxAge returns the longest wait.
+func (s Set) MaxAge() graph.Seconds {
+	_, longest := s.Ages()
+	return longest
+}
+
+// Where returns the cohorts that pass the test.
+func (s Set) Where(test func(*Cohort) bool) Set {
+	var passed Set
+	for _, c := range s {
+		if test(c) {
+			passed = append(passed, c)
+		}
+	}
+	return passed
+}
+
+// Any reports whether some cohort passes the test.
+func (s Set) Any(test func(*Cohort) bool) bool { return slices.ContainsFunc(s, test) }
+
+// Most reports whether more than half of the tasks pass the test.
+func (s Set) Most(test func(*Cohort) bool) bool { return 2*s.Where(test).Count() > s.Count() }
+
+// Members returns a test for being in s.
+func (s Set) Members() func(*Cohort) bool {
+	in := make(map[*Cohort]bool, len(s))
+	for _, c := range s {
+		in[c] = true
+	}
+	return func(c *Cohort) bool { return in[c] }
+}
+
+// Without returns the cohorts of s that are not in other.
+func (s Set) Without(other Set) Set {
+	in := other.Members()
+	return s.Where(func(c *Cohort) bool { return !in(c) })
+}
+
+// Union returns the cohorts of all the sets.
+func Union(sets ...Set) Set {
+	var all Set
+	seen := map[*Cohort]bool{}
+	for _, c := range slices.Concat(sets...) {
+		if !seen[c] {
+			seen[c] = true
+			all = append(all, c)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *Cohort) int { return b.Count - a.Count })
+	return all
+}
+
+// Split sorts the cohorts into sets of equal key, the largest set first.
+func Split[K comparable](s Set, key func(*Cohort) K) []Set {
+	type part struct {
+		cohorts Set
+		count   int
+	}
+	var parts []part
+	place := map[K]int{}
+	for _, c := range s {
+		k := key(c)
+		i, ok := place[k]
+		if !ok {
+			i, place[k] = len(parts), len(parts)
+			parts = append(parts, part{})
+		}
+		parts[i] = part{append(parts[i].cohorts, c), parts[i].count + c.Count}
+	}
+	slices.SortStableFunc(parts, func(a, b part) int { return b.count - a.count })
+	sets := make([]Set, len(parts))
+	for i, p := range parts {
+		sets[i] = p.cohorts
+	}
+	return sets
+}
+
+// BySite sorts the cohorts into sets that do the same thing on the same line, however they got there.
+func (s Set) BySite() []Set {
+	type key struct {
+		site graph.FrameID
+		kind graph.TaskKind
+		wait graph.Wait
+		hold graph.Hold
+		idle bool
+	}
+	return Split(s, func(c *Cohort) key { return key{c.Site, c.Kind, c.Wait, c.Hold, c.Idle} })
+}
+
+// Main returns the cohorts of s in the function where most of its tasks are, or nil if s is empty.
+func (v *View) Main(s Set) Set {
+	if len(s) == 0 {
+		return nil
+	}
+	return Split(s, func(c *Cohort) graph.StringID { return v.Symbols.FunctionID(c.Site) })[0]
+}

@@ -1,0 +1,204 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"taskdump/report"
+	"taskdump/report/internal/words"
+)
+
+// TextOptions adjusts [Text]. The zero value is plain text, 100 columns wide.
+type TextOptions struct {
+	Width  int
+	Colour bool
+	All    bool // leave nothing out: idle tasks, every finding, every process and every skipped file
+}
+
+const (
+	defaultWidth = 100
+	minWidth     = 40
+
+	// What fits near the first screen.
+	maxFindings = 10
+	maxHints    = 3
+	maxRows     = 12
+	maxInputs   = 10
+)
+
+// Text writes the report for a terminal, the answer first.
+func Text(w io.Writer, r *report.Report, options TextOptions) error {
+	t := text{page: &page{width: max(cmp.Or(options.Width, defaultWidth), minWidth), colour: options.Colour}, Report: r, all: options.All}
+	t.heading()
+	t.findings()
+	if len(r.Processes) > 1 {
+		t.fleet()
+	}
+	for i := range r.Processes {
+		if len(r.Processes) == 1 || t.all {
+			t.process(&r.Processes[i])
+		}
+	}
+	t.gaps()
+	t.inputs()
+	_, err := io.WriteString(w, strings.TrimSuffix(t.String(), "\n\n")+"\n")
+	return err
+}
+
+type text struct {
+	*page
+	*report.Report
+	all bool
+}
+
+// first returns how many of count items to show.
+func (t text) first(count, limit int) int {
+	if t.all {
+		return count
+	}
+	return min(count, limit)
+}
+
+func (t text) heading() {
+	if len(t.Processes) == 1 {
+		t.line(describeProcess(&t.Processes[0]), color.Bold)
+	} else {
+		tasks := 0
+		for i := range t.Processes {
+			tasks += t.Processes[i].Tasks
+		}
+		t.line(words.Count(len(t.Processes), "process")+" · "+words.Count(tasks, "task"), color.Bold)
+	}
+	if lost := t.countInputs("partial", "failed"); lost > 0 {
+		t.line(fmt.Sprintf("Incomplete: %s could not be read whole; see the end.", words.Count(lost, "input")), color.FgYellow)
+	}
+	t.gap()
+}
+
+func describeProcess(p *report.Process) string {
+	var evidence []string
+	if count := len(p.Snapshots); count > 0 {
+		series := words.Count(count, "snapshot")
+		if first, last := p.Snapshots[0].Time, p.Snapshots[count-1].Time; !first.IsZero() && last.After(first) {
+			series += " over " + words.Duration(last.Sub(first))
+		}
+		evidence = append(evidence, series)
+	}
+	if count := len(p.Recordings); count == 1 && p.Recordings[0].Window > 0 {
+		evidence = append(evidence, "1 recording of "+words.Duration(p.Recordings[0].Window))
+	} else if count > 0 {
+		evidence = append(evidence, words.Count(count, "recording"))
+	}
+	parts := []string{p.Name, p.Runtime, strings.Join(evidence, ", ")}
+	if len(p.Snapshots) > 0 {
+		parts = append(parts, words.Count(p.Tasks, "task"))
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
+func (t text) process(p *report.Process) {
+	if len(t.Processes) > 1 {
+		t.line(describeProcess(p), color.Bold)
+	}
+	if p.Tasks > 0 {
+		t.groups(p)
+		t.gap()
+		t.hang("Tasks: ", len("Tasks: "), describeStates(p))
+	}
+	t.labelled("Grouping: ", p.Grouping)
+	t.gap()
+}
+
+func (t text) labelled(label string, sentences []string) {
+	for _, sentence := range sentences[:t.first(len(sentences), 4)] {
+		t.hang(label, len(label), sentence)
+		label = strings.Repeat(" ", len(label))
+	}
+}
+
+func describeStates(p *report.Process) string {
+	s, h := p.States, p.Holds
+	states := fmt.Sprintf("%s running, %s runnable, %s waiting, %s blocked",
+		words.Number(s.Running), words.Number(s.Runnable), words.Number(s.Waiting), words.Number(s.Blocked))
+	if s.Unknown > 0 {
+		states += ", " + words.Number(s.Unknown) + " unknown"
+	}
+	var held []string
+	for _, part := range [...]struct {
+		count int
+		what  string
+	}{{h.Carrier, "a carrier"}, {h.Worker, "a dispatcher's worker"}, {h.Thread, "an OS thread"}} {
+		if part.count > 0 {
+			held = append(held, fmt.Sprintf("%s %s %s", words.Number(part.count), words.Verb(part.count, "holds", "hold"), part.what))
+		}
+	}
+	if len(held) == 0 {
+		return states + ". None is seen to hold a thread while it waits."
+	}
+	return states + ". While they wait, " + words.List(held, len(held)) + "."
+}
+
+// gaps lists what could not be checked, once for all processes.
+func (t text) gaps() {
+	var gaps []report.Gap
+	for i := range t.Processes {
+		for _, gap := range t.Processes[i].NotChecked {
+			if !slices.Contains(gaps, gap) {
+				gaps = append(gaps, gap)
+			}
+		}
+	}
+	for _, gap := range gaps {
+		const label = "Not checked: "
+		t.hang(label, len(label), gap.What+". Add:")
+		t.command(gap.Command)
+	}
+	t.gap()
+}
+
+// command wraps with the shell's line continuation, so that it can be pasted as it stands.
+func (t text) command(command string) {
+	const indent, continuation = "  ", " \\"
+	line := indent
+	for word := range strings.FieldsSeq(command) {
+		if line != indent && len(line)+len(word)+len(continuation) > t.width {
+			t.WriteString(t.paint(strings.TrimRight(line, " ")+continuation, color.Faint) + "\n")
+			line = indent
+		}
+		line += word + " "
+	}
+	t.WriteString(t.paint(strings.TrimRight(line, " "), color.Faint) + "\n")
+}
+
+func (t text) countInputs(statuses ...string) int {
+	count := 0
+	for _, input := range t.Inputs {
+		if slices.Contains(statuses, input.Status) {
+			count++
+		}
+	}
+	return count
+}
+
+func (t text) inputs() {
+	listed := slices.DeleteFunc(slices.Clone(t.Inputs), func(input report.Input) bool {
+		return input.Status == "ok" || input.Status == "skipped" && !t.all
+	})
+	shown := t.first(len(listed), maxInputs)
+	for _, input := range listed[:shown] {
+		label := strings.ToUpper(input.Status[:1]) + input.Status[1:] + ": "
+		t.hang(label, len(label), input.Path+": "+input.Message)
+	}
+	if more := len(listed) - shown; more > 0 {
+		t.line(words.Number(more) + " more could not be read whole (--all)")
+	}
+	if skipped := t.countInputs("skipped"); skipped > 0 && !t.all {
+		t.line(fmt.Sprintf("Skipped: %s that %s no dump (--all)", words.Count(skipped, "file"), words.Verb(skipped, "holds", "hold")))
+	}
+	t.gap()
+}

@@ -1,0 +1,210 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+	"github.com/fatih/color"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"taskdump/report"
+	"taskdump/report/internal/words"
+)
+
+// A column is one column of a table. The last one gives way when the table is too wide; if that is
+// not enough, the spare ones are dropped from the right.
+type column struct {
+	title   string
+	numeric bool
+	spare   bool
+	cells   []string
+}
+
+func (c column) width() int {
+	width := displaywidth.String(c.title)
+	for _, cell := range c.cells {
+		width = max(width, displaywidth.String(cell))
+	}
+	return width
+}
+
+func columnOf[Row report.Group | report.Process](rows []Row, c column, cell func(*Row) string) column {
+	for i := range rows {
+		c.cells = append(c.cells, Plain(cell(&rows[i])))
+	}
+	return c
+}
+
+func (t text) groups(p *report.Process) {
+	rows := slices.DeleteFunc(slices.Clone(p.Groups), func(g report.Group) bool { return g.Idle && !t.all })
+	idle := 0
+	for _, g := range p.Groups {
+		if g.Idle && !t.all {
+			idle += g.Tasks
+		}
+	}
+	rest := rows[t.first(len(rows), maxRows):]
+	rows = rows[:len(rows)-len(rest)]
+	columns := []column{
+		columnOf(rows, column{title: "TASKS", numeric: true}, func(g *report.Group) string { return words.Number(g.Tasks) }),
+		columnOf(rows, column{title: "TREND", spare: true}, func(g *report.Group) string { return sparkline(g.Counts) }),
+		columnOf(rows, column{title: "STATE"}, func(g *report.Group) string { return g.State }),
+		columnOf(rows, column{title: "WAITS ON", spare: true}, func(g *report.Group) string { return g.WaitsOn }),
+		columnOf(rows, column{title: "HOLDS A THREAD", spare: true}, holds),
+		columnOf(rows, column{title: "WHERE"}, site),
+	}
+	if len(p.Snapshots) < 2 {
+		columns = slices.Delete(columns, 1, 2)
+	}
+	if len(rows) > 0 {
+		t.table(columns)
+	}
+	var hidden []string
+	if len(rest) > 0 {
+		hidden = append(hidden, words.Count(len(rest), "smaller group"))
+	}
+	if idle > 0 {
+		hidden = append(hidden, words.Count(idle, "idle or runtime task"))
+	}
+	if len(hidden) > 0 {
+		t.line(fmt.Sprintf("%s %s hidden (--all)", words.List(hidden, 2), words.Verb(idle+len(rest), "is", "are")), color.Faint)
+	}
+}
+
+func holds(g *report.Group) string {
+	switch g.Holds {
+	case "nothing":
+		return "no"
+	case "unknown":
+		return g.Holds
+	case "thread":
+		return "yes"
+	case "carrier":
+		if g.State == "blocked" {
+			return "yes, pinned"
+		}
+	}
+	return "yes, a " + g.Holds
+}
+
+func site(g *report.Group) string {
+	switch {
+	case g.Site != nil && g.Site.Line > 0:
+		return fmt.Sprintf("%s:%d", g.Site.Function, g.Site.Line)
+	case g.Site != nil:
+		return g.Site.Function
+	case g.Unstarted:
+		return "(not yet started)"
+	}
+	return "(no stack)"
+}
+
+// sparkline draws counts from zero to their highest, with at most eight bars.
+func sparkline(counts []int) string {
+	if len(counts) == 0 {
+		return ""
+	}
+	bars := []rune("▁▂▃▄▅▆▇█")
+	highest := max(slices.Max(counts), 1)
+	if slices.Min(counts) == highest {
+		highest *= 2 // A flat line stands at half height, not like a full pool.
+	}
+	shown := min(len(counts), len(bars))
+	var line strings.Builder
+	for i := range shown {
+		line.WriteRune(bars[counts[i*(len(counts)-1)/max(shown-1, 1)]*(len(bars)-1)/highest])
+	}
+	return line.String()
+}
+
+func (t text) fleet() {
+	rows := slices.Clone(t.Processes)
+	slices.SortStableFunc(rows, func(a, b report.Process) int { return b.Tasks - a.Tasks })
+	rows = rows[:t.first(len(rows), maxRows)]
+	number := func(title string, spare bool, count func(*report.Process) int) column {
+		return columnOf(rows, column{title: title, numeric: true, spare: spare}, func(p *report.Process) string { return words.Number(count(p)) })
+	}
+	t.table([]column{
+		number("TASKS", false, func(p *report.Process) int { return p.Tasks }),
+		number("RUNNING", true, func(p *report.Process) int { return p.States.Running }),
+		number("RUNNABLE", true, func(p *report.Process) int { return p.States.Runnable }),
+		number("WAITING", true, func(p *report.Process) int { return p.States.Waiting }),
+		number("BLOCKED", false, func(p *report.Process) int { return p.States.Blocked }),
+		number("HOLD A THREAD", true, func(p *report.Process) int { return p.Holds.Thread + p.Holds.Worker + p.Holds.Carrier }),
+		number("DUMPS", true, func(p *report.Process) int { return len(p.Snapshots) + len(p.Recordings) }),
+		columnOf(rows, column{title: "PROCESS"}, func(p *report.Process) string { return p.Name }),
+	})
+	if more := len(t.Processes) - len(rows); more > 0 {
+		t.line(words.Count(more, "smaller process")+" hidden (--all)", color.Faint)
+	}
+	t.gap()
+	if !t.all {
+		var grouping []string
+		for i := range t.Processes {
+			for _, sentence := range t.Processes[i].Grouping {
+				if len(grouping) < 2 && !slices.Contains(grouping, sentence) {
+					grouping = append(grouping, sentence)
+				}
+			}
+		}
+		t.labelled("Grouping: ", grouping)
+		t.gap()
+	}
+}
+
+const (
+	gutter         = "  "
+	leastLastWidth = 20
+)
+
+func (t text) table(columns []column) {
+	room := func() int {
+		room := t.width
+		for _, c := range columns[:len(columns)-1] {
+			room -= c.width() + len(gutter)
+		}
+		return room
+	}
+	for i := len(columns) - 1; i >= 0 && room() < leastLastWidth; i-- {
+		if columns[i].spare {
+			columns = slices.Delete(columns, i, i+1)
+		}
+	}
+	last, lastWidth := columns[len(columns)-1], room()
+	for i, cell := range last.cells {
+		last.cells[i] = keepEnd(cell, lastWidth)
+	}
+
+	var out strings.Builder
+	alignment := make(tw.Alignment, len(columns))
+	rows := make([][]string, 1+len(last.cells))
+	for i, c := range columns {
+		if alignment[i] = tw.AlignLeft; c.numeric {
+			alignment[i] = tw.AlignRight
+		}
+		for row, cell := range slices.Concat([]string{c.title}, c.cells) {
+			rows[row] = append(rows[row], cell)
+		}
+	}
+	table := tablewriter.NewTable(&out,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		})),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithPadding(tw.Padding{Right: gutter, Overwrite: true}),
+		tablewriter.WithAlignment(alignment),
+	)
+	// Neither call can fail: the rows are strings, and the writer is in memory.
+	_ = table.Bulk(rows)
+	_ = table.Render()
+	header := []color.Attribute{color.Faint}
+	for line := range strings.Lines(out.String()) {
+		t.WriteString(t.paint(strings.TrimRight(line, " \n"), header...) + "\n")
+		header = nil
+	}
+}

@@ -1,0 +1,177 @@
+// Package report diagnoses a task-state graph: it runs the rules, folds symptoms under their causes
+// and ranks what is left. [Analyze] gives one [Report], which package render writes in any format.
+package report
+
+import (
+	"time"
+
+	"taskdump/report/rules"
+)
+
+// Schema is the version of the JSON form of a [Report]. Fields may be added without changing it.
+const Schema = 1
+
+// A Report is the whole result of an analysis. The same incident always gives the same report.
+type Report struct {
+	Schema    int       `json:"schema"`
+	Inputs    []Input   `json:"inputs"`
+	Processes []Process `json:"processes"`
+	Findings  []Finding `json:"findings"` // root cause first
+}
+
+// Worst returns the highest severity of any finding, or zero if there is none.
+func (r *Report) Worst() Severity {
+	var worst Severity
+	for i := range r.Findings {
+		worst = max(worst, r.Findings[i].Severity)
+	}
+	return worst
+}
+
+// An Input is one file that was looked at.
+type Input struct {
+	Path    string           `json:"path"`
+	Format  string           `json:"format"`
+	Status  string           `json:"status"`  // ok, partial, skipped or failed
+	Message string           `json:"message"` // why, unless it is ok
+	Events  map[string]int64 `json:"events,omitempty"`
+}
+
+// A Process sums up one running program.
+type Process struct {
+	Name       string      `json:"name"`
+	Runtime    string      `json:"runtime"`
+	Grouping   []string    `json:"grouping,omitempty"` // why these inputs were taken for one process
+	Tasks      int         `json:"tasks"`              // in the newest snapshot
+	Snapshots  []Snapshot  `json:"snapshots"`
+	Recordings []Recording `json:"recordings,omitempty"`
+
+	States     States         `json:"states"`
+	WaitsOn    map[string]int `json:"waits_on"`
+	Holds      Holds          `json:"holds_while_waiting"`
+	Groups     []Group        `json:"groups"`
+	NotChecked []Gap          `json:"not_checked"`
+}
+
+// A Snapshot is one moment of a process.
+type Snapshot struct {
+	Tasks   int       `json:"tasks"`
+	Time    time.Time `json:"time,omitzero"`
+	Sources []string  `json:"sources,omitempty"`
+}
+
+// A Recording is one recording, trace or profile of waits.
+type Recording struct {
+	Sources []string      `json:"sources,omitempty"`
+	Window  time.Duration `json:"window_ns,omitzero"`
+	Pinned  time.Duration `json:"pinned_ns"` // the sum of all jdk.VirtualThreadPinned events
+}
+
+// States counts the tasks in each normalized state.
+type States struct {
+	Running  int `json:"running"`
+	Runnable int `json:"runnable"`
+	Waiting  int `json:"waiting"`
+	Blocked  int `json:"blocked"`
+	Unknown  int `json:"unknown"`
+}
+
+// Holds counts the waiting and blocked tasks by what waits with them.
+type Holds struct {
+	Nothing int `json:"nothing"`
+	Thread  int `json:"thread"`
+	Worker  int `json:"worker"`
+	Carrier int `json:"carrier"`
+	Unknown int `json:"unknown"`
+}
+
+// A Group is the tasks that do the same thing at one site.
+type Group struct {
+	Tasks   int    `json:"tasks"`
+	Counts  []int  `json:"counts,omitempty"` // over a series, oldest first
+	Kind    string `json:"kind"`
+	State   string `json:"state"`
+	WaitsOn string `json:"waits_on"`
+	Holds   string `json:"holds"`
+	Site    *Frame `json:"site"` // nil if the tasks have no stack
+
+	Idle           bool `json:"idle"` // it waits for work, serves another task, or is the runtime's own
+	Unstarted      bool `json:"unstarted,omitzero"`
+	MaxWaitSeconds int  `json:"max_wait_seconds,omitzero"`
+}
+
+// A Frame is a place in the code. Function is spelled as in the dump.
+type Frame struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+// A Finding is one fault, with all its symptoms and all the instances that have it.
+type Finding struct {
+	ID       string   `json:"id"` // the same for the same fault in another dump, process or build
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	Title    string   `json:"title"`
+	Tasks    int      `json:"tasks"` // summed over Instances
+	Site     Frame    `json:"site"`  // the frame to open first; empty if the input shows none
+	Rule     string   `json:"rule"`
+	Basis    Basis    `json:"basis"`
+
+	Doing     string   `json:"doing,omitempty"` // what happens at the site
+	StartedAt *Frame   `json:"started_at,omitempty"`
+	Why       []string `json:"why"`
+	So        string   `json:"so"`
+	Fix       string   `json:"fix"`
+	Chain     []string `json:"chain,omitempty"`    // each link waits for the next; the last is the cause
+	Symptoms  []string `json:"symptoms,omitempty"` // the titles of the findings that this one explains
+	Stack     []Frame  `json:"stack,omitempty"`    // of one task at fault, innermost first
+
+	Growth              *Growth `json:"growth,omitempty"`
+	ExpectedWaitSeconds float64 `json:"expected_wait_seconds,omitzero"`
+	EstimatedBytes      int64   `json:"estimated_bytes,omitzero"`
+
+	// Instances are the processes that have the fault, the worst first; the rest of the finding
+	// describes that one. Outlier says that most processes that run the same program do not have it.
+	Instances []Instance `json:"instances"`
+	Outlier   bool       `json:"outlier,omitzero"`
+}
+
+// Growth is how a count rose over a series. The rates are absent if the dumps carry no times.
+type Growth struct {
+	Counts           []int   `json:"counts"`
+	PerMinute        float64 `json:"per_minute,omitzero"`
+	DoublesInSeconds float64 `json:"doubles_in_seconds,omitzero"`
+}
+
+// An Instance is one process's share of a finding.
+type Instance struct {
+	Process  string   `json:"process"`
+	Severity Severity `json:"severity"`
+	Tasks    int      `json:"tasks"`
+}
+
+// A Basis says how a finding is known.
+type Basis string
+
+// The bases of a finding.
+const (
+	Proved   Basis = "proved"   // the input states it
+	Inferred Basis = "inferred" // it is read from the shape of the stacks or from a trend
+)
+
+type (
+	// A Kind is a class of fault: leak, pinning, saturation, deadlock, contention, blocking or crash.
+	Kind = rules.Kind
+	// A Severity is [Info], [Warning] or [Critical].
+	Severity = rules.Severity
+	// A Gap is something that could not be checked, with the command that captures the evidence.
+	Gap = rules.Gap
+)
+
+// The severities, in rising order.
+const (
+	Info     = rules.Info
+	Warning  = rules.Warning
+	Critical = rules.Critical
+)

@@ -1,0 +1,153 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/view"
+)
+
+// This file is the half of resource-queue for waits that do not say that they are a queue. The same
+// stack can be a leak, an idle worker or a step in a healthy pipeline, so it takes more evidence.
+
+func (p *Pass) reportHiddenQueue(waiters view.Set) {
+	lead := waiters[0]
+	t := p.Trend(waiters)
+	holders, clue := p.hiddenHolders(waiters)
+	held := p.Trend(holders)
+	// Tasks that merely pass through the same function get past; in a queue the waiters then do too.
+	if len(holders) > 0 && t.Frozen() && held.Left > 0 {
+		holders = nil
+	}
+	if lead.Kind == graph.Coroutine && t.Frozen() && t.Growing() && p.reportMutexCycle(waiters, holders) {
+		return
+	}
+	severity := p.hiddenQueueSeverity(waiters, holders, clue, t)
+	if severity == Latent {
+		return
+	}
+	resource := "a permit"
+	switch {
+	case lead.Kind == graph.Coroutine && holders.Most(func(c *view.Cohort) bool { return c.Hold == graph.HoldsWorker }):
+		resource = "a dispatcher thread or permit"
+	case lead.Kind == graph.Coroutine && holders.Count() == 1:
+		resource = "a Mutex or permit"
+	case clue < view.PastTheWait || len(holders) == 0:
+		resource = byRuntime(lead.Kind, "room in a channel", "room in a queue", "something bounded")
+	}
+	f := p.queueFinding(waiters, holders, clue, resource)
+	f.Severity = severity
+	switch {
+	case len(holders) == 0:
+		f.Why[0] = "the oldest leave as new ones come, so this is a queue and not a leak; what serves it is not visible"
+		f.Fix = "Find what takes from this queue and make it faster or add more, or shed load before it."
+	case clue < view.PastTheWait:
+		f.Title = fmt.Sprintf("%s for %s behind %s in %s", subject(waiters, "waits", "wait"), resource, tasks(holders), p.Short(f.Cause[0].Site))
+		f.Why[0] = fmt.Sprintf("the likely consumers are all in %s: %s", doing(f.Cause[0]), clue)
+		f.Fix = holderFix(f.Cause[0], "Add consumers, or shed load when the queue is full.")
+	case lead.Kind == graph.Coroutine && holders.Count() == 1 && holders[0].Hold == graph.HoldsNothing:
+		f.Kind = Contention
+		f.Fix = "Do the slow part outside withLock, and lock again to store the result."
+	case holders[0].Hold == graph.HoldsWorker:
+		f.Fix = remedy(holders[0].Has(catalog.PoolWorker), f.Fix)
+		f.Stalled = view.Union(f.Stalled, p.heldUpCoroutines(holders))
+	}
+	p.Report(f)
+}
+
+// hiddenHolders returns the few tasks that are past the wait or, for senders, the busy consumers.
+func (p *Pass) hiddenHolders(waiters view.Set) (view.Set, view.Clue) {
+	lead := waiters[0]
+	sends := lead.WaitsOn(graph.WaitSend, graph.WaitSelect, graph.WaitChannel) || lead.Kind == graph.Coroutine
+	all := p.Suspects(waiters)
+	// A consumer that waits for an item shows that the senders' channel is not full.
+	starved := slices.ContainsFunc(all, func(s view.Suspect) bool { return s.Clue == view.SameType && s.Wait == graph.WaitReceive })
+	holders, clue := strongest(slices.DeleteFunc(all, func(s view.Suspect) bool {
+		switch {
+		case s.Count >= waiters.Count() && s.Hold != graph.HoldsWorker:
+			return true
+		case s.Clue == view.PastTheWait:
+			// One that waits in the same way on the same line has not passed anything.
+			return s.Site == lead.Site && s.Wait == lead.Wait
+		case s.Clue == view.SameCaller:
+			return !s.Busy() && s.Kind != graph.Coroutine
+		}
+		return !sends || starved || !s.Busy() && !s.Wait.IsLock() && s.Wait != graph.WaitPermit && s.Wait != graph.WaitSend && s.Kind != graph.Coroutine
+	}))
+	if holders.Count() > waiters.Count() && !holders.Most(func(c *view.Cohort) bool { return c.Hold == graph.HoldsWorker }) {
+		return nil, view.NoClue
+	}
+	return holders, clue
+}
+
+func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t view.Trend) Severity {
+	lead := waiters[0]
+	sends := lead.Wait == graph.WaitSend
+	grows := t.Growing() && t.Growth() >= crowd && 4*t.Growth() >= t.Counts[0]
+	if len(holders) == 0 {
+		moves := t.OldestLeave && (sends || t.Lasting[t.Points()-2] > 0 && lead.Wait != graph.WaitReceive)
+		return severityIf(grows && moves && (sends || t.Points() > 2), Warning, Latent)
+	}
+	held := p.Counts(holders)
+	bounded := held.Least() > 0 && (held.Constant() || 4*held.Least() >= 3*slices.Max(held.Counts))
+	onThreads := holders.Most(func(c *view.Cohort) bool { return c.Hold == graph.HoldsWorker && c.Parked() })
+	switch {
+	case t.Draining() || p.isBatch(waiters, t):
+		return Latent
+	case grows && bounded && t.Piling():
+		// Nobody gets through: only holders that are stuck themselves explain that.
+		return severityIf(p.Trend(holders).Frozen() && (clue == view.PastTheWait || sends), Warning, Latent)
+	case grows && bounded && (t.Tracked || clue == view.PastTheWait):
+		return severityIf(sends || clue == view.PastTheWait || t.OldestLeave && t.Lasting[t.Points()-2] > 0, Warning, Latent)
+	case !bounded || waiters.Count() < 2*holders.Count():
+		return Latent
+	case clue == view.PastTheWait && onThreads:
+		return Warning
+	case sends && waiters.Most(isHandler), clue == view.PastTheWait && holders.Most((*view.Cohort).Busy) &&
+		(sends && !t.Unchanged() && t.Points() > 1 || waiters.Most(isHandler) && waiters.Count() >= 2*crowd):
+		return Warning
+	case sends && clue == view.PastTheWait:
+		return Info
+	}
+	return Latent
+}
+
+// reportMutexCycle looks for the oldest coroutine of a pile that is stuck one call deeper in the same
+// functions: it holds the Mutex, and waits for it again or for another whose holder waits for it.
+func (p *Pass) reportMutexCycle(waiters, holders view.Set) bool {
+	piles := p.Where(func(c *view.Cohort) bool {
+		return c.Kind == graph.Coroutine && c.Wait == graph.WaitParked && !c.Flags.Has(graph.Unstarted) && c.Site != 0 && p.Counts(view.Set{c}).Growth() > 0
+	})
+	// Each withLock is inlined, and all of them in a file get lines past its end.
+	atLock := func(c *view.Cohort) bool {
+		here := p.Symbols.Frame(c.Site)
+		return piles.Any(func(pile *view.Cohort) bool {
+			there := p.Symbols.Frame(pile.Site)
+			return here.File == there.File && here.Line == there.Line
+		})
+	}
+	members := view.Union(holders, waiters).Where(func(c *view.Cohort) bool {
+		inside := len(c.Path) > 1 && piles.Any(func(pile *view.Cohort) bool {
+			return slices.ContainsFunc(c.Path[1:], func(frame graph.FrameID) bool { return p.Function(frame) == p.Function(pile.Site) })
+		})
+		return c.Wait == graph.WaitParked && c.Count <= 2 && inside && atLock(c) && p.Trend(view.Set{c}).Unchanged()
+	})
+	if len(members) == 0 {
+		return false
+	}
+	victims := piles.Where(func(c *view.Cohort) bool {
+		return c.Count > 2 && members.Any(func(m *view.Cohort) bool { return p.Compare(c.Stack, m.Stack, true) >= view.Nested })
+	})
+	site := p.Short(members[0].Site)
+	p.Report(p.asQueue(Finding{
+		Kind: Deadlock, Severity: Critical, Firm: true, Cause: members,
+		Title: fmt.Sprintf("%s waits for a Mutex while its caller %s holds one", site, p.Short(members[0].Path[1])),
+		Why: []string{"the same coroutine is suspended there in every snapshot, one call deeper than all the rest",
+			"the rest stop at the entry of those functions, and none gets through"},
+		Fix:   "A Mutex is not reentrant. Lock once, and call a variant that expects it held; take two in one order only.",
+		Chain: []string{tasks(victims), "Mutex", site},
+	}, view.Union(victims, waiters), "the Mutex"))
+	return true
+}

@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"fmt"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/view"
+	"taskdump/report/internal/words"
+)
+
+var selfWaitingPool = &Rule{
+	Name: "self-waiting-pool", Kind: Deadlock, Summary: "a pool whose workers all wait for tasks queued on that pool",
+	Needs: graph.AllPlatformThreads | graph.AllVirtualThreads,
+	Run: func(p *Pass) {
+		for _, pool := range p.Pools() {
+			waitsForTasks := func(c *view.Cohort) bool { return c.WaitsOn(graph.WaitFuture, graph.WaitJoin) && c.InApp }
+			if pool.Spare > 0 || len(pool.Busy) == 0 || len(pool.Busy.Where(waitsForTasks)) < len(pool.Busy) || !p.nobodyElseCouldFinish(pool) {
+				continue
+			}
+			t := p.Trend(pool.Busy)
+			frozen := t.Unchanged() && wasFull(p.History(pool)) && !p.usedCPU(pool)
+			// Only an executor runs a FutureTask. Anyone may complete other futures, even from outside.
+			sure := pool.Busy.Most(func(c *view.Cohort) bool { return p.Calls(c.Stack, "FutureTask.get") })
+			if t.Tracked && !frozen || !frozen && (pool.Size == 1 && !sure || pool.Busy[0].Wait == graph.WaitJoin) || !sure && !p.awaitsItsOwn(pool) {
+				continue
+			}
+			site := p.Short(pool.Busy[0].Site)
+			f := Finding{
+				Severity: severityIf(frozen, Critical, Warning), Firm: true, Cause: pool.Busy, Tasks: pool.Size,
+				Victims: p.Where(func(c *view.Cohort) bool {
+					return c.Wait == graph.WaitFuture && pool.Count(view.Set{c}) == 0 && p.couldComplete(pool.Busy[0], c)
+				}),
+				Title: fmt.Sprintf("Every worker of %s waits in %s for a task that needs one of them", poolName(pool), site),
+				Why:   []string{fmt.Sprintf("%s in %s, and no other thread is running a task that could end it", subject(pool.Busy, "is", "are"), doing(pool.Busy[0]))},
+				So:    "the subtasks are queued behind their own parents, so the pool will never run anything again",
+				Fix:   "Run the subtasks on another pool or on virtual threads, or chain the futures instead of waiting for them.",
+				Chain: []string{fmt.Sprintf("%s (%d of %[2]d)", bare(poolName(pool)), pool.Size), site, "the same pool"},
+			}
+			if frozen {
+				f.Why = append(f.Why, "nothing has changed in "+words.Count(t.Points(), "snapshot"))
+			}
+			p.Report(f)
+		}
+	},
+}
+
+// nobodyElseCouldFinish reports whether no thread outside the pool is working on what it waits for.
+func (p *Pass) nobodyElseCouldFinish(pool *view.Pool) bool {
+	waiter := pool.Busy[0]
+	return !p.Cohorts.Without(pool.Busy).Any(func(c *view.Cohort) bool {
+		if c.Idle || c.Wait == graph.WaitFuture && !c.Is(catalog.PoolWorker) {
+			return false
+		}
+		if waiter.Wait == graph.WaitJoin {
+			return c.Busy() && c.InApp && (c.Is(catalog.PoolWorker) || c.Kind != graph.PlatformThread) || c.Kind == graph.Coroutine
+		}
+		return p.couldComplete(c, waiter) && c.Wait != graph.WaitFuture
+	})
+}
+
+// awaitsItsOwn reports whether each worker waits for an object of its own, as a parent does for its
+// subtasks, rather than all for one signal; and no client library could be the one to complete it.
+func (p *Pass) awaitsItsOwn(pool *view.Pool) bool {
+	objects := map[graph.Address]bool{}
+	for _, task := range pool.Tasks {
+		objects[p.Now.Tasks[task].Awaits] = true
+	}
+	async := p.Cohorts.Any(func(c *view.Cohort) bool {
+		return c.Is(catalog.MustNotBlock) || c.Is(catalog.Client) && c.Wait == graph.WaitPoll
+	})
+	ownLatch := len(objects) == pool.Size && pool.Size > 1
+	return ownLatch && pool.Busy[0].Wait == graph.WaitJoin || pool.Busy[0].Wait == graph.WaitFuture && !async && pool.Entry.Role != catalog.ServerWorker
+}
+
+// idleCPUMillis is what a parked thread can seem to use between two dumps.
+const idleCPUMillis = 1
+
+// usedCPU reports whether any busy worker has run since the snapshot before. A thread can be on the
+// same line in every dump and yet have served a thousand tasks in between.
+func (p *Pass) usedCPU(pool *view.Pool) bool {
+	if len(p.Moments) < 2 || !p.Moments[len(p.Moments)-2].Evidence.Has(graph.CPUTimes) {
+		return false
+	}
+	now := map[graph.TaskID]uint32{}
+	for _, index := range pool.Tasks {
+		now[p.Now.Tasks[index].ID] = p.Now.Tasks[index].CPUMillis
+	}
+	for _, before := range p.Moments[len(p.Moments)-2].Tasks {
+		if used, ok := now[before.ID]; ok && used > before.CPUMillis+idleCPUMillis {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,115 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/view"
+	"taskdump/report/internal/words"
+)
+
+// manyClients is more clients or executors of one sort than a program makes on purpose.
+const manyClients = 50
+
+var unsharedClient = &Rule{
+	Name: "unshared-client", Kind: Leak, Summary: "a client or executor made for each request and never closed",
+	Needs: graph.AllTasks,
+	Run: func(p *Pass) {
+		clients := p.Where(func(c *view.Cohort) bool { return c.Is(catalog.Client) })
+		for _, set := range view.Split(clients, func(c *view.Cohort) *catalog.Entry { return c.Has(catalog.Client) }) {
+			name := set[0].Has(catalog.Client).Name
+			t := p.Trend(set)
+			if severity := p.unsharedSeverity(t, set[0]); severity != Latent {
+				p.Report(p.asLeak(Finding{
+					Severity: severity,
+					Title:    fmt.Sprintf("%s %s objects are open", number(set), name),
+					Why:      []string{"each keeps one task here until it is closed, and programs need only a few" + counts(t)},
+					Fix:      remedy(set[0].Has(catalog.Client), "Make one and share it, or close each when its work is done."),
+					// Such a client often has a pool of its own.
+					Stalled: p.Where(func(c *view.Cohort) bool { return c.Idle && c.Is(catalog.PoolWorker) && len(p.Pools()) >= set.Count() }),
+				}, set))
+			}
+		}
+		p.reportUnsharedPools()
+	},
+}
+
+// unsharedSeverity judges a count of clients. A steady count, or the same on every instance, is configuration.
+func (p *Pass) unsharedSeverity(t view.Trend, member *view.Cohort) Severity {
+	switch {
+	case t.Growing() && t.Growth() >= crowd && (!t.Tracked || t.Piling()) && (t.Points() > 2 || t.Now() >= manyClients):
+		return Warning
+	case t.Now() < manyClients:
+		return Latent
+	case t.Points() > 1 && t.Growth() <= 0 && t.Now() < 10*manyClients, p.Siblings.Instances > 2 && p.Siblings.Typical(member) == member.Count:
+		return Info
+	}
+	return Warning
+}
+
+// reportUnsharedPools counts the idle executors whose threads have the same name but for its numbers.
+func (p *Pass) reportUnsharedPools() {
+	if len(p.Pools()) < crowd {
+		return
+	}
+	families := map[string][]int{} // the count at each moment
+	members := map[string]view.Set{}
+	threads := map[string]int{}
+	var moments []int
+	for moment, snapshot := range p.Moments {
+		if snapshot.Evidence.Has(graph.AllPlatformThreads) {
+			moments = append(moments, moment)
+		}
+	}
+	for i, moment := range moments {
+		for _, pool := range p.PoolsAt(moment) {
+			if pool.Spare == 0 {
+				continue
+			}
+			family := view.PoolFamily(pool.Name) + "N"
+			if families[family] == nil {
+				families[family] = make([]int, len(moments))
+			}
+			families[family][i]++
+			if p.Moments[moment] == p.Now {
+				members[family] = view.Set{pool.Resting}
+				threads[family] += pool.Size
+			}
+		}
+	}
+	for _, family := range slices.Sorted(maps.Keys(members)) {
+		t := p.Counts(members[family]).WithCounts(families[family])
+		severity := p.unsharedSeverity(t, members[family][0])
+		if severity == Latent {
+			continue
+		}
+		f := p.asLeak(Finding{
+			Severity: severity, Subject: family, Tasks: threads[family], Doing: "an idle worker",
+			Title: fmt.Sprintf(`%s with threads named "%s" were never shut down`, words.Count(t.Now(), "executor"), family),
+			Why:   []string{"each keeps its workers though it has no work" + counts(t)},
+			Fix:   "Make one executor and share it, or shut each down in a finally block or with try-with-resources.",
+			Chain: []string{words.Count(t.Now(), "executor")},
+		}, members[family])
+		f.Growth, f.Memory = growthOf(t), int64(threads[family])*footprint(members[family][0].Kind, len(members[family][0].Frames))
+		f.So = leakCost(f.Memory, f.Growth)
+		f.Stack, f.Starter = members[family][0].Stack, p.recordedStarter(family)
+		p.Report(f)
+	}
+}
+
+// recordedStarter returns where a recording saw the threads of a family being started.
+func (p *Pass) recordedStarter(family string) graph.FrameID {
+	var starter graph.FrameID
+	most := 0
+	for _, recording := range p.Recordings {
+		for _, l := range recording.Lifetimes {
+			if stem := p.Symbols.String(l.Name); l.Open > most && view.PoolFamily(stem) == family {
+				starter, most = p.Stack(l.Creator).Site, l.Open
+			}
+		}
+	}
+	return starter
+}
