@@ -27,6 +27,7 @@ type openThread struct {
 type census struct {
 	families []family // in order of first appearance
 	ended    []int    // for each family
+	older    []int    // for each family, the ends that had no start
 	index    map[family]uint32
 	open     map[graph.TaskID]openThread
 
@@ -72,6 +73,8 @@ func (c *census) add(s *summary, stacks []graph.Lifetime) {
 		case !known && !starts:
 			if l.ended {
 				early[l.id] = true
+				number := c.familyOf(family{l.kind, s.stems.String(l.stem), 0})
+				c.older[number]++
 			}
 		case l.ended || c.early[l.id] || early[l.id]:
 			c.ended[thread.family]++
@@ -94,7 +97,8 @@ func (c *census) familyOf(f family) uint32 {
 	}
 	if !ok {
 		number = uint32(len(c.families))
-		c.families, c.ended, c.index[f] = append(c.families, f), append(c.ended, 0), number
+		c.families, c.index[f] = append(c.families, f), number
+		c.ended, c.older = append(c.ended, 0), append(c.older, 0)
 	}
 	return number
 }
@@ -114,6 +118,9 @@ func (c *census) lifetimes(symbols *graph.Symbols, r *graph.Recording, known *fa
 	for number, ended := range c.ended {
 		if ended > 0 {
 			entry(uint32(number), 0).Ended = ended
+		}
+		if older := c.older[number]; older > 0 {
+			entry(uint32(number), 0).EndedOlder = older
 		}
 	}
 	start, quarter := r.Start.UnixNano(), max(int64(r.Window)/4, 1)

@@ -122,7 +122,7 @@ func TestSpecificEntriesComeBeforeGeneralOnes(t *testing.T) {
 		{graph.JVM, []string{borrow, borrow, "org.apache.commons.dbcp2.PoolingDataSource.getConnection"}, "DBCP pool"},
 		{graph.JVM, []string{borrow, borrow, "redis.clients.jedis.util.Pool.getResource"}, "Jedis pool"},
 		{graph.JVM, []string{borrow, borrow, "shop.Printers.take"}, "commons-pool2 pool"},
-		{graph.JVM, []string{"org.apache.tomcat.util.net.SocketProcessorBase.run", "java.util.concurrent.ThreadPoolExecutor.runWorker"}, "Tomcat request"},
+		{graph.JVM, []string{"org.apache.tomcat.util.net.SocketProcessorBase.run", "java.util.concurrent.ThreadPoolExecutor.runWorker"}, "Tomcat request pool"},
 	} {
 		if got := match(nil, test.family, test.stack...); len(got.hits) == 0 || got.hits[0].Name != test.want {
 			t.Errorf("%q matches %q, want %s first", test.stack, got.names(), test.want)

@@ -22,7 +22,7 @@ func decode(name string, document []byte) ([]*Entry, error) {
 		if err := decoder.Decode(&part); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %s", name, describe(err))
+			return nil, fmt.Errorf("%s: %s", name, describe(err, document))
 		}
 		entries = append(entries, part...)
 	}
@@ -35,10 +35,16 @@ func decode(name string, document []byte) ([]*Entry, error) {
 }
 
 // describe keeps the decoder's line and cause, and drops its talk of Go types.
-func describe(err error) string {
+func describe(err error, document []byte) string {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
 		message = mismatch.Errors[0]
+	}
+	// YAML takes a leading star for an alias, and the decoder gives no line for that.
+	if rest, ok := strings.CutPrefix(message, "unknown anchor '"); ok {
+		word, _, _ := strings.Cut(rest, "'")
+		before, _, _ := bytes.Cut(document, []byte("*"+word))
+		return fmt.Sprintf("line %d: put quotes round a pattern that starts with *", 1+bytes.Count(before, []byte("\n")))
 	}
 	return strings.NewReplacer(
 		" not found in type catalog.Entry", " is not one that an entry has",

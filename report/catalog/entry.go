@@ -18,6 +18,7 @@ type Entry struct {
 	Frames []string `yaml:"frames"`
 
 	Waits   []string `yaml:"waits"`    // if given, the task must wait on one of these
+	Threads []string `yaml:"threads"`  // for must-not-block: if given, the thread's name must match one of these
 	Top     bool     `yaml:"top"`      // only frames of the runtime may lie above the match
 	Related []string `yaml:"related"`  // frames of other tasks; each role says what they mean
 	Limit   int      `yaml:"limit"`    // the pool's default size, if it has a fixed one
@@ -31,6 +32,11 @@ type Entry struct {
 // Allows reports whether the entry applies to a task with this wait.
 func (e *Entry) Allows(wait graph.Wait) bool {
 	return len(e.Waits) == 0 || slices.Contains(e.Waits, wait.String())
+}
+
+// AllowsThread reports whether the entry applies to a thread with this name.
+func (e *Entry) AllowsThread(name string) bool {
+	return len(e.Threads) == 0 || slices.ContainsFunc(e.Threads, func(text string) bool { return newGlob(text).matches(name) })
 }
 
 // A Role is what an entry says of a frame or of the task that runs it.

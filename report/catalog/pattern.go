@@ -16,6 +16,15 @@ type pattern struct {
 // A glob is the literal parts between its stars.
 type glob []string
 
+func newGlob(text string) glob {
+	// The star of a Go pointer receiver is part of the name.
+	parts := strings.Split(strings.ReplaceAll(text, "(*", "(\x00"), "*")
+	for i, part := range parts {
+		parts[i] = strings.ReplaceAll(part, "\x00", "*")
+	}
+	return parts
+}
+
 func steps(text string) []string {
 	parts := strings.Split(" "+text+" ", " < ")
 	for i, part := range parts {
@@ -27,12 +36,7 @@ func steps(text string) []string {
 func newPattern(text string, entry *Entry, related bool) *pattern {
 	p := &pattern{entry: entry, related: related}
 	for _, step := range steps(text) {
-		// The star of a Go pointer receiver is part of the name.
-		parts := strings.Split(strings.ReplaceAll(step, "(*", "(\x00"), "*")
-		for i, part := range parts {
-			parts[i] = strings.ReplaceAll(part, "\x00", "*")
-		}
-		p.globs = append(p.globs, parts)
+		p.globs = append(p.globs, newGlob(step))
 	}
 	return p
 }

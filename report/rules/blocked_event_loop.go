@@ -25,8 +25,13 @@ var blockedEventLoop = &Rule{
 // loopUnder returns the event loop that c runs on, unless c is the loop's own code.
 func (p *Pass) loopUnder(c *view.Cohort) *catalog.Entry {
 	for _, hit := range c.Hits {
-		if hit.Role == catalog.MustNotBlock && !hit.Related && c.Hold != graph.HoldsNothing && c.Has(catalog.MustNotBlock) == hit.Entry &&
-			(c.InApp && c.Depth < hit.Depth || c.Wait.IsIO() && c.Is(catalog.BlockingCall)) {
+		if hit.Role != catalog.MustNotBlock || hit.Related || c.Hold == graph.HoldsNothing {
+			continue
+		}
+		named := len(hit.Threads) == 0 || slices.ContainsFunc(c.Tasks(), func(task graph.TaskIndex) bool {
+			return hit.AllowsThread(p.Symbols.Name(p.Now.Tasks[task].Name))
+		})
+		if named && (c.InApp && c.Depth < hit.Depth || c.Wait.IsIO() && c.Is(catalog.BlockingCall)) {
 			return hit.Entry
 		}
 	}

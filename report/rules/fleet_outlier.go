@@ -29,7 +29,7 @@ var fleetOutlier = &Rule{
 			}
 			// A leader, or the instance that runs a batch, differs too; but it starts its workers at once.
 			lineage := p.Lineage(set)
-			byDesign := lineage.Parents == 1 && len(lineage.Living) > 0 && !set.Most(isHandler) && typical == 0 || set[0].Wait == graph.WaitSleep && typical > 0
+			byDesign := lineage.Parents == 1 && len(lineage.Living) > 0 && !set.Most(isHandler) && typical == 0
 			p.Report(p.asLeak(Finding{
 				Severity: severityIf(byDesign || !set[0].Parked(), Info, Warning),
 				Title:    fmt.Sprintf("%s wait in %s, far more than in other instances", tasks(set), p.Short(set[0].Site)),

@@ -88,14 +88,14 @@ func (p *Pass) reportFullPool(pool *view.Pool, waiters view.Set) {
 		f.Severity = Warning
 		f.Title += "; " + subject(waiters, "waits", "wait")
 		f.Chain = slices.Insert(f.Chain, 0, tasks(waiters))
-	case pool.Entry.Limit > 0 && pool.Size == pool.Entry.Limit && (oneCall || stillFull):
+	case atLimit(pool) && (oneCall || stillFull):
 		f.Severity = severityIf(stillFull && pool.Entry.Role == catalog.ServerWorker, Critical, Warning)
-		f.Why = append(f.Why, fmt.Sprintf("%d is the pool's default limit", pool.Size))
+		f.Why = append(f.Why, fmt.Sprintf("%d is the pool's default limit", pool.Entry.Limit))
 		f.Stalled = view.Union(f.Stalled, p.heldUpCoroutines(main))
 	case pool.Entry.Role == catalog.ServerWorker && oneCall && (stillFull && busy >= crowd/3 || len(history) == 1 && busy >= crowd):
 		f.Severity = Warning
 		f.Why = append(f.Why, "this pool adds threads on demand, so with none to spare it is probably at its limit")
-	case busy >= crowd/3 && oneCall && lead.Busy() && (len(history) == 1 || stillFull):
+	case busy >= crowd/3 && pool.Entry.Limit == 0 && oneCall && lead.Busy() && (len(history) == 1 || stillFull):
 		f.Severity = Info
 		f.So = "if work is waiting in the pool's queue, which no dump shows, this is the bottleneck"
 	default:
@@ -105,6 +105,12 @@ func (p *Pass) reportFullPool(pool *view.Pool, waiters view.Set) {
 		f.Why = append(f.Why, "it was full in the snapshot before too")
 	}
 	p.Report(f)
+}
+
+// atLimit allows for the few threads that a server lends to its acceptors under another name.
+func atLimit(pool *view.Pool) bool {
+	limit := pool.Entry.Limit
+	return pool.Size <= limit && pool.Size >= limit-limit/25
 }
 
 func poolName(pool *view.Pool) string {

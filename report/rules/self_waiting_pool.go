@@ -67,7 +67,7 @@ func (p *Pass) awaitsItsOwn(pool *view.Pool) bool {
 		objects[p.Now.Tasks[task].Awaits] = true
 	}
 	async := p.Cohorts.Any(func(c *view.Cohort) bool {
-		return c.Is(catalog.MustNotBlock) || c.Is(catalog.Client) && c.Wait == graph.WaitPoll
+		return c.Is(catalog.MustNotBlock, catalog.Client) && c.Wait == graph.WaitPoll
 	})
 	ownLatch := len(objects) == pool.Size && pool.Size > 1
 	return ownLatch && pool.Busy[0].Wait == graph.WaitJoin || pool.Busy[0].Wait == graph.WaitFuture && !async && pool.Entry.Role != catalog.ServerWorker

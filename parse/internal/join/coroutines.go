@@ -13,8 +13,11 @@ func mountCoroutines(symbols *graph.Symbols, threads, coroutines *graph.Snapshot
 	builder := graph.NewBuilder(threads.Evidence | coroutines.Evidence)
 	t, c := newDonor(threads, builder), newDonor(coroutines, builder)
 	m := matcher{symbols: symbols, threads: t, coroutines: c, riders: map[int]int{}, riding: make([]bool, len(coroutines.Tasks))}
-	m.byName()
+	// The dumps are not taken at once, so a thread may have gone on to a coroutine that the other dump
+	// shows suspended. Those that it shows running come first, or one thread would count twice.
+	m.byName(func(shape graph.Shape) bool { return shape.Hold != graph.HoldsNothing })
 	m.byFrames()
+	m.byName(func(graph.Shape) bool { return true })
 
 	unlisted := c.unlisted()
 	m.unlistedByFrames(unlisted)
@@ -69,16 +72,17 @@ type matcher struct {
 }
 
 // byName uses the suffix " @name#id" that a thread bears in debug mode while it runs a coroutine.
-func (m *matcher) byName() {
+func (m *matcher) byName(wanted func(coroutine graph.Shape) bool) {
 	threadOf := map[graph.TaskID]int{}
 	for i, task := range m.threads.Tasks {
 		stem := m.symbols.String(task.Name.Stem)
-		if id, ok := task.Name.Serial(); ok && strings.HasSuffix(stem, "#") && strings.Contains(stem, " @") {
+		_, taken := m.riders[i]
+		if id, ok := task.Name.Serial(); ok && !taken && strings.HasSuffix(stem, "#") && strings.Contains(stem, " @") {
 			threadOf[graph.TaskID(id)] = i
 		}
 	}
 	for i, task := range m.coroutines.Tasks {
-		if thread, ok := threadOf[task.ID]; ok {
+		if thread, ok := threadOf[task.ID]; ok && !m.riding[i] && wanted(m.coroutines.shape(i)) {
 			m.riders[thread], m.riding[i] = i, true
 			delete(threadOf, task.ID)
 		}

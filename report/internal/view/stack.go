@@ -128,7 +128,7 @@ func (s *Stack) RelatedTo(entry *catalog.Entry) bool {
 // Waits says what a task with this stack really waits on: a library's call to another process is
 // I/O and a wait for a pool is a wait for a permit, whatever primitive they park on.
 func (s *Stack) Waits(wait graph.Wait) graph.Wait {
-	if wait == graph.NoWait || wait == graph.WaitScheduler || wait.IsLock() || wait.IsIO() {
+	if wait == graph.NoWait || wait == graph.WaitScheduler || wait.IsLock() || wait.IsIO() || s.Role(wait, catalog.Idle) != nil {
 		return wait
 	}
 	switch entry := s.Role(wait, catalog.BlockingCall, catalog.PoolAcquire); {

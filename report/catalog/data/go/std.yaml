@@ -4,6 +4,10 @@
   role: plumbing
   frames: [runtime.*, runtime/internal/*, internal/*, sync.*, sync/*, syscall.*, time.*, context.*, io.*, io/*, bufio.*, net.*,
     os.*, reflect.*, iter.*, crypto/tls.*, bytes.*, panic, golang.org/x/sys/*, "*._Cfunc_*", "*._C2func_*"]
+  example: |
+    runtime.gopark
+    runtime.chanrecv
+    runtime.chanrecv2
 
 - name: Go standard library
   role: runtime
@@ -12,20 +16,39 @@
     index/suffixarray.*, log.*, log/slog.*, log/syslog.*, maps.*, math.*, math/*, mime.*, mime/*, net/*, os/*, path.*, path/*, plugin.*,
     regexp.*, regexp/*, runtime/*, slices.*, sort.*, strconv.*, strings.*, testing.*, testing/*, text/*, unicode.*, unicode/*, unique.*,
     weak.*, golang.org/x/*]
+  example: |
+    crypto/internal/fips140/sha256.block
+    crypto/internal/fips140/sha256.(*Digest).Write
+    crypto/internal/fips140/sha256.(*Digest).checkSum
+    crypto/internal/fips140/sha256.(*Digest).Sum
+    crypto/sha256.Sum256
 
 - name: signal handling
   role: idle
   frames: [os/signal.signal_recv, os/signal.loop, os/signal.NotifyContext.func*]
+  example: |
+    os/signal.signal_recv
+    os/signal.loop
 
 - name: the dump itself
   role: idle
   frames: [runtime/pprof.writeGoroutine*, runtime/pprof.writeRuntimeProfile, runtime/pprof.profileWriter, net/http/pprof.sleep,
     runtime/trace.*]
+  example: |
+    runtime/pprof.writeGoroutineStacks
+    runtime/pprof.writeGoroutine
+    runtime/pprof.(*Profile).WriteTo
 
 - name: tests that wait their turn
   role: idle
   top: true
   frames: [testing.(*T).Run, testing.(*T).Parallel, testing.(*M).startAlarm.func*, testing.tRunner.func*]
+  example: |
+    testing.(*T).Run
+    testing.runTests.func1
+    testing.tRunner
+    testing.runTests
+    testing.(*M).Run
 
 - name: idle HTTP connection
   role: idle
@@ -36,12 +59,24 @@
     - net/http.(*http2serverConn).readFrames
     - golang.org/x/net/http2.(*serverConn).readFrames
     - net/http/internal/http2.(*serverConn).readFrames
+  example: |
+    net.(*conn).Read
+    net/http.(*connReader).Read
+    bufio.(*Reader).fill
+    bufio.(*Reader).Peek
+    net/http.(*conn).serve
 
 - name: idle HTTP/2 connection
   role: idle
   top: true
   waits: [select, channel, parked]
   frames: [net/http.(*http2serverConn).serve, golang.org/x/net/http2.(*serverConn).serve, net/http/internal/http2.(*serverConn).serve]
+  example: |
+    net/http.(*http2serverConn).serve
+    net/http.(*http2Server).serveConn
+    net/http.(*http2Server).ServeConn
+    net/http.http2ConfigureServer.func2
+    net/http.http2ConfigureServer.func3
 
 - name: HTTP request
   role: handler
@@ -50,16 +85,28 @@
     - net/http.(*http2serverConn).runHandler
     - golang.org/x/net/http2.(*serverConn).runHandler
     - net/http/internal/http2.(*serverConn).runHandler
+  example: |
+    net/http.HandlerFunc.ServeHTTP
+    net/http.serverHandler.ServeHTTP
+    net/http.(*conn).serve
 
-- name: watcher of a request's connection
+- name: watcher of a request
   role: companion
-  frames: [net/http.(*connReader).backgroundRead]
+  frames: [net/http.(*connReader).backgroundRead, net/http.(*http2clientStream).writeRequest]
+  example: |
+    internal/poll.(*pollDesc).waitRead
+    internal/poll.(*FD).Read
+    net.(*netFD).Read
+    net.(*conn).Read
+    net/http.(*connReader).backgroundRead
 
 - name: HTTP write loop
   role: companion
   waits: [select, channel, parked, unknown]
   frames: [net/http.(*persistConn).writeLoop]
   related: [net/http.(*persistConn).readLoop, net/http.(*persistConn).roundTrip]
+  example: |
+    net/http.(*persistConn).writeLoop
 
 - name: HTTP client connection
   role: connection
@@ -71,6 +118,12 @@
     - net/http/internal/http2.(*ClientConn).readLoop
   related: [net/http.(*persistConn).roundTrip]
   remedy: Make one http.Transport and share it, or call CloseIdleConnections on each; set IdleConnTimeout.
+  example: |
+    net.(*conn).Read
+    net/http.(*persistConn).Read
+    bufio.(*Reader).fill
+    bufio.(*Reader).Peek
+    net/http.(*persistConn).readLoop
 
 - name: HTTP response body
   role: stranded
@@ -80,6 +133,8 @@
   related: [net/http.(*body).Read, net/http.(*bodyEOFSignal).Read]
   remedy: >-
     Call resp.Body.Close() on every path, also for error statuses. To find the caller, run with GODEBUG=tracebackancestors=10.
+  example: |
+    net/http.(*persistConn).readLoop
 
 - name: HTTP call
   role: blocking-call
@@ -91,11 +146,19 @@
     - golang.org/x/net/http2.(*ClientConn).RoundTrip*
     - net/http/internal/http2.(*ClientConn).roundTrip*
   remedy: Give the request a context with a deadline, or set http.Client.Timeout or Transport.ResponseHeaderTimeout.
+  example: |
+    net/http.(*persistConn).roundTrip
+    net/http.(*Transport).roundTrip
+    net/http.(*Transport).RoundTrip
+    net/http.send
+    net/http.(*Client).send
 
 - name: connection attempt
   role: blocking-call
   frames: [net.(*Dialer).DialContext, net.(*Resolver).lookupIPAddr, net/rpc.(*Client).Call]
   remedy: Give the call a deadline.
+  example: |
+    net/rpc.(*Client).Call
 
 - name: HTTP client's connections
   role: pool-acquire
@@ -104,6 +167,12 @@
   frames: [net/http.(*Transport).getConn]
   related: [net/http.(*persistConn).roundTrip, net/http.(*Transport).dialConnFor, net/http.(*bodyEOFSignal).Read]
   remedy: Shorten or time out the calls that hold the connections and close every response body; then raise Transport.MaxConnsPerHost.
+  example: |
+    net/http.(*Transport).getConn
+    net/http.(*Transport).roundTrip
+    net/http.(*Transport).RoundTrip
+    net/http.send
+    net/http.(*Client).send
 
 - name: database/sql pool
   role: pool-acquire
@@ -114,26 +183,44 @@
   remedy: >-
     Close every Rows and end every Tx (defer both), and do no other slow work while holding one. Raise SetMaxOpenConns only if the
     database has room.
+  example: |
+    database/sql.(*DB).conn
+    database/sql.(*DB).query
+    database/sql.(*DB).QueryContext.func1
+    database/sql.(*DB).retry
+    database/sql.(*DB).QueryContext
 
-- name: open rows or transaction
+- name: rows or transactions
   role: companion
   frames: [database/sql.(*Rows).awaitDone, database/sql.(*Tx).awaitDone]
+  example: |
+    database/sql.(*Rows).awaitDone
 
 - name: sql.DB
   role: client
   top: true
   frames: [database/sql.(*DB).connectionOpener]
   remedy: Call sql.Open once and share the DB, or Close each one.
+  example: |
+    database/sql.(*DB).connectionOpener
 
 - name: sql.DB housekeeping
   role: companion
   top: true
   frames: [database/sql.(*DB).connectionCleaner, database/sql.(*DB).connectionResetter]
   related: [database/sql.(*DB).connectionOpener]
+  example: |
+    database/sql.(*DB).connectionCleaner
 
 - name: semaphore
   role: pool-acquire
   frames: [golang.org/x/sync/semaphore.(*Weighted).Acquire]
+  example: |
+    golang.org/x/sync/semaphore.(*Weighted).Acquire
+    github.com/jackc/puddle/v2.(*Pool[...]).acquire
+    github.com/jackc/puddle/v2.(*Pool[...]).Acquire
+    github.com/jackc/pgx/v5/pgxpool.(*Pool).Acquire
+    github.com/jackc/pgx/v5/pgxpool.(*Pool).QueryRow
 
 - name: errgroup limit
   role: pool-acquire
@@ -141,3 +228,5 @@
   top: true
   frames: [golang.org/x/sync/errgroup.(*Group).Go]
   related: [golang.org/x/sync/errgroup.(*Group).Go.func*]
+  example: |
+    golang.org/x/sync/errgroup.(*Group).Go

@@ -1,7 +1,7 @@
 # Servers, event loops and their threads.
 
 # The last two patterns are for releases that used the JDK's executor.
-- name: Tomcat request
+- name: Tomcat request pool
   role: server-worker
   limit: 200
   frames:
@@ -18,7 +18,7 @@
     org.apache.tomcat.util.threads.ThreadPoolExecutor$Worker.run
     org.apache.tomcat.util.threads.TaskThread$WrappingRunnable.run
 
-- name: Jetty
+- name: Jetty thread pool
   role: server-worker
   limit: 200
   frames: [org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.run]
@@ -117,7 +117,7 @@
     io.grpc.internal.ContextRunnable.run
     io.grpc.internal.SerializingExecutor.run
 
-- name: Undertow I/O
+- name: Undertow I/O loop
   role: must-not-block
   frames: [org.xnio.nio.WorkerThread.run]
   remedy: Hand the request to a worker with exchange.dispatch, or wrap the handler in a BlockingHandler.
@@ -153,6 +153,18 @@
     io.netty.channel.nio.NioEventLoop.run
     io.netty.util.concurrent.SingleThreadEventExecutor$4.run
     io.netty.util.internal.ThreadExecutorMap$2.run
+
+# boundedElastic, which may block, has the same frames, so only the thread's name tells them apart.
+- name: Reactor non-blocking scheduler
+  role: must-not-block
+  threads: [parallel-*, single-*]
+  frames: [reactor.core.scheduler.SchedulerTask.call, reactor.core.scheduler.WorkerTask.call, reactor.core.scheduler.Periodic*Task.call]
+  remedy: Wrap the call in Mono.fromCallable(...).subscribeOn(Schedulers.boundedElastic()).
+  example: |
+    reactor.core.publisher.FluxMap$MapSubscriber.onNext
+    reactor.core.publisher.FluxSubscribeOnValue$ScheduledScalar.run
+    reactor.core.scheduler.SchedulerTask.call
+    java.util.concurrent.FutureTask.run
 
 - name: Netty executor group
   role: pool-worker
