@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -30,6 +31,9 @@ func (d *delay) load() float64 {
 	}
 	return d.total.Seconds() / d.window.Seconds()
 }
+
+// tasks is the load as a count, for ranking beside the findings from dumps.
+func (d *delay) tasks() int { return int(math.Ceil(d.load())) }
 
 func (d *delay) String() string {
 	text := fmt.Sprintf("%s took %s", words.Count(int(d.count), "wait"), words.Duration(d.total))

@@ -43,6 +43,12 @@ func (p *Pass) reportHiddenQueue(waiters view.Set) {
 	case len(holders) == 0:
 		f.Why[0] = "the oldest leave as new ones come, so this is a queue and not a leak; what serves it is not visible"
 		f.Fix = "Find what takes from this queue and make it faster or add more, or shed load before it."
+	case !holders.Any((*view.Cohort).Busy) && lead.Kind != graph.Coroutine && (holders.MaxAge() >= longWait || t.Frozen() && held.Frozen()) &&
+		holders.Most(func(c *view.Cohort) bool { return c.WaitsOn(graph.WaitSend, graph.WaitJoin, graph.WaitFuture, graph.WaitReceive) }):
+		f.Kind, f.Severity = Deadlock, Critical
+		f.Title = fmt.Sprintf("%s for %s that %s, stuck itself, will never free", subject(waiters, "waits", "wait"), resource, p.Short(f.Cause[0].Site))
+		f.Why[0] = fmt.Sprintf("those who could let them through have long been in %s: %s", doing(f.Cause[0]), clue)
+		f.Fix = "A consumer must not wait on its own queue, or for anything that does: handle this in place, or hand it to another task."
 	case clue < view.PastTheWait:
 		f.Title = fmt.Sprintf("%s for %s behind %s in %s", subject(waiters, "waits", "wait"), resource, tasks(holders), p.Short(f.Cause[0].Site))
 		f.Why[0] = fmt.Sprintf("the likely consumers are all in %s: %s", doing(f.Cause[0]), clue)
@@ -104,7 +110,9 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 	case !bounded || waiters.Count() < 2*holders.Count():
 		return Latent
 	case clue == view.PastTheWait && onThreads:
-		return Warning
+		// The rest may as well be idle in the same function, unless the few are exactly some limit.
+		atLimit := holders.Count() >= ioDispatcherLimit || held.Constant() && !t.Unchanged() || p.onOneLine(lead, holders[0])
+		return severityIf(atLimit, Warning, Info)
 	case sends && waiters.Most(isHandler), clue == view.PastTheWait && holders.Most((*view.Cohort).Busy) &&
 		(sends && !t.Unchanged() && t.Points() > 1 || waiters.Most(isHandler) && waiters.Count() >= 2*crowd):
 		return Warning
@@ -112,6 +120,19 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 		return Info
 	}
 	return Latent
+}
+
+// ioDispatcherLimit is the least number of threads that Dispatchers.IO allows.
+const ioDispatcherLimit = 64
+
+// onOneLine reports whether holder runs a block that is written on the very line where waiter is
+// suspended, as in withContext(limited) { query() }.
+func (p *Pass) onOneLine(waiter, holder *view.Cohort) bool {
+	wait := p.Symbols.Frame(waiter.Site)
+	return slices.ContainsFunc(holder.Path, func(frame graph.FrameID) bool {
+		block := p.Symbols.Frame(frame)
+		return view.IsCoroutineBody(block.Function) && block.File == wait.File && block.Line == wait.Line
+	})
 }
 
 // reportMutexCycle looks for the oldest coroutine of a pile that is stuck one call deeper in the same

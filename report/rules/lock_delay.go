@@ -70,7 +70,7 @@ func (p *Pass) reportDelay(d *delay, holder *view.Stack, why string, stated bool
 	}
 	site := p.Short(holder.Site)
 	f := Finding{
-		Severity: severity, Proved: stated, Firm: stated, Stack: holder, Doing: "where the lock is held",
+		Severity: severity, Proved: stated, Firm: stated, Stack: holder, Tasks: d.tasks(), Doing: "where the lock is held",
 		Title: fmt.Sprintf("Tasks lost %s waiting for a lock held in %s", words.Duration(d.total), site),
 		Why:   []string{d.String(), why},
 		So:    "every call that needs the lock is slowed by " + words.Duration(d.mean()) + " on average when it has to wait",

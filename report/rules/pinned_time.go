@@ -78,6 +78,7 @@ func (p *Pass) reportPinnedTime(d *delay, site graph.FrameID) {
 	carriers := p.recordedCarriers()
 	share := d.load() / float64(carriers)
 	f.Severity = pinnedTimeSeverity(d, n.cause, share)
+	f.Tasks = d.tasks()
 	f.Title += " for " + words.Percent(share) + " of carrier time"
 	f.Why = []string{fmt.Sprintf("%s took %s in %s, the longest %s", words.Count(int(d.count), "pin"),
 		words.Duration(d.total), words.Duration(d.window), words.Duration(d.most))}

@@ -28,10 +28,13 @@ var schedulerDelay = &Rule{
 			return
 		}
 		busiest := running[0]
+		if !busiest.stack.InApp && p.Calls(busiest.stack, "runtime.asyncPreempt") {
+			busiest.stack = p.Stack(0) // A trace leaves out a preempted function that has no frame of its own.
+		}
 		site := p.Short(busiest.stack.Site)
 		p.Report(Finding{
 			Severity: severityIf(perCPU >= 4, Warning, Info), Proved: true, Stack: busiest.stack, Doing: "a computation",
-			Tasks: int(queued[0].load() + 0.5),
+			Tasks: queued[0].tasks(),
 			Title: fmt.Sprintf("Goroutines queue for %s, kept busy by %s", words.Count(cpus, "CPU"), site),
 			Why:   []string{queued[0].String(), fmt.Sprintf("%s ran for %s of the CPUs' time", site, words.Percent(busiest.load()/float64(cpus)))},
 			So:    "a goroutine that becomes ready waits " + words.Duration(queued[0].mean()) + " on average before it runs",

@@ -85,7 +85,7 @@
     io.netty.channel.SingleThreadIoEventLoop.run
     io.netty.util.concurrent.SingleThreadEventExecutor$5.run
 
-- pool: Jetty
+- pool: Jetty thread pool
   wait: condition
   stack: |
     jdk.internal.misc.Unsafe.park
@@ -96,7 +96,7 @@
     org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.run
     java.lang.Thread.run
 
-- pool: Jetty
+- pool: Jetty thread pool
   wait: poll
   stack: |
     sun.nio.ch.EPoll.wait
@@ -115,7 +115,7 @@
     org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.run
     java.lang.Thread.run
 
-- pool: Jetty
+- pool: Jetty thread pool
   wait: poll
   stack: |
     sun.nio.ch.Net.accept
@@ -127,7 +127,7 @@
     org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.run
     java.lang.Thread.run
 
-- pool: Jetty
+- pool: Jetty thread pool
   wait: lock
   stack: |
     jdk.internal.misc.Unsafe.park
@@ -143,7 +143,7 @@
     org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.run
     java.lang.Thread.run
 
-- pool: Jetty
+- pool: Jetty thread pool
   wait: receive
   stack: |
     jdk.internal.misc.Unsafe.park
@@ -168,7 +168,7 @@
     java.util.concurrent.ThreadPoolExecutor.runWorker
     java.util.concurrent.ThreadPoolExecutor$Worker.run
 
-- pool: Tomcat request
+- pool: Tomcat request pool
   wait: receive
   stack: |
     jdk.internal.misc.Unsafe.park
@@ -226,7 +226,7 @@
     io.netty.channel.nio.NioEventLoop.run
     io.netty.util.concurrent.SingleThreadEventExecutor$4.run
 
-- pool: Jetty
+- pool: Jetty thread pool
   wait: permit
   stack: |
     jdk.internal.misc.Unsafe.park
@@ -260,7 +260,7 @@
     io.grpc.netty.shaded.io.netty.channel.epoll.EpollEventLoop.run
     io.grpc.netty.shaded.io.netty.util.concurrent.SingleThreadEventExecutor$4.run
 
-- pool: Undertow I/O
+- pool: Undertow I/O loop
   wait: poll
   stack: |
     sun.nio.ch.EPoll.wait
