@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"taskdump/graph"
@@ -96,7 +97,7 @@ func newFolder(v *view.View, causes []*cause) *folder {
 	return f
 }
 
-func (f *folder) siteOf(c *cause) string { return f.Enclosing(c.Site) + " " + c.Subject }
+func (f *folder) siteOf(c *cause) string { return cmp.Or(c.Subject, f.Enclosing(c.Site)) }
 
 // covering returns the first finding that names most of the tasks in set, passes the test, and is
 // not itself a symptom of c.

@@ -56,7 +56,7 @@ func (p *Pass) couldComplete(worker, waiter *view.Cohort) bool {
 	case p.Calls(waiter.Stack, "FutureTask.get", "ExecutorCompletionService.take"):
 		return p.Calls(worker.Stack, "FutureTask.run")
 	}
-	return p.Calls(worker.Stack, "ForkJoinTask.doExec")
+	return p.Calls(worker.Stack, "ForkJoinTask.doExec", "FutureTask.run")
 }
 
 func (p *Pass) reportFullPool(pool *view.Pool, waiters view.Set) {

@@ -44,7 +44,9 @@ func (p *Pass) reportHiddenQueue(waiters view.Set) {
 		f.Why[0] = "the oldest leave as new ones come, so this is a queue and not a leak; what serves it is not visible"
 		f.Fix = "Find what takes from this queue and make it faster or add more, or shed load before it."
 	case !holders.Any((*view.Cohort).Busy) && lead.Kind != graph.Coroutine && (holders.MaxAge() >= longWait || t.Frozen() && held.Frozen()) &&
-		holders.Most(func(c *view.Cohort) bool { return c.WaitsOn(graph.WaitSend, graph.WaitJoin, graph.WaitFuture, graph.WaitReceive) }):
+		holders.Most(func(c *view.Cohort) bool {
+			return c.WaitsOn(graph.WaitSend, graph.WaitJoin, graph.WaitFuture, graph.WaitReceive)
+		}):
 		f.Kind, f.Severity = Deadlock, Critical
 		f.Title = fmt.Sprintf("%s for %s that %s, stuck itself, will never free", subject(waiters, "waits", "wait"), resource, p.Short(f.Cause[0].Site))
 		f.Why[0] = fmt.Sprintf("those who could let them through have long been in %s: %s", doing(f.Cause[0]), clue)
@@ -111,7 +113,7 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 		return Latent
 	case clue == view.PastTheWait && onThreads:
 		// The rest may as well be idle in the same function, unless the few are exactly some limit.
-		atLimit := holders.Count() >= ioDispatcherLimit || held.Constant() && !t.Unchanged() || p.onOneLine(lead, holders[0])
+		atLimit := holders.Count() >= ioDispatcherLimit || held.Constant() && !t.Unchanged() || p.fillExecutor(holders)
 		return severityIf(atLimit, Warning, Info)
 	case sends && waiters.Most(isHandler), clue == view.PastTheWait && holders.Most((*view.Cohort).Busy) &&
 		(sends && !t.Unchanged() && t.Points() > 1 || waiters.Most(isHandler) && waiters.Count() >= 2*crowd):
@@ -125,13 +127,10 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 // ioDispatcherLimit is the least number of threads that Dispatchers.IO allows.
 const ioDispatcherLimit = 64
 
-// onOneLine reports whether holder runs a block that is written on the very line where waiter is
-// suspended, as in withContext(limited) { query() }.
-func (p *Pass) onOneLine(waiter, holder *view.Cohort) bool {
-	wait := p.Symbols.Frame(waiter.Site)
-	return slices.ContainsFunc(holder.Path, func(frame graph.FrameID) bool {
-		block := p.Symbols.Frame(frame)
-		return view.IsCoroutineBody(block.Function) && block.File == wait.File && block.Line == wait.Line
+// fillExecutor reports whether the holders take every thread of a pool that would show an idle one.
+func (p *Pass) fillExecutor(holders view.Set) bool {
+	return slices.ContainsFunc(p.Pools(), func(pool *view.Pool) bool {
+		return pool.Entry.Limit == 0 && pool.Count(holders) == pool.Size && pool.Size == holders.Count()
 	})
 }
 

@@ -171,7 +171,7 @@ func (p *Pass) reportHolderlessLocks() {
 			continue
 		}
 		lasted, moved := p.standstill(q.Waiters)
-		nested, clue := p.Nested(q)
+		nested, clue := p.Nested(q.Waiters)
 		switch {
 		case moved:
 		case nested != nil && (lasted || p.plainlyReenters(q, nested)):

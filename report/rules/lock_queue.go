@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"taskdump/graph"
 	"taskdump/report/internal/view"
@@ -44,6 +45,11 @@ func (p *Pass) reportHeldLock(q *view.LockQueue) {
 		Fix:   "Do the slow part outside the lock: copy what it needs, unlock, and lock again to store the result.",
 		Chain: []string{tasks(waiters), describeLock(waiters[0]), site},
 	}, waiters, "it")
+	if taker := p.Taker(q); taker != 0 && p.Short(taker) != site {
+		f.Title = fmt.Sprintf("%s for a lock that %s holds while it calls %s", subject(waiters, "waits", "wait"), p.Short(taker), site)
+		f.Doing = doing(q.Holder) + " under the lock taken in " + p.at(taker)
+		f.Chain = slices.Insert(f.Chain, 2, p.Short(taker))
+	}
 	switch {
 	case q.Holder.Idle:
 		f.Kind, f.Cause = Deadlock, p.Main(waiters)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,8 +11,7 @@ import (
 )
 
 var neverEnds = &Rule{
-	Name: "never-ends", Kind: Leak, Summary: "virtual threads that a recording sees start steadily and never end",
-	Needs: graph.Lifetimes,
+	Name: "never-ends", Kind: Leak, Summary: "threads that a recording sees start steadily and never end",
 	Run: func(p *Pass) {
 		for _, recording := range p.Recordings {
 			for _, family := range families(recording) {
@@ -21,25 +21,25 @@ var neverEnds = &Rule{
 	},
 }
 
-// families merges the lifetimes of virtual threads by name. Each keeps its most common stack.
+// families merges the lifetimes of threads by name. Each keeps its most common stack and creator.
+// A trace is too short to judge goroutines by.
 func families(recording *graph.Recording) []graph.Lifetime {
 	lifetimes := slices.Clone(recording.Lifetimes)
 	slices.SortStableFunc(lifetimes, func(a, b graph.Lifetime) int { return b.Open - a.Open })
 	var merged []graph.Lifetime
-	place := map[graph.StringID]int{}
+	place := map[graph.Lifetime]int{}
 	for _, l := range lifetimes {
-		if l.Kind != graph.VirtualThread {
+		if l.Kind == graph.Goroutine {
 			continue
 		}
-		i, ok := place[l.Name]
+		family := graph.Lifetime{Kind: l.Kind, Name: l.Name}
+		i, ok := place[family]
 		if !ok {
-			i, place[l.Name] = len(merged), len(merged)
-			merged = append(merged, graph.Lifetime{Kind: l.Kind, Name: l.Name})
+			i, place[family] = len(merged), len(merged)
+			merged = append(merged, family)
 		}
 		m := &merged[i]
-		if m.Stack == 0 {
-			m.Stack = l.Stack
-		}
+		m.Stack, m.Creator = cmp.Or(m.Stack, l.Stack), cmp.Or(m.Creator, l.Creator)
 		m.Open, m.Ended, m.EndedOlder = m.Open+l.Open, m.Ended+l.Ended, m.EndedOlder+l.EndedOlder
 		for quarter, open := range l.OpenByQuarter {
 			m.OpenByQuarter[quarter] += open
@@ -56,15 +56,28 @@ func (p *Pass) reportNeverEnds(l graph.Lifetime, recording *graph.Recording) {
 	if early := q[0] + q[1] + q[2]; early < 2*crowd || !steady || 2*l.EndedOlder >= l.Open {
 		return
 	}
-	stack := p.Stack(l.Stack)
+	stack, creator := p.Stack(l.Stack), p.Stack(l.Creator)
+	if !stack.InApp && creator.InApp {
+		stack = creator
+	}
+	// A pool that fills up starts threads just so; unshared-client tells whether the pools multiply.
+	// So does a server with a thread for each connection, while clients are connecting.
+	ordinary := l.Kind == graph.PlatformThread && (!creator.InApp || p.Calls(creator, "ThreadPoolExecutor.addWorker", "ForkJoinPool.createWorker") ||
+		3*p.Counts(p.Ever(readsConnection)).Growth() >= l.Open)
 	rising := []int{0, q[0], q[0] + q[1], q[0] + q[1] + q[2], l.Open}
 	f := Finding{
-		Severity: Warning, Stack: stack, Tasks: l.Open, Growth: newGrowth(rising, recording.Window),
+		Severity: severityIf(ordinary, Info, Warning), Stack: stack, Starter: creator.Site, Tasks: l.Open, Growth: newGrowth(rising, recording.Window),
 		Memory: int64(l.Open) * footprint(l.Kind, len(stack.Frames)), Doing: "where they were last seen",
-		Title: words.Count(l.Open, "virtual thread") + " started and never ended",
+		Title: words.Count(l.Open, l.Kind.String()) + " started and never ended",
 		Why: []string{fmt.Sprintf("they started throughout the %s of the recording (%s), while %s of the same name ended",
 			words.Duration(recording.Window), words.Series(rising), words.Number(l.Ended))},
 		Fix: leakFix(&view.Cohort{Stack: stack, Kind: l.Kind}),
+	}
+	if stack == creator {
+		f.Doing, f.Starter = "where they were started", 0
+	}
+	if l.Kind == graph.PlatformThread {
+		f.Subject = view.PoolFamily(p.Symbols.String(l.Name))
 	}
 	if stack.Site != 0 {
 		f.Title += ", in " + p.Short(stack.Site)

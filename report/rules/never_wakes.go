@@ -34,9 +34,13 @@ var neverWakes = &Rule{
 }
 
 func (p *Pass) reportNeverWakes(set view.Set, severity Severity, why string) {
+	fate := "will never return from"
+	if p.Crash != nil && p.Crash.Cause == graph.TestsLeftTasks {
+		fate = "outlived the tests, in"
+	}
 	p.Report(p.asLeak(Finding{
 		Severity: severity, Proved: true, Firm: true,
-		Title: fmt.Sprintf("%s will never return from %s", tasks(set), p.Short(set[0].Site)),
+		Title: fmt.Sprintf("%s %s %s", tasks(set), fate, p.Short(set[0].Site)),
 		Why:   slices.Concat([]string{why}, waited(set)),
 	}, set))
 }

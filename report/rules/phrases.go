@@ -31,7 +31,7 @@ func subject(s view.Set, one, many string) string {
 // doing says what a cohort is in, so that it can follow "is in".
 func doing(c *view.Cohort) string {
 	if call := c.Has(catalog.BlockingCall); call != nil && c.Wait == graph.WaitNetwork {
-		return "a remote call (" + call.Name + ")"
+		return indefinite(call.Name)
 	}
 	if c.Wait == graph.WaitParked && c.Kind == graph.Coroutine {
 		return "a suspended call"
@@ -141,6 +141,13 @@ func the(name string) string {
 		return name
 	}
 	return "the " + name
+}
+
+func indefinite(name string) string {
+	if strings.ContainsAny(name[:1], "AEIOUaeiou") || strings.HasPrefix(name, "HTTP") {
+		return "an " + name
+	}
+	return "a " + name
 }
 
 // bare takes the article off again.

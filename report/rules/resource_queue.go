@@ -7,6 +7,7 @@ import (
 	"taskdump/graph"
 	"taskdump/report/catalog"
 	"taskdump/report/internal/view"
+	"taskdump/report/internal/words"
 )
 
 var resourceQueue = &Rule{
@@ -55,6 +56,9 @@ func resourceName(pool *catalog.Entry) string {
 func (p *Pass) reportPermitQueue(waiters view.Set) {
 	pool := waiters[0].Has(catalog.PoolAcquire)
 	holders, clue := p.holdersOf(waiters, pool)
+	if len(holders) == 0 {
+		holders, clue = p.holdersAmong(waiters, pool)
+	}
 	t := p.Trend(waiters)
 	f := p.queueFinding(waiters, holders, clue, resourceName(pool))
 	f.Fix = remedy(pool, f.Fix)
@@ -73,8 +77,13 @@ func (p *Pass) reportPermitQueue(waiters view.Set) {
 		f.Doing = "the watcher of what was left open"
 	} else if len(holders) > 0 && holders.Without(waiters).Count() == 0 {
 		f.Kind = Deadlock
-		f.Title = fmt.Sprintf("%s holds one of %s and waits for a second", p.Short(f.Cause[0].Site), resourceName(pool))
-		f.Fix = "Finish with the first before taking another: read all rows first, or use the open transaction."
+		f.Title = fmt.Sprintf("%s in %s for %s while %s some already", subject(holders, "waits", "wait"), p.Short(f.Cause[0].Site),
+			resourceName(pool), verb(holders, "it holds", "they hold"))
+		f.Why[0] = "no task outside the queue holds any, and these seem to: " + clue.String()
+		f.Fix = "Give back the first before asking for a second: read all rows first, use the open transaction, or start nested work outside the limit."
+		if lasted, _ := p.standstill(holders); lasted {
+			f.Severity = Critical
+		}
 	}
 	p.Report(f)
 }
@@ -112,6 +121,26 @@ func (p *Pass) holdersOf(waiters view.Set, pool *catalog.Entry) (view.Set, view.
 	return strongest(suspects)
 }
 
+// holdersAmong returns the waiters that hold some already, for a queue that has no other holders.
+func (p *Pass) holdersAmong(waiters view.Set, pool *catalog.Entry) (view.Set, view.Clue) {
+	if using := waiters.Where(func(c *view.Cohort) bool { return pool != nil && c.RelatedTo(pool) }); len(using) > 0 {
+		return using, view.KnownUse
+	}
+	nested, clue := p.Nested(waiters)
+	if clue == view.PastTheWait {
+		return view.Set{nested}, clue
+	}
+	// Those who took the last ones came before all the rest, and are as many as the limit.
+	for _, c := range slices.Backward(waiters[1:]) {
+		rest := waiters.Without(view.Set{c})
+		first := c.MinAge > 0 && c.MinAge >= rest.MaxAge() && c.MinAge == c.MaxAge || p.Trend(view.Set{c}).Unchanged() && !p.Trend(rest).Unchanged()
+		if c.Count > 1 && (first || pool != nil && c.Count == pool.Limit) {
+			return view.Set{c}, view.CameFirst
+		}
+	}
+	return nil, view.NoClue
+}
+
 // strongest keeps the suspects with the best sort of clue: a sure one if there is any, else a likely one.
 func strongest(suspects []view.Suspect) (view.Set, view.Clue) {
 	best := view.NoClue
@@ -140,14 +169,14 @@ func (p *Pass) queueFinding(waiters, holders view.Set, clue view.Clue, resource 
 		Title: fmt.Sprintf("%s for %s in %s", subject(waiters, "waits", "wait"), resource, p.Short(waiters[0].Site)),
 		Why:   []string{"no task is seen to hold one, so they may have been taken and never given back"},
 		Fix:   holderFix(nil, "Raise the limit only if what it guards has room."),
-		Chain: []string{tasks(waiters), resource + " in " + p.Short(waiters[0].Site)},
+		Chain: []string{tasks(waiters), bare(resource) + " in " + p.Short(waiters[0].Site)},
 	}
 	if len(holders) > 0 {
 		f.Cause = p.Main(holders)
 		site := p.Short(f.Cause[0].Site)
 		f.Title = fmt.Sprintf("%s for %s, held by %s in %s", subject(waiters, "waits", "wait"), resource, tasks(holders), site)
-		f.Why = []string{fmt.Sprintf("%s of the %d holders %s in %s; what marks one: %s",
-			number(f.Cause), holders.Count(), verb(f.Cause, "is", "are"), doing(f.Cause[0]), clue)}
+		f.Why = []string{fmt.Sprintf("%s of %s %s in %s (told by this: %s)",
+			number(f.Cause), words.Count(holders.Count(), "holder"), verb(f.Cause, "is", "are"), doing(f.Cause[0]), clue)}
 		f.Fix = holderFix(f.Cause[0], "Raise the limit only if what it guards has room.")
 		f.Chain = []string{tasks(waiters), fmt.Sprintf("%s (%d of %[2]d)", bare(resource), holders.Count()), site}
 		f.Stalled = holders

@@ -15,7 +15,14 @@ var selfWaitingPool = &Rule{
 	Run: func(p *Pass) {
 		for _, pool := range p.Pools() {
 			waitsForTasks := func(c *view.Cohort) bool { return c.WaitsOn(graph.WaitFuture, graph.WaitJoin) && c.InApp }
-			if pool.Spare > 0 || len(pool.Busy) == 0 || len(pool.Busy.Where(waitsForTasks)) < len(pool.Busy) || !p.nobodyElseCouldFinish(pool) {
+			if pool.Spare > 0 || len(pool.Busy) == 0 || len(pool.Busy.Where(waitsForTasks)) < len(pool.Busy) {
+				continue
+			}
+			if p.Calls(pool.Busy[0].Stack, "BlockingCoroutine.joinBlocking") {
+				p.reportBlockedDispatcher(pool)
+				continue
+			}
+			if !p.nobodyElseCouldFinish(pool) {
 				continue
 			}
 			t := p.Trend(pool.Busy)
@@ -43,6 +50,39 @@ var selfWaitingPool = &Rule{
 			p.Report(f)
 		}
 	},
+}
+
+// reportBlockedDispatcher covers a dispatcher whose threads all sit in runBlocking inside a coroutine.
+func (p *Pass) reportBlockedDispatcher(pool *view.Pool) {
+	lead := pool.Busy[0]
+	if !p.Calls(lead.Stack, "BaseContinuationImpl.resumeWith") {
+		return // A plain task may call into coroutines.
+	}
+	waiters := view.Union(p.undispatched(), p.Where(func(c *view.Cohort) bool {
+		return c.Kind == graph.Coroutine && c.Wait == graph.WaitParked && p.Compare(c.Stack, lead.Stack, true) != view.NoClue
+	}))
+	// An idle thread of Dispatchers.IO is not part of the pool, so its being full says little.
+	full := pool.Entry.Limit == 0 && pool.Size > 1 || atLimit(pool)
+	frozen := p.Trend(pool.Busy).Unchanged()
+	if !full && !(frozen && waiters.Count() > pool.Size) {
+		return
+	}
+	site := p.Short(lead.Site)
+	f := Finding{
+		Severity: severityIf(frozen, Critical, Warning), Firm: true, Cause: pool.Busy, Stalled: p.heldUpCoroutines(pool.Busy),
+		Title: fmt.Sprintf("Every thread of %s waits in runBlocking in %s", poolName(pool), site),
+		Why:   []string{subject(pool.Busy, "blocks", "block") + " the dispatcher's thread from inside a coroutine"},
+		So:    "whatever they wait for can never run if it needs this dispatcher",
+		Fix:   "Make the function suspend and drop runBlocking.",
+		Chain: []string{fmt.Sprintf("%s (%d of %[2]d)", bare(poolName(pool)), pool.Size), site, "the same dispatcher"},
+	}
+	if len(waiters) > 0 {
+		f = p.asQueue(f, waiters, "a thread")
+	}
+	if t := p.Trend(pool.Busy); t.Left > 0 {
+		f.Kind = Blocking // They do get through.
+	}
+	p.Report(f)
 }
 
 // nobodyElseCouldFinish reports whether no thread outside the pool is working on what it waits for.

@@ -52,50 +52,41 @@ func (p *Pass) unsharedSeverity(t view.Trend, member *view.Cohort) Severity {
 
 // reportUnsharedPools counts the idle executors whose threads have the same name but for its numbers.
 func (p *Pass) reportUnsharedPools() {
-	if len(p.Pools()) < crowd {
+	if !p.Now.Evidence.Has(graph.AllPlatformThreads) {
 		return
 	}
-	families := map[string][]int{} // the count at each moment
-	members := map[string]view.Set{}
-	threads := map[string]int{}
-	var moments []int
+	var history []map[string]*view.Executors
 	for moment, snapshot := range p.Moments {
 		if snapshot.Evidence.Has(graph.AllPlatformThreads) {
-			moments = append(moments, moment)
+			history = append(history, p.IdleExecutors(moment))
 		}
 	}
-	for i, moment := range moments {
-		for _, pool := range p.PoolsAt(moment) {
-			if pool.Spare == 0 {
-				continue
-			}
-			family := view.PoolFamily(pool.Name) + "N"
-			if families[family] == nil {
-				families[family] = make([]int, len(moments))
-			}
-			families[family][i]++
-			if p.Moments[moment] == p.Now {
-				members[family] = view.Set{pool.Resting}
-				threads[family] += pool.Size
+	now := history[len(history)-1]
+	for _, family := range slices.Sorted(maps.Keys(now)) {
+		pools := make([]int, len(history))
+		for i, then := range history {
+			if then[family] != nil {
+				pools[i] = then[family].Pools
 			}
 		}
-	}
-	for _, family := range slices.Sorted(maps.Keys(members)) {
-		t := p.Counts(members[family]).WithCounts(families[family])
-		severity := p.unsharedSeverity(t, members[family][0])
+		sample := now[family].Sample
+		t := p.Counts(view.Set{sample}).WithCounts(pools)
+		severity := p.unsharedSeverity(t, sample)
 		if severity == Latent {
 			continue
 		}
-		f := p.asLeak(Finding{
-			Severity: severity, Subject: family, Tasks: threads[family], Doing: "an idle worker",
+		f := Finding{
+			Severity: severity, Subject: family, Tasks: now[family].Threads, Doing: "an idle worker",
+			Stack: sample.Stack, Starter: p.recordedStarter(family), Stalled: view.Set{sample},
+			Growth: growthOf(t), Memory: int64(now[family].Threads) * footprint(sample.Kind, len(sample.Frames)),
 			Title: fmt.Sprintf(`%s with threads named "%s" were never shut down`, words.Count(t.Now(), "executor"), family),
-			Why:   []string{"each keeps its workers though it has no work" + counts(t)},
+			Why:   []string{"each keeps its threads though it has no work" + counts(t)},
 			Fix:   "Make one executor and share it, or shut each down in a finally block or with try-with-resources.",
-			Chain: []string{words.Count(t.Now(), "executor")},
-		}, members[family])
-		f.Growth, f.Memory = growthOf(t), int64(threads[family])*footprint(members[family][0].Kind, len(members[family][0].Frames))
+		}
+		if p.IsApplication(f.Starter) {
+			f.Site, f.Starter, f.Doing = f.Starter, 0, "where their threads were started"
+		}
 		f.So = leakCost(f.Memory, f.Growth)
-		f.Stack, f.Starter = members[family][0].Stack, p.recordedStarter(family)
 		p.Report(f)
 	}
 }

@@ -56,8 +56,18 @@ func ReadWait(symbols *graph.Symbols, stack []graph.FrameID) Reading {
 	if reading.Wait == graph.WaitNetwork && cannotBlock(symbols, stack, caller) {
 		return Reading{}
 	}
+	if (reading.Wait == graph.WaitParked || reading.Wait == graph.WaitCondition) && isFutureWait(caller) {
+		reading.Wait = graph.WaitFuture
+	}
 	reading.Timed = reading.Timed || reading.Wait == graph.WaitSleep
 	return reading
+}
+
+// isFutureWait recognizes the futures that libraries build on park or Object.wait, which all follow
+// the JDK's naming.
+func isFutureWait(function string) bool {
+	class, method := SplitFunction(function)
+	return (strings.Contains(class, "Future") || strings.Contains(class, "Promise")) && hasAnyPrefix(method, "get", "blockingGet", "join", "await")
 }
 
 // cannotBlock reports whether the stack is caught in a system call on a non-blocking socket. The

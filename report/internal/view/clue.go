@@ -12,6 +12,7 @@ type Clue uint8
 const (
 	NoClue       Clue = iota
 	SameType          // it is in another method of the waiters' type
+	CameFirst         // it and a fixed few like it began to wait before all the rest
 	SameCaller        // it came through a function that the waiters are still in, and has got further
 	Nested            // a method of the waiters' type is among its callers
 	SameReceiver      // it is in a method of the very object that holds the lock
@@ -24,6 +25,7 @@ func (c Clue) String() string {
 	return [...]string{
 		"no holder is visible",
 		"it is busy in another method of the same type",
+		"a fixed few began to wait there before all the rest",
 		"it shares a caller with the waiters and has got further",
 		"it is called from a method of the same type",
 		"it is in a method of the object that holds the lock",

@@ -247,19 +247,36 @@ func (v *View) byReceiver(q *LockQueue) (inside Set, elsewhere map[*Cohort]bool)
 	return inside, elsewhere
 }
 
-// Nested returns the rarest waiter that seems to hold one of the queue's own locks already: it is
-// further along in a function where others wait, or reached the lock through a second method of its type.
-func (v *View) Nested(q *LockQueue) (*Cohort, Clue) {
+// Taker returns the frame of the holder in which it took the lock, or zero if nothing shows that.
+func (v *View) Taker(q *LockQueue) graph.FrameID {
+	for _, holding := range v.Now.Holdings {
+		if q.addresses[holding.Lock] && v.CohortOf(holding.Task) == q.Holder && v.IsApplication(holding.Frame) {
+			return holding.Frame
+		}
+	}
+	for _, frame := range q.Holder.Path {
+		if owner := v.facts(frame).owner; q.Waiters.Any(func(c *Cohort) bool {
+			return v.passes(frame, c.Site, false) || owner != "" && owner == v.facts(c.Site).owner
+		}) {
+			return frame
+		}
+	}
+	return 0
+}
+
+// Nested returns the rarest waiter that seems to hold already what it waits for: it is further along
+// in a function where others wait, or came through a second method of the same type.
+func (v *View) Nested(waiters Set) (*Cohort, Clue) {
 	var found *Cohort
 	best := NoClue
-	for _, c := range q.Waiters[max(len(q.Waiters)-maxNeighbours, 0):] {
+	for _, c := range waiters[max(len(waiters)-maxNeighbours, 0):] {
 		clue := NoClue
 		owner := v.facts(c.Site).owner
 		for depth, frame := range c.Path {
 			if depth > 0 && owner != "" && v.facts(frame).owner == owner && v.facts(frame).enclosing != v.facts(c.Site).enclosing {
 				clue = max(clue, Nested)
 			}
-			for _, other := range q.Waiters[:min(len(q.Waiters), maxWaiterPaths)] {
+			for _, other := range waiters[:min(len(waiters), maxWaiterPaths)] {
 				if frame != other.Site && v.passes(frame, other.Site, false) {
 					clue = PastTheWait
 				}

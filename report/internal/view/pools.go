@@ -10,12 +10,11 @@ import (
 
 // A Pool is the worker threads of one executor at one moment.
 type Pool struct {
-	Name    string // the stem of its threads' names
-	Entry   *catalog.Entry
-	Size    int
-	Spare   int     // workers that wait for work
-	Resting *Cohort // the cohort of one of those
-	Busy    Set     // the cohorts of the others; another pool may share them
+	Name  string // the stem of its threads' names
+	Entry *catalog.Entry
+	Size  int
+	Spare int // workers that wait for work
+	Busy  Set // the cohorts of the others; another pool may share them
 
 	Tasks  []graph.TaskIndex // the busy workers
 	counts map[*Cohort]int
@@ -92,7 +91,6 @@ func (p *Pool) add(c *Cohort, task graph.TaskIndex) {
 	case c.Idle && c.Wait == graph.WaitPoll: // It is lent to a selector for good.
 	case c.Idle:
 		p.Spare++
-		p.Resting = c
 	default:
 		if p.counts[c]++; p.counts[c] == 1 {
 			p.Busy = append(p.Busy, c)
@@ -108,6 +106,40 @@ func (v *View) poolName(name graph.Name) string {
 		return strings.TrimRight(thread, digits)
 	}
 	return stem
+}
+
+// IdleExecutors counts, for each family of thread names, the pools and event loop groups that have an
+// idle thread at one moment.
+func (v *View) IdleExecutors(moment int) map[string]*Executors {
+	type key struct {
+		container graph.PoolID
+		stem      graph.StringID
+	}
+	families := map[string]*Executors{}
+	seen := map[key]*Executors{}
+	for _, task := range v.Moments[moment].Tasks {
+		c := v.cohortOf[moment][task.Group]
+		if !c.Idle || !c.Is(catalog.PoolWorker, catalog.ServerWorker, catalog.MustNotBlock) {
+			continue
+		}
+		k := key{task.Pool, task.Name.Stem}
+		if seen[k] == nil {
+			name := PoolFamily(v.Symbols.Name(task.Name))
+			if families[name] == nil {
+				families[name] = &Executors{Sample: c}
+			}
+			seen[k] = families[name]
+			seen[k].Pools++
+		}
+		seen[k].Threads++
+	}
+	return families
+}
+
+// Executors is the pools that one piece of code made.
+type Executors struct {
+	Pools, Threads int
+	Sample         *Cohort
 }
 
 // History returns the same pool at each moment that shows it, oldest first and ending with p.
