@@ -60,6 +60,9 @@ func (t *Timeline) Peak(span time.Duration) float64 {
 	return float64(peak) / (float64(t.Width) * float64(buckets))
 }
 
+// Cover widens the timeline, if need be, to span from and to.
+func (t *Timeline) Cover(from, to time.Time) { t.cover(from.UnixNano(), to.UnixNano()) }
+
 // cover makes room for the instants from and to, both included.
 func (t *Timeline) cover(from, to int64) {
 	if len(t.Busy) == 0 {

@@ -25,6 +25,14 @@ func (c *cause) root() *cause {
 	return c
 }
 
+// walk visits c and all that it explains.
+func (c *cause) walk(visit func(*cause)) {
+	visit(c)
+	for _, symptom := range c.symptoms {
+		symptom.walk(visit)
+	}
+}
+
 // maxFindings bounds the folding in a dump with a vast number of faulty sites.
 const maxFindings = 2000
 

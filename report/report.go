@@ -17,13 +17,19 @@ type Report struct {
 	Inputs    []Input   `json:"inputs"`
 	Processes []Process `json:"processes"`
 	Findings  []Finding `json:"findings"` // root cause first
+
+	Redacted    bool   `json:"redacted,omitzero"`
+	HasBaseline bool   `json:"has_baseline,omitzero"` // see [Report.ApplyBaseline]
+	Gone        []Gone `json:"gone,omitempty"`
 }
 
-// Worst returns the highest severity of any finding, or zero if there is none.
+// Worst returns the highest severity of any finding that is not Known, or zero if there is none.
 func (r *Report) Worst() Severity {
 	var worst Severity
 	for i := range r.Findings {
-		worst = max(worst, r.Findings[i].Severity)
+		if f := &r.Findings[i]; !f.Known {
+			worst = max(worst, f.Severity)
+		}
 	}
 	return worst
 }
@@ -51,6 +57,8 @@ type Process struct {
 	Holds      Holds          `json:"holds_while_waiting"`
 	Groups     []Group        `json:"groups"`
 	NotChecked []Gap          `json:"not_checked"`
+
+	Detail *Detail `json:"detail,omitempty"` // nil unless [Options.Detail] is set
 }
 
 // A Snapshot is one moment of a process.
@@ -117,6 +125,7 @@ type Finding struct {
 	Site     Frame    `json:"site"`  // the frame to open first; empty if the input shows none
 	Rule     string   `json:"rule"`
 	Basis    Basis    `json:"basis"`
+	Known    bool     `json:"known,omitzero"` // the baseline has it too
 
 	Doing     string   `json:"doing,omitempty"` // what happens at the site
 	StartedAt *Frame   `json:"started_at,omitempty"`
@@ -126,6 +135,7 @@ type Finding struct {
 	Chain     []string `json:"chain,omitempty"`    // each link waits for the next; the last is the cause
 	Symptoms  []string `json:"symptoms,omitempty"` // the titles of the findings that this one explains
 	Stack     []Frame  `json:"stack,omitempty"`    // of one task at fault, innermost first
+	Source    *Source  `json:"source,omitempty"`   // see [Report.AttachSource]
 
 	Growth              *Growth `json:"growth,omitempty"`
 	ExpectedWaitSeconds float64 `json:"expected_wait_seconds,omitzero"`
@@ -135,6 +145,13 @@ type Finding struct {
 	// describes that one. Outlier says that most processes that run the same program do not have it.
 	Instances []Instance `json:"instances"`
 	Outlier   bool       `json:"outlier,omitzero"`
+}
+
+// A Source is the lines of code around a site.
+type Source struct {
+	File      string   `json:"file"` // within the source folder
+	FirstLine int      `json:"first_line"`
+	Lines     []string `json:"lines"`
 }
 
 // Growth is how a count rose over a series. The rates are absent if the dumps carry no times.

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"strings"
+
 	"taskdump/graph"
 	"taskdump/report/internal/view"
 )
@@ -20,7 +22,7 @@ func summarize(v *view.View, gaps []Gap) Process {
 		return p // Dumps inside a recording are evidence, but are not the process's snapshots.
 	}
 	p.Tasks = v.Now.Total()
-	for _, set := range v.Cohorts.BySite() {
+	for _, set := range groupSets(v) {
 		p.Groups = append(p.Groups, groupOf(v, set))
 	}
 	for _, c := range v.Cohorts {
@@ -29,6 +31,14 @@ func summarize(v *view.View, gaps []Gap) Process {
 		}
 	}
 	return p
+}
+
+// groupSets returns the cohorts of each of [Process.Groups].
+func groupSets(v *view.View) []view.Set {
+	if len(v.Snapshots) == 0 {
+		return nil
+	}
+	return v.Cohorts.BySite()
 }
 
 func runtimeName(r graph.Runtime) string {
@@ -86,7 +96,16 @@ func waitName(c *view.Cohort) string {
 	return "CPU"
 }
 
-func frameOf(v *view.View, id graph.FrameID) Frame { return Frame(v.Symbols.Frame(id)) }
+func frameOf(v *view.View, id graph.FrameID) Frame {
+	frame := Frame(v.Symbols.Frame(id))
+	if v.Redacts() {
+		frame.File = withoutHome(frame.File)
+		if strings.HasPrefix(frame.Function, "_/") { // Go names a package outside any module by its folder.
+			frame.Function = withoutHome(frame.Function)
+		}
+	}
+	return frame
+}
 
 func optionalFrame(v *view.View, id graph.FrameID) *Frame {
 	if id == 0 {

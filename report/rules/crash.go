@@ -39,10 +39,10 @@ func (p *Pass) reportFault() {
 	}
 	f := Finding{
 		Severity: Critical, Proved: true, Firm: true, Doing: "the faulting call",
-		Title: what + ": " + p.Crash.Message,
+		Title: what + ": " + p.crashMessage(),
 		Why:   []string{"the runtime printed this as it ended the process"},
 		So:    "the process is gone, with all the work that it had in hand",
-		Fix:   crashFix(p.Crash.Message),
+		Fix:   p.commonCrash().fix,
 		Cause: p.Where(func(c *view.Cohort) bool { return c.Flags.Has(graph.Faulting) }),
 	}
 	if len(f.Cause) > 0 {
@@ -54,28 +54,42 @@ func (p *Pass) reportFault() {
 			}
 		}
 		f.Stack, f.Starter = p.NewStack(frames), f.Cause[0].Starter
-		f.Title = fmt.Sprintf("%s in %s: %s", what, p.Short(f.Stack.Site), p.Crash.Message)
+		f.Title = fmt.Sprintf("%s in %s: %s", what, p.Short(f.Stack.Site), p.crashMessage())
 	}
 	p.Report(f)
 }
 
-func crashFix(message string) string {
-	for _, known := range [...]struct{ words, fix string }{
-		{"concurrent map", "Guard every use of this map with one mutex, or use sync.Map. go test -race shows the other party."},
-		{"nil pointer", "Find which value on this line is nil, and handle the case that leaves it so."},
-		{"nil map", "Make the map before writing to it."},
-		{"out of range", "Check the length before indexing or slicing here."},
-		{"closed channel", "Let only the sender close the channel, and only once all sends are done."},
-		{"stack overflow", "Bound the recursion that leads here."},
-		{"out of memory", "Take a heap profile before the limit is reached; this is only the allocation that failed."},
-		{"unlock of unlocked", "Pair each Unlock with one Lock on every path."},
-		{"negative WaitGroup", "Call Done exactly once for each Add."},
-	} {
-		if strings.Contains(message, known.words) {
-			return known.fix
+// A commonCrash is one that the words of its message give away.
+type commonCrash struct{ words, fix string }
+
+var commonCrashes = [...]commonCrash{
+	{"concurrent map", "Guard every use of this map with one mutex, or use sync.Map. go test -race shows the other party."},
+	{"nil pointer", "Find which value on this line is nil, and handle the case that leaves it so."},
+	{"nil map", "Make the map before writing to it."},
+	{"out of range", "Check the length before indexing or slicing here."},
+	{"closed channel", "Let only the sender close the channel, and only once all sends are done."},
+	{"stack overflow", "Bound the recursion that leads here."},
+	{"out of memory", "Take a heap profile before the limit is reached; this is only the allocation that failed."},
+	{"unlock of unlocked", "Pair each Unlock with one Lock on every path."},
+	{"negative WaitGroup", "Call Done exactly once for each Add."},
+}
+
+func (p *Pass) commonCrash() commonCrash {
+	for _, known := range commonCrashes {
+		if strings.Contains(p.Crash.Message, known.words) {
+			return known
 		}
 	}
-	return "Open this line and handle the case that the message describes."
+	return commonCrash{fix: "Open this line and handle the case that the message describes."}
+}
+
+// crashMessage still says which common crash it is when the message is redacted.
+func (p *Pass) crashMessage() string {
+	message := p.Quote(view.Message, p.Crash.Message)
+	if known := p.commonCrash().words; known != "" && p.Redacts() {
+		message += " (" + known + ")"
+	}
+	return message
 }
 
 func (p *Pass) reportTimeout() {
@@ -87,12 +101,13 @@ func (p *Pass) reportTimeout() {
 	f := Finding{
 		Severity: Critical, Proved: true, Firm: true, Stalled: p.Cohorts,
 		Title: "A test timed out",
-		Why:   []string{p.Crash.Message},
+		Why:   []string{p.crashMessage()},
 		So:    "the run was aborted, and later tests did not run",
 		Fix:   "Find who was to end this wait, and let it do so first; a longer time-out will not help a test that is stuck.",
 	}
 	if len(p.Crash.Tests) > 0 {
-		f.Title = p.Crash.Tests[len(p.Crash.Tests)-1] + " timed out"
+		test, subtest, _ := strings.Cut(p.Crash.Tests[len(p.Crash.Tests)-1], "/")
+		f.Title = strings.TrimSuffix(test+"/"+p.Quote(view.TestCase, subtest), "/") + " timed out"
 	}
 	if len(culprits) > 0 {
 		// The one that has got deepest is what the others wait for.

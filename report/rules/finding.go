@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"time"
 
 	"taskdump/graph"
@@ -36,6 +37,17 @@ func (s Severity) String() string { return [...]string{"latent", "info", "warnin
 
 // MarshalText writes the severity's name.
 func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a severity's name.
+func (s *Severity) UnmarshalText(name []byte) error {
+	for *s = Info; *s <= Critical; *s++ {
+		if s.String() == string(name) {
+			return nil
+		}
+	}
+	*s = Latent
+	return fmt.Errorf("%q is no severity", name)
+}
 
 // A Finding is what one rule saw in one process, before ranking.
 type Finding struct {

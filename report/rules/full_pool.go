@@ -63,7 +63,7 @@ func (p *Pass) reportFullPool(pool *view.Pool, waiters view.Set) {
 	main := slices.MaxFunc(view.Split(pool.Busy, func(c *view.Cohort) graph.StringID { return p.Symbols.FunctionID(c.Site) }),
 		func(a, b view.Set) int { return pool.Count(a) - pool.Count(b) })
 	lead, busy := main[0], len(pool.Tasks)
-	site, name := p.Short(lead.Site), poolName(pool)
+	site, name := p.Short(lead.Site), p.poolName(pool)
 	f := Finding{
 		Cause: main, Stalled: pool.Busy, Tasks: busy,
 		Title: fmt.Sprintf("All %s of %s are busy in %s", words.Count(busy, "worker"), name, site),
@@ -113,11 +113,11 @@ func atLimit(pool *view.Pool) bool {
 	return pool.Size <= limit && pool.Size >= limit-limit/25
 }
 
-func poolName(pool *view.Pool) string {
+func (p *Pass) poolName(pool *view.Pool) string {
 	if pool.Entry.Role == catalog.ServerWorker || pool.Entry.Limit > 0 || pool.Name == "" {
 		return the(pool.Entry.Name)
 	}
-	return fmt.Sprintf(`the %s "%sN"`, pool.Entry.Name, pool.Name)
+	return fmt.Sprintf(`the %s "%s"`, pool.Entry.Name, p.Quote(view.TaskName, pool.Name+"N"))
 }
 
 // wasFull reports whether the pool had no spare worker, and was no smaller, in the snapshot before.

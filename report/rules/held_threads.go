@@ -38,7 +38,7 @@ var heldThreads = &Rule{
 		case died:
 			f.Severity, f.Firm = Critical, true
 			f.Title = "The process ran out of OS threads, held in " + site
-			f.So = "the runtime ended the process: " + p.Crash.Message
+			f.So = "the runtime ended the process: " + p.crashMessage()
 		case set.Count() >= manyThreads && !t.Draining(), long:
 			f.Severity = severityIf(set.Count() >= goThreadLimit/2, Critical, Warning)
 		case t.Piling():

@@ -74,7 +74,7 @@ func (p *Pass) reportStatedCycles() {
 func (p *Pass) taskName(index graph.TaskIndex) string {
 	task := p.Now.Tasks[index]
 	if name := p.Symbols.Name(task.Name); name != "" {
-		return `"` + name + `"`
+		return `"` + p.Quote(view.TaskName, name) + `"`
 	}
 	return fmt.Sprintf("#%d", task.ID)
 }

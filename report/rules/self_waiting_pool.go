@@ -38,11 +38,11 @@ var selfWaitingPool = &Rule{
 				Victims: p.Where(func(c *view.Cohort) bool {
 					return c.Wait == graph.WaitFuture && pool.Count(view.Set{c}) == 0 && p.couldComplete(pool.Busy[0], c)
 				}),
-				Title: fmt.Sprintf("Every worker of %s waits in %s for a task that needs one of them", poolName(pool), site),
+				Title: fmt.Sprintf("Every worker of %s waits in %s for a task that needs one of them", p.poolName(pool), site),
 				Why:   []string{fmt.Sprintf("%s in %s, and no other thread is running a task that could end it", subject(pool.Busy, "is", "are"), doing(pool.Busy[0]))},
 				So:    "the subtasks are queued behind their own parents, so the pool will never run anything again",
 				Fix:   "Run the subtasks on another pool or on virtual threads, or chain the futures instead of waiting for them.",
-				Chain: []string{fmt.Sprintf("%s (%d of %[2]d)", bare(poolName(pool)), pool.Size), site, "the same pool"},
+				Chain: []string{fmt.Sprintf("%s (%d of %[2]d)", bare(p.poolName(pool)), pool.Size), site, "the same pool"},
 			}
 			if frozen {
 				f.Why = append(f.Why, "nothing has changed in "+words.Count(t.Points(), "snapshot"))
@@ -70,11 +70,11 @@ func (p *Pass) reportBlockedDispatcher(pool *view.Pool) {
 	site := p.Short(lead.Site)
 	f := Finding{
 		Severity: severityIf(frozen, Critical, Warning), Firm: true, Cause: pool.Busy, Stalled: p.heldUpCoroutines(pool.Busy),
-		Title: fmt.Sprintf("Every thread of %s waits in runBlocking in %s", poolName(pool), site),
+		Title: fmt.Sprintf("Every thread of %s waits in runBlocking in %s", p.poolName(pool), site),
 		Why:   []string{subject(pool.Busy, "blocks", "block") + " the dispatcher's thread from inside a coroutine"},
 		So:    "whatever they wait for can never run if it needs this dispatcher",
 		Fix:   "Make the function suspend and drop runBlocking.",
-		Chain: []string{fmt.Sprintf("%s (%d of %[2]d)", bare(poolName(pool)), pool.Size), site, "the same dispatcher"},
+		Chain: []string{fmt.Sprintf("%s (%d of %[2]d)", bare(p.poolName(pool)), pool.Size), site, "the same dispatcher"},
 	}
 	if len(waiters) > 0 {
 		f = p.asQueue(f, waiters, "a thread")

@@ -79,7 +79,7 @@ func (p *Pass) reportUnsharedPools() {
 			Severity: severity, Subject: family, Tasks: now[family].Threads, Doing: "an idle worker",
 			Stack: sample.Stack, Starter: p.recordedStarter(family), Stalled: view.Set{sample},
 			Growth: growthOf(t), Memory: int64(now[family].Threads) * footprint(sample.Kind, len(sample.Frames)),
-			Title: fmt.Sprintf(`%s with threads named "%s" were never shut down`, words.Count(t.Now(), "executor"), family),
+			Title: fmt.Sprintf(`%s with threads named "%s" were never shut down`, words.Count(t.Now(), "executor"), p.Quote(view.TaskName, family)),
 			Why:   []string{"each keeps its threads though it has no work" + counts(t)},
 			Fix:   "Make one executor and share it, or shut each down in a finally block or with try-with-resources.",
 		}

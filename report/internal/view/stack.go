@@ -55,12 +55,26 @@ func (v *View) NewStack(frames []graph.FrameID) *Stack {
 	return s
 }
 
+// origin says whose code a frame is. The user's word on that outweighs the catalog's.
+func (v *View) origin(frame graph.FrameID) catalog.Role {
+	origin := v.matcher.Origin(frame)
+	switch {
+	case len(v.options.App) == 0:
+		return origin
+	case slices.ContainsFunc(v.options.App, func(prefix string) bool { return strings.HasPrefix(v.Function(frame), prefix) }):
+		return catalog.Application
+	case origin == catalog.Application:
+		return catalog.Library
+	}
+	return origin
+}
+
 // origins says whose code each frame is, correcting the catalog where the stack knows better.
 func (v *View) origins(origins []catalog.Role, frames []graph.FrameID) []catalog.Role {
 	underRoot := func(frame graph.FrameID) bool { return strings.HasPrefix(v.Function(frame), v.appRoot) }
 	rooted := v.appRoot != "" && slices.ContainsFunc(frames, underRoot)
 	for _, frame := range frames {
-		origin := v.matcher.Origin(frame)
+		origin := v.origin(frame)
 		if origin == catalog.Application && rooted && !underRoot(frame) {
 			origin = catalog.Library
 		}
@@ -85,7 +99,7 @@ func (v *View) reads(frame graph.FrameID) bool {
 // findAppRoot returns the organization's package, such as "com.example.", if a JVM's main method
 // shows it. It tells the application from libraries that the catalog does not know.
 func (v *View) findAppRoot() string {
-	if v.Runtime.Family != graph.JVM {
+	if v.Runtime.Family != graph.JVM || len(v.options.App) > 0 {
 		return ""
 	}
 	for _, group := range v.Now.Groups {
@@ -107,7 +121,7 @@ func (v *View) findAppRoot() string {
 
 // IsApplication reports whether a frame is the application's own code.
 func (v *View) IsApplication(frame graph.FrameID) bool {
-	return frame != 0 && v.matcher.Origin(frame) == catalog.Application
+	return frame != 0 && v.origin(frame) == catalog.Application
 }
 
 // Role returns the innermost entry that gives this stack one of the roles, for a task with this wait.

@@ -21,6 +21,7 @@ type View struct {
 	// Cohorts are the tasks of Now, the largest cohort first.
 	Cohorts Set
 
+	options  Options
 	gone     Set // the cohorts that only earlier moments have
 	matcher  *catalog.Matcher
 	appRoot  string
@@ -35,13 +36,21 @@ type View struct {
 	windows  []*graph.Recording
 }
 
+// Options says how to read a process; package report describes them.
+type Options struct {
+	Catalog *catalog.Catalog
+	App     []string
+	Redact  bool
+}
+
 // New reads process through the catalog.
-func New(process *graph.Process, known *catalog.Catalog) *View {
+func New(process *graph.Process, options Options) *View {
 	v := &View{
 		Process: process,
 		Moments: moments(process),
 		Now:     &graph.Snapshot{},
-		matcher: known.Matcher(process),
+		options: options,
+		matcher: options.Catalog.Matcher(process),
 		stacks:  make([]*Stack, process.Symbols.Stacks()),
 		pools:   map[int][]*Pool{},
 	}
@@ -82,6 +91,9 @@ func (v *View) Ever(test func(*Cohort) bool) Set {
 
 // CohortOf returns the cohort of a task of Now.
 func (v *View) CohortOf(task graph.TaskIndex) *Cohort { return v.cohortAt(len(v.Moments)-1, task) }
+
+// CohortOfGroup returns the cohort of a group of Now.
+func (v *View) CohortOfGroup(group graph.GroupID) *Cohort { return v.cohortOf[len(v.Moments)-1][group] }
 
 func (v *View) cohortAt(moment int, task graph.TaskIndex) *Cohort {
 	return v.cohortOf[moment][v.Moments[moment].Tasks[task].Group]

@@ -1,0 +1,51 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Decode reads a report from its JSON form, as this release or any earlier one wrote it.
+func Decode(r io.Reader) (*Report, error) {
+	var report Report
+	err := json.NewDecoder(r).Decode(&report)
+	switch {
+	case report.Schema > Schema:
+		return nil, fmt.Errorf("the report has schema %d, from a newer taskdump; this one reads up to %d", report.Schema, Schema)
+	case err != nil:
+		return nil, fmt.Errorf("it is not a report from --format json: %w", err)
+	case report.Schema < 1 || report.Findings == nil:
+		return nil, errors.New("it is not a report from --format json: it has no schema or no findings")
+	}
+	return &report, nil
+}
+
+// A Gone is a finding of the baseline that was not found again.
+type Gone struct {
+	ID    string `json:"id"`
+	Kind  Kind   `json:"kind"`
+	Title string `json:"title"`
+	Site  Frame  `json:"site"`
+}
+
+// ApplyBaseline marks the findings that baseline has too as Known, and lists its others as Gone.
+// A mere hint in the baseline does not excuse a warning now.
+func (r *Report) ApplyBaseline(baseline *Report) {
+	before := map[string]Severity{}
+	for i := range baseline.Findings {
+		before[baseline.Findings[i].ID] = baseline.Findings[i].Severity
+	}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		f.Known = before[f.ID] >= min(f.Severity, Warning)
+		delete(before, f.ID)
+	}
+	r.HasBaseline, r.Gone = true, nil
+	for i := range baseline.Findings {
+		if f := &baseline.Findings[i]; before[f.ID] >= Warning {
+			r.Gone = append(r.Gone, Gone{f.ID, f.Kind, f.Title, f.Site})
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"taskdump/graph"
+	"taskdump/report/internal/view"
+)
+
+// A detailer fills in the [Detail] of one process.
+type detailer struct {
+	*view.View
+	detail     *Detail
+	frameIndex map[graph.FrameID]int
+	groupOf    map[*view.Cohort]int
+}
+
+func detail(v *view.View, causes []*cause) *Detail {
+	d := detailer{View: v, frameIndex: map[graph.FrameID]int{}, groupOf: map[*view.Cohort]int{}}
+	d.detail = &Detail{Frames: []DetailFrame{}, Stacks: []Stack{}, Edges: []Edge{}, Recorded: []RecordedWait{}, Pins: []PinTimeline{}}
+	for i, set := range groupSets(v) {
+		for _, c := range set {
+			d.groupOf[c] = i
+		}
+	}
+	d.addTasks(d.addStacks(causes))
+	d.detail.Edges = append(d.detail.Edges, edges(v, d.groupOf, causes)...)
+	for _, recording := range v.Windows() {
+		d.addRecording(recording)
+	}
+	slices.SortStableFunc(d.detail.Recorded, func(a, b RecordedWait) int { return cmp.Compare(b.Total, a.Total) })
+	return d.detail
+}
+
+func (d *detailer) frames(stack graph.StackID) []int {
+	frames := d.Symbols.Stack(stack)
+	indexes := make([]int, len(frames))
+	for i, frame := range frames {
+		index, ok := d.frameIndex[frame]
+		if !ok {
+			index, d.frameIndex[frame] = len(d.detail.Frames), len(d.detail.Frames)
+			d.detail.Frames = append(d.detail.Frames, DetailFrame{frameOf(d.View, frame), d.IsApplication(frame)})
+		}
+		indexes[i] = index
+	}
+	return indexes
+}
+
+// addStacks returns the place in Stacks of each of the graph's groups.
+func (d *detailer) addStacks(causes []*cause) map[graph.GroupID]int32 {
+	var order []graph.GroupID
+	for id := range d.Now.Groups {
+		if _, shown := d.groupOf[d.CohortOfGroup(graph.GroupID(id))]; shown {
+			order = append(order, graph.GroupID(id))
+		}
+	}
+	slices.SortStableFunc(order, func(a, b graph.GroupID) int {
+		return cmp.Or(d.groupOf[d.CohortOfGroup(a)]-d.groupOf[d.CohortOfGroup(b)], d.Now.Groups[b].Count-d.Now.Groups[a].Count)
+	})
+	blamed, heldUp := involvement(d.View, causes)
+	places := make(map[graph.GroupID]int32, len(order))
+	for i, id := range order {
+		g, c := &d.Now.Groups[id], d.CohortOfGroup(id)
+		places[id] = int32(i)
+		d.detail.Stacks = append(d.detail.Stacks, Stack{
+			Group: d.groupOf[c], Tasks: g.Count, Frames: d.frames(g.Stack), Creator: d.frames(g.Creator),
+			Object: d.Symbols.String(g.Object), Marks: marks(g.Flags), MinWaitSeconds: int(g.MinAge), MaxWaitSeconds: int(g.MaxAge),
+			CauseOf: blamed[c], VictimOf: heldUp[c],
+		})
+	}
+	for _, labelled := range d.Now.Labels {
+		if place, ok := places[labelled.Group]; ok {
+			stack := &d.detail.Stacks[place]
+			stack.Labels = append(stack.Labels, Labels{d.Quote(view.Labels, d.Symbols.String(labelled.Labels)), labelled.Count})
+		}
+	}
+	return places
+}
+
+func marks(flags graph.Flags) []string {
+	var set []string
+	for _, mark := range [...]struct {
+		flag graph.Flags
+		name string
+	}{{graph.Leaked, "leaked"}, {graph.Cancelling, "cancelling"}, {graph.Faulting, "faulting"}, {graph.Truncated, "truncated"}} {
+		if flags.Has(mark.flag) {
+			set = append(set, mark.name)
+		}
+	}
+	return set
+}
+
+// involvement returns, for each cohort, the findings that blame it and those that hold it up. The
+// tasks of a symptom are victims of its root cause.
+func involvement(v *view.View, causes []*cause) (blamed, heldUp map[*view.Cohort][]string) {
+	blamed, heldUp = map[*view.Cohort][]string{}, map[*view.Cohort][]string{}
+	for _, root := range causes {
+		id := identify(v, root.Finding)
+		for _, c := range root.Cause {
+			blamed[c] = append(blamed[c], id)
+		}
+		var victims []view.Set
+		root.walk(func(c *cause) { victims = append(victims, c.Cause, c.Victims) })
+		for _, c := range view.Union(victims...).Without(root.Cause) {
+			heldUp[c] = append(heldUp[c], id)
+		}
+	}
+	return blamed, heldUp
+}
+
+func (d *detailer) addTasks(places map[graph.GroupID]int32) {
+	count := len(d.Now.Tasks)
+	t := Tasks{
+		ID: make([]uint64, 0, count), Parent: make([]uint64, 0, count), Stack: make([]int32, 0, count),
+		WaitSeconds: make([]uint32, 0, count), Stem: make([]int32, 0, count), Serial: make([]int32, 0, count), Stems: []string{},
+	}
+	stems := map[string]int32{}
+	for _, task := range d.Now.Tasks {
+		place, shown := places[task.Group]
+		if !shown {
+			continue
+		}
+		stem, serial := d.QuoteName(task)
+		index, ok := stems[stem]
+		if !ok {
+			index, stems[stem] = int32(len(t.Stems)), int32(len(t.Stems))
+			t.Stems = append(t.Stems, stem)
+		}
+		t.ID, t.Parent, t.Stack = append(t.ID, uint64(task.ID)), append(t.Parent, uint64(task.Parent)), append(t.Stack, place)
+		t.WaitSeconds, t.Stem, t.Serial = append(t.WaitSeconds, uint32(task.Age)), append(t.Stem, index), append(t.Serial, int32(serial))
+	}
+	d.detail.Tasks = t
+}
+
+func (d *detailer) addRecording(r *graph.Recording) {
+	var pins graph.Timeline
+	for i := range r.Waits {
+		w := &r.Waits[i]
+		d.detail.Recorded = append(d.detail.Recorded, RecordedWait{
+			Event: w.Event.String(), WaitsOn: w.Wait.String(), Frames: d.frames(w.Stack), Site: optionalFrame(d.View, d.Stack(w.Stack).Site),
+			Count: w.Count, Total: w.Total, Max: w.Max,
+		})
+		if w.Event == graph.EventPinned {
+			pins.Merge(w.Timeline)
+		}
+	}
+	if len(pins.Busy) == 0 {
+		return
+	}
+	// The timeline spans the whole recording, so that the quiet stretches show too.
+	if !r.Start.IsZero() {
+		pins.Cover(r.Start, r.Start.Add(r.Window))
+	}
+	timeline := PinTimeline{Start: time.Unix(0, pins.First*int64(pins.Width)).UTC(), Step: pins.Width, Carriers: r.Carriers}
+	for _, busy := range pins.Busy {
+		timeline.Pinned = append(timeline.Pinned, round(float64(busy)/float64(pins.Width)))
+	}
+	d.detail.Pins = append(d.detail.Pins, timeline)
+}
