@@ -35,7 +35,7 @@ type translation struct {
 
 func newTranslation(from, to *Symbols) *translation {
 	t := &translation{
-		strings: make([]StringID, len(from.strings)),
+		strings: make([]StringID, from.Strings()),
 		frames:  make([]FrameID, from.Frames()),
 		stacks:  make([]StackID, from.Stacks()),
 	}

@@ -135,6 +135,9 @@ func (s *Symbols) Stack(id StackID) []FrameID {
 	return slices.Clip(s.stackFrames[s.stackEnds[id-1]:s.stackEnds[id]])
 }
 
+// Strings returns the number of string ids in use, zero included.
+func (s *Symbols) Strings() int { return len(s.strings) }
+
 // Frames returns the number of frame ids in use, zero included.
 func (s *Symbols) Frames() int { return len(s.frames) }
 

@@ -88,5 +88,5 @@ func (s *Symbols) knows(text StringID, frame FrameID, stacks ...StackID) bool {
 			return false
 		}
 	}
-	return int(text) < len(s.strings) && int(frame) < s.Frames()
+	return int(text) < s.Strings() && int(frame) < s.Frames()
 }
