@@ -207,8 +207,10 @@ func TestLifetimesSpanChunks(t *testing.T) {
 	waiter := second.thread(5, "job-5")
 	second.pin(waiter, second.stack("a/Last.wait"), 15*time.Second, time.Second)
 	second.pin(waiter, second.stack("a/Earlier.wait"), 12*time.Second, time.Second)
-	equal(t, "lifetimes", lifetimes(readOne(t, first.bytes(), second.bytes())),
-		[]string{"job-: ended 3, open [0 0 0 1] []", "job-: ended 0, open [1 0 0 0] [a.Last.wait]"})
+	d := readOne(t, first.bytes(), second.bytes())
+	equal(t, "lifetimes", lifetimes(d),
+		[]string{": ended 0, open [0 0 0 0] []", "job-: ended 3, open [0 0 0 1] []", "job-: ended 0, open [1 0 0 0] [a.Last.wait]"})
+	equal(t, "threads older than the recording", d.Recordings[0].Lifetimes[0].EndedOlder, 1)
 }
 
 func TestStartsAloneAreNoLeak(t *testing.T) {

@@ -31,9 +31,9 @@ type census struct {
 	index    map[family]uint32
 	open     map[graph.TaskID]openThread
 
-	// early is the ends in the last chunk that had no start. Around a change of chunks, a start
-	// can be written after its end.
-	early map[graph.TaskID]bool
+	// early is the ends in the last chunk that had no start, and the family whose older they were
+	// counted in. Around a change of chunks, a start can be written after its end.
+	early map[graph.TaskID]uint32
 }
 
 func newCensus() census {
@@ -56,7 +56,7 @@ func stacksOf(lives []life) (stacks []graph.Lifetime) {
 
 // add takes in the threads of the next chunk, with their [stacksOf] in the process's symbols.
 func (c *census) add(s *summary, stacks []graph.Lifetime) {
-	early := map[graph.TaskID]bool{}
+	early := map[graph.TaskID]uint32{}
 	for _, l := range s.lives {
 		if l.needsStacks() {
 			l.creator, l.last, stacks = stacks[0].Creator, stacks[0].Stack, stacks[1:]
@@ -72,11 +72,11 @@ func (c *census) add(s *summary, stacks []graph.Lifetime) {
 		switch {
 		case !known && !starts:
 			if l.ended {
-				early[l.id] = true
 				number := c.familyOf(family{l.kind, s.stems.String(l.stem), 0})
+				early[l.id] = number
 				c.older[number]++
 			}
-		case l.ended || c.early[l.id] || early[l.id]:
+		case l.ended || c.claimEnd(c.early, l.id) || c.claimEnd(early, l.id):
 			c.ended[thread.family]++
 			if known {
 				delete(c.open, l.id)
@@ -87,6 +87,16 @@ func (c *census) add(s *summary, stacks []graph.Lifetime) {
 		}
 	}
 	c.early = early
+}
+
+// claimEnd reports whether a thread's end was seen before its start. If so, it was no older thread.
+func (c *census) claimEnd(early map[graph.TaskID]uint32, id graph.TaskID) bool {
+	number, ok := early[id]
+	if ok {
+		c.older[number]--
+		delete(early, id)
+	}
+	return ok
 }
 
 func (c *census) familyOf(f family) uint32 {
