@@ -2,6 +2,7 @@ package parse
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -46,6 +47,19 @@ func listPaths(ctx context.Context, paths []string, stdin io.Reader) []source {
 	sources = withoutRepeats(sources)
 	placeNamed(sources)
 	return sources
+}
+
+// streamed makes a source of a stream, with a path that is not yet in uses.
+func streamed(name string, r io.Reader, uses map[string]int) source {
+	name = path.Clean(name)
+	file := source{path: name, folder: path.Dir(name), named: true, stream: r}
+	for uses[file.path] > 0 {
+		uses[name]++
+		file.path = fmt.Sprintf("%s (%d)", name, uses[name])
+		file.folder = fmt.Sprintf("%s (%d)", path.Dir(name), uses[name])
+	}
+	uses[file.path]++
+	return file
 }
 
 func withoutRepeats(sources []source) []source {

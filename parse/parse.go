@@ -13,6 +13,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"iter"
 
 	"taskdump/graph"
 )
@@ -30,4 +31,21 @@ func FS(ctx context.Context, fsys fs.FS, name string) (*graph.Incident, error) {
 // Reader reads one file, which may be an archive, and calls it name.
 func Reader(ctx context.Context, name string, r io.Reader) (*graph.Incident, error) {
 	return readAll(ctx, []source{{path: name, named: true, stream: r}})
+}
+
+// Files reads named streams one after another, such as the parts of an upload. It is done with each
+// stream before it asks for the next. Names with the same folder count as named together, and a name
+// that comes again is another file, from another folder.
+//
+// The sequence runs on the caller's goroutine. A stream that can block must fail once ctx is cancelled.
+func Files(ctx context.Context, files iter.Seq2[string, io.Reader]) (*graph.Incident, error) {
+	var all collector
+	uses := map[string]int{}
+	for name, r := range files {
+		streamed(name, r, uses).read(ctx, true, all.add)
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return all.incident(ctx)
 }

@@ -2,10 +2,12 @@ package parse_test
 
 import (
 	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"os"
 	"path/filepath"
 	"strings"
@@ -147,6 +149,32 @@ func TestPaths(t *testing.T) {
 		}
 		if got := counts(incident); got != test.want || strings.Join(inputs, " ") != test.inputs {
 			t.Errorf("%s: got %q from %q", test.paths, got, inputs)
+		}
+	}
+}
+
+func TestFilesReadsAnUpload(t *testing.T) {
+	for _, test := range []struct{ names, want string }{
+		{"g-1.txt g-2.txt", "g-1.txt: 9001 9002"},
+		{"a/g.txt b/g.txt", "a/g.txt: 9001; b/g.txt: 9002"},
+		{"g.txt g.txt", "g.txt: 9001; g.txt (2): 9002"},
+	} {
+		var body bytes.Buffer
+		form := multipart.NewWriter(&body)
+		for i, name := range strings.Fields(test.names) {
+			part, err := form.CreateFormField(name)
+			must(err)
+			write(part, goDump(1, 9000+i))
+		}
+		must(form.Close())
+		parts := multipart.NewReader(&body, form.Boundary())
+		incident, err := parse.Files(t.Context(), func(yield func(string, io.Reader) bool) {
+			for part, err := parts.NextPart(); err == nil && yield(part.FormName(), part); {
+				part, err = parts.NextPart()
+			}
+		})
+		if got := counts(valid(t, incident, err)); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.names, got, test.want)
 		}
 	}
 }

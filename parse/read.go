@@ -40,21 +40,33 @@ func readAll(ctx context.Context, sources []source) (*graph.Incident, error) {
 		}
 	}()
 
-	incident := &graph.Incident{}
-	var sorter arrange.Sorter
+	var all collector
 	for results := range pending {
 		for r, ok := receive(ctx, results); ok; r, ok = receive(ctx, results) {
-			incident.Inputs = append(incident.Inputs, r.input)
-			for _, piece := range r.pieces {
-				sorter.Add(piece)
-			}
+			all.add(r)
 		}
 	}
+	return all.incident(ctx)
+}
+
+// A collector makes one incident of the results of many files.
+type collector struct {
+	inputs []graph.Input
+	sorter arrange.Sorter
+}
+
+func (c *collector) add(r result) {
+	c.inputs = append(c.inputs, r.input)
+	for _, piece := range r.pieces {
+		c.sorter.Add(piece)
+	}
+}
+
+func (c *collector) incident(ctx context.Context) (*graph.Incident, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	incident.Processes = sorter.Processes()
-	return incident, nil
+	return &graph.Incident{Inputs: c.inputs, Processes: c.sorter.Processes()}, nil
 }
 
 func send[T any](ctx context.Context, to chan<- T, value T) bool {
