@@ -1,31 +1,25 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"taskdump/graph"
 	"taskdump/parse"
 	"taskdump/report"
-	"taskdump/report/catalog"
-	"taskdump/report/render"
 )
 
 type analyzeFlags struct {
-	format   choice
-	failOn   choice
-	catalogs []string
-	all      bool
+	analysis analysisFlags
+	source   sourceFlag
+	output   outputFlags
 }
 
 func analyzeCommand() *cobra.Command {
-	flags := analyzeFlags{
-		format: choice{value: "text", options: []string{"text", "json"}},
-		failOn: choice{options: []string{report.Warning.String(), report.Critical.String()}},
-	}
+	var flags analyzeFlags
 	command := &cobra.Command{
 		Use:   "analyze PATH...",
 		Short: "Diagnose dumps, the root cause first",
@@ -47,15 +41,17 @@ Exit status: 0 analysed; 1 a finding reaches --fail-on; 2 bad usage, no dump fou
 		},
 		RunE: flags.run,
 	}
-	command.Flags().Var(&flags.format, "format", "how to write the report")
-	command.Flags().Var(&flags.failOn, "fail-on", "exit with status 1 if a finding is at least this severe")
-	command.Flags().StringArrayVar(&flags.catalogs, "catalog", nil, "add the catalog entries in a YAML `FILE` (repeatable)")
-	command.Flags().BoolVar(&flags.all, "all", false, "show idle tasks, and every finding, process and skipped file")
+	flags.output.register(command)
+	flags.analysis.register(command)
+	flags.source.register(command)
 	return command
 }
 
 func (f *analyzeFlags) run(command *cobra.Command, paths []string) error {
-	known, err := loadCatalogs(f.catalogs)
+	if err := f.output.prepare(paths); err != nil {
+		return err
+	}
+	options, err := f.analysis.options()
 	if err != nil {
 		return err
 	}
@@ -63,28 +59,21 @@ func (f *analyzeFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	result := report.Analyze(incident, report.Options{Catalog: known})
+	options.Detail = f.output.needsDetail()
+	result := report.Analyze(incident, options)
 	if len(incident.Processes) == 0 {
 		complainOfNoDump(paths, result.Inputs)
 		return exitBadInput
 	}
-	if f.format.value == "json" {
-		err = render.JSON(os.Stdout, result)
-	} else {
-		err = render.Text(os.Stdout, result, render.TextOptions{Width: terminalWidth(), Colour: wantsColour(), All: f.all})
+	if err := f.source.attach(result); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("writing the report: %w", err)
-	}
-	return f.status(incident, result)
+	return cmp.Or(complainOfNamed(incident, result), f.output.finish(result))
 }
 
-// status tells of the named files that gave nothing, and returns the exit status, or nil for zero.
-func (f *analyzeFlags) status(incident *graph.Incident, result *report.Report) error {
+// complainOfNamed tells of the named files that gave nothing. It returns exitBadInput if one is unreadable.
+func complainOfNamed(incident *graph.Incident, result *report.Report) error {
 	var status error
-	if f.failOn.value != "" && (result.Worst() == report.Critical || result.Worst().String() == f.failOn.value) {
-		status = exitFinding
-	}
 	for i, input := range incident.Inputs {
 		if input.Named && (input.Status == graph.Skipped || input.Status == graph.Failed) {
 			complain(input.Path + ": " + result.Inputs[i].Message)
@@ -107,18 +96,4 @@ func complainOfNoDump(paths []string, inputs []report.Input) {
 	case len(inputs) > most:
 		complain(fmt.Sprintf("no dump in the other %d files either", len(inputs)-most))
 	}
-}
-
-func loadCatalogs(files []string) (*catalog.Catalog, error) {
-	var known *catalog.Catalog
-	for _, file := range files {
-		document, err := os.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		if known, err = known.With(file, document); err != nil {
-			return nil, err
-		}
-	}
-	return known, nil
 }

@@ -11,12 +11,17 @@ import (
 // widestText keeps sentences readable on a very wide terminal.
 const widestText = 140
 
-// terminalWidth returns COLUMNS, else the width of standard output, else zero.
-func terminalWidth() int {
-	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
-		return columns
-	}
-	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// askedWidth returns COLUMNS, or zero.
+func askedWidth() int {
+	columns, _ := strconv.Atoi(os.Getenv("COLUMNS"))
+	return max(columns, 0)
+}
+
+// terminalWidth returns the width to fill, or zero if file is no terminal.
+func terminalWidth(file *os.File) int {
+	width, _, err := term.GetSize(int(file.Fd()))
 	if err != nil {
 		return 0
 	}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"taskdump/report"
+	"taskdump/report/catalog"
+)
+
+// analysisFlags are the flags of every command that analyses dumps.
+type analysisFlags struct {
+	catalogs []string
+	app      []string
+	redact   bool
+}
+
+func (a *analysisFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&a.catalogs, "catalog", nil, "add the catalog entries in a YAML `FILE` (repeatable)")
+	flags.StringSliceVar(&a.app, "app", nil, "take only functions that begin with `PREFIX` for the application's (repeatable)")
+	flags.BoolVar(&a.redact, "redact", false, "put stand-ins for task names, labels, messages and home folders")
+}
+
+// options reads the catalogs.
+func (a *analysisFlags) options() (report.Options, error) {
+	var known *catalog.Catalog
+	for _, file := range a.catalogs {
+		document, err := os.ReadFile(file)
+		if err != nil {
+			return report.Options{}, fmt.Errorf("--catalog: %w", err)
+		}
+		if known, err = known.With(file, document); err != nil {
+			return report.Options{}, err
+		}
+	}
+	return report.Options{Catalog: known, App: a.app, Redact: a.redact}, nil
+}
+
+// sourceFlag is --source.
+type sourceFlag struct {
+	dir  string
+	root *os.Root // Neither a link nor a path in a dump leads out of it.
+}
+
+func (s *sourceFlag) register(command *cobra.Command) {
+	command.Flags().Var(s, "source", "show the lines around each finding's site, from the code in `DIR`")
+}
+
+func (s *sourceFlag) String() string { return s.dir }
+
+func (s *sourceFlag) Type() string { return "string" }
+
+func (s *sourceFlag) Set(dir string) (err error) {
+	s.dir = dir
+	s.root, err = os.OpenRoot(dir)
+	return err
+}
+
+// attach gives the findings their lines of code, if the flag is set.
+func (s *sourceFlag) attach(r *report.Report) error {
+	if s.root == nil {
+		return nil
+	}
+	if err := r.AttachSource(s.root.FS()); err != nil {
+		return fmt.Errorf("--source %s: %w", s.dir, err)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"taskdump/report"
+	"taskdump/report/render"
+)
+
+// A reportFormat is one way to write a report.
+type reportFormat = format[*report.Report]
+
+// outputFlags are the flags of every command whose result is a report. A command calls register,
+// then prepare before its work, and finish after it.
+type outputFlags struct {
+	destination[*report.Report]
+	failOn       choice
+	baselineFile string
+	all          bool
+
+	baseline *report.Report
+}
+
+// register adds the flags, with any formats that only this command has.
+func (o *outputFlags) register(command *cobra.Command, more ...reportFormat) {
+	o.formats = append([]reportFormat{
+		{name: "text", extensions: textExtensions, write: func(w io.Writer, r *report.Report) error {
+			return render.Text(w, r, o.textOptions(o.all))
+		}},
+		{name: "json", extensions: []string{".json"}, write: render.JSON},
+		{name: "html", extensions: []string{".html", ".htm"}, detail: true, write: render.HTML},
+	}, more...)
+	o.destination.register(command)
+	o.failOn.options = []string{report.Warning.String(), report.Critical.String()}
+	o.failOn.register(command, "fail-on", "exit with status 1 if a finding is at least this severe")
+	command.Flags().StringVar(&o.baselineFile, "baseline", "", "mark the findings of an earlier `REPORT.json` as known, so that only new ones fail")
+	command.Flags().BoolVar(&o.all, "all", false, "show idle tasks, and every finding, process and skipped file")
+}
+
+// prepare checks the flags and reads the baseline. The inputs are the paths that the command will read.
+func (o *outputFlags) prepare(inputs []string) error {
+	if o.baselineFile == "" {
+		return o.destination.prepare(inputs)
+	}
+	file, err := os.Open(o.baselineFile)
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	defer func() { _ = file.Close() }() // Nothing was written.
+	if o.baseline, err = report.Decode(file); err != nil {
+		return fmt.Errorf("--baseline %s: %w", o.baselineFile, err)
+	}
+	return o.destination.prepare(append([]string{o.baselineFile}, inputs...))
+}
+
+// needsDetail reports whether the chosen format needs report.Options.Detail.
+func (o *outputFlags) needsDetail() bool { return o.chosen.detail }
+
+// finish applies the baseline and writes the report. It returns exitFinding if --fail-on is reached.
+func (o *outputFlags) finish(r *report.Report) error {
+	if o.baseline != nil {
+		r.ApplyBaseline(o.baseline)
+	}
+	if err := o.spareDumps(r.Inputs); err != nil {
+		return err
+	}
+	if err := o.write(r); err != nil {
+		return err
+	}
+	if worst := r.Worst(); o.failOn.value != "" && (worst == report.Critical || worst.String() == o.failOn.value) {
+		return exitFinding
+	}
+	return nil
+}
