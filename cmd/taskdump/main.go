@@ -29,7 +29,7 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(analyzeCommand(), explainCommand())
+	root.AddCommand(analyzeCommand(), captureCommand(), explainCommand())
 	err := root.ExecuteContext(context.Background())
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

@@ -1,0 +1,176 @@
+// Package capture takes a series of dumps from running processes: Go through its pprof server, and a
+// JVM through a Spring actuator or jcmd. It writes them in a layout that package parse sorts rightly:
+//
+//	DIR/TARGET/TIME/FILE
+//
+// It asks only for what the rules read, says what will pause a process before doing it, and asks no
+// more of a process that has failed to answer.
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// Options say how to capture. Count, Interval and Timeout must be positive.
+type Options struct {
+	Count    int           // snapshots of each target
+	Interval time.Duration // from the start of one snapshot to the start of the next
+	Timeout  time.Duration // for each request or command
+	Header   http.Header   // sent to every URL target
+	Full     bool          // take the most detailed dumps, however long they pause a large process
+
+	// Closing Stop ends the series early but in good order. Cancelling the context also gives up
+	// waiting for a JVM to stop its recording.
+	Stop <-chan struct{}
+
+	// Say, if not nil, is told what is about to happen, and what was left out. Targets call it concurrently.
+	Say func(target, message string)
+
+	temporary bool // the files are deleted once they are read
+}
+
+// window is the planned time from the first snapshot to the last.
+func (o Options) window() time.Duration { return time.Duration(o.Count-1) * o.Interval }
+
+// A Result is what one target gave.
+type Result struct {
+	Target    string
+	Folder    string
+	Snapshots int
+	Err       error // why there are fewer snapshots than were asked for
+}
+
+var errStopped = errors.New("interrupted")
+
+// Run captures all targets at once, each into its own folder under dir. Earlier captures there are
+// left as they are. Run itself fails only if dir cannot be made.
+func Run(ctx context.Context, targets []Target, dir string, options Options) ([]Result, error) {
+	if err := os.MkdirAll(dir, privateFolder); err != nil {
+		return nil, err
+	}
+	targets = distinct(targets)
+	results := make([]Result, len(targets))
+	var running sync.WaitGroup
+	for i, folder := range folderNames(targets) {
+		s := &series{Options: options, target: targets[i], folder: filepath.Join(dir, folder)}
+		running.Go(func() { results[i] = s.run(ctx) })
+	}
+	running.Wait()
+	return results, nil
+}
+
+// A source is one way into a process.
+type source interface {
+	// snapshot writes the dumps of one moment.
+	snapshot(ctx context.Context, m *moment) error
+	// watch starts to measure the waits that end between snapshots.
+	watch(ctx context.Context)
+	// finish ends what the source has started, and adds what it measured to the last moment.
+	// The series is whole if it was neither stopped nor failed.
+	finish(ctx context.Context, last *moment, whole bool)
+}
+
+// A series is the capture of one target.
+type series struct {
+	Options
+	target Target
+	folder string
+	said   sync.Map
+}
+
+func (s *series) run(ctx context.Context) Result {
+	work, cancel := s.untilStopped(ctx)
+	defer cancel()
+	result := Result{Target: s.target.name, Folder: s.folder}
+	from, err := s.open(work)
+	if err == nil {
+		var last *moment
+		last, result.Snapshots, err = s.take(ctx, work, from)
+		from.finish(ctx, last, err == nil)
+	}
+	if result.Err = err; err != nil && result.Snapshots > 0 && result.Snapshots < s.Count {
+		result.Err = fmt.Errorf("only %d of %d snapshots: %w", result.Snapshots, s.Count, err)
+	}
+	return result
+}
+
+// untilStopped returns a context that also ends when Stop is closed.
+func (s *series) untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		select {
+		case <-s.Stop:
+			cancel(errStopped)
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+func (s *series) open(ctx context.Context) (source, error) {
+	if s.target.url != nil {
+		return newServer(s), nil
+	}
+	return attach(ctx, s)
+}
+
+// take stops at the first failure: more requests would only pile up in a process that is in trouble.
+// The dumps come first, so that a process that dies of its trouble has given at least those.
+func (s *series) take(ctx, work context.Context, from source) (last *moment, taken int, err error) {
+	var next time.Time
+	for taken < s.Count {
+		select {
+		case <-time.After(time.Until(next)):
+		case <-work.Done():
+			return last, taken, context.Cause(work)
+		}
+		began := time.Now()
+		m := newMoment(s.folder, began)
+		err := from.snapshot(work, m)
+		if m.files > 0 {
+			last, taken = m, taken+1
+		}
+		if err != nil {
+			return last, taken, err
+		}
+		// A slow dump must not be followed at once by the next, or the process would do nothing else.
+		next = time.Now().Add(max(s.Interval-time.Since(began), s.Interval/2))
+		if taken == 1 && s.Count > 1 {
+			from.watch(ctx)
+		}
+	}
+	return last, taken, nil
+}
+
+// say passes a message on, the first time only.
+func (s *series) say(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if _, repeated := s.said.LoadOrStore(message, true); !repeated && s.Say != nil {
+		s.Say(s.target.name, message)
+	}
+}
+
+// A timeout is the cause of a request or command that took too long.
+type timeout time.Duration
+
+func (t timeout) Error() string {
+	return fmt.Sprintf("no whole answer within %s: the process is frozen or overloaded (--timeout waits longer)", time.Duration(t))
+}
+
+// within runs step with a time limit. If the context ends it, the error is the reason for that.
+func within(ctx context.Context, limit time.Duration, step func(context.Context) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout(limit))
+	defer cancel()
+	err := step(ctx)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}

@@ -1,0 +1,206 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// A process is a JVM as /proc shows it.
+type process struct {
+	pid      int
+	started  string // tells it from a later process with the same pid
+	uid, gid int
+	library  string // libjvm.so, as the process sees it
+	counters bool   // it has mapped HotSpot's performance counters, as only a running JVM does
+}
+
+// findProcess makes sure that pid is a HotSpot JVM. To attach, jcmd sends SIGQUIT, which ends most
+// other programs, and which only recent versions of jcmd hold back from some of them.
+func findProcess(_ context.Context, pid int) (*process, error) {
+	p := &process{pid: pid}
+	status := p.status()
+	if p.started = p.startTime(); p.started == "" || len(status["Uid"]) < 2 || len(status["Gid"]) < 2 {
+		return nil, errors.New("there is no such process")
+	}
+	if leader := status.first("Tgid"); leader != strconv.Itoa(pid) {
+		return nil, fmt.Errorf("this is a thread of process %s; name that", leader)
+	}
+	p.uid, _ = strconv.Atoi(status["Uid"][1]) // The effective ids, which the kernel prints as numbers.
+	p.gid, _ = strconv.Atoi(status["Gid"][1])
+	maps, err := os.ReadFile(p.file("maps"))
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("no permission to inspect this process of user %d; run taskdump as that user or as root", p.uid)
+	} else if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(string(maps)) {
+		_, file, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(line), " (deleted)"), " /")
+		switch base := filepath.Base(file); {
+		case base == "libjvm.so":
+			p.library = "/" + file
+		case strings.HasPrefix(base, "libj9vm"):
+			return nil, errors.New("this is an OpenJ9 JVM; kill -3 makes it write a javacore, which taskdump analyze reads")
+		case strings.Contains(file, "/hsperfdata_"):
+			p.counters = true
+		}
+	}
+	if p.library == "" {
+		return nil, errors.New("this is not a JVM, so it was left alone; for a Go program, name the URL of its pprof server")
+	}
+	return p, nil
+}
+
+// checkAttachable fails unless jcmd can reach the process, and can do it no harm.
+func (p *process) checkAttachable(context.Context) error {
+	status := p.status()
+	switch state := status.first("State"); {
+	case p.startTime() != p.started, state == "Z":
+		return errEnded
+	case state == "T", state == "t":
+		return errors.New("the process is stopped, by a signal or a debugger, and cannot answer; kill -CONT resumes it")
+	}
+	innerPID := strconv.Itoa(p.pid)
+	if pids := status["NSpid"]; len(pids) > 0 {
+		innerPID = pids[len(pids)-1]
+	}
+	caught, _ := strconv.ParseUint(status.first("SigCgt"), 16, 64)
+	if caught&(1<<(syscall.SIGQUIT-1)) != 0 && (p.counters || p.hasThread("Signal Dispatch")) {
+		return nil
+	}
+	// A JVM with -Xrs dies of the signal, but listens from its start, and then none is sent. An old
+	// jcmd looks for the socket only under our own /tmp and pid.
+	if socket, err := os.Stat(p.file("root/tmp/.java_pid" + innerPID)); err == nil {
+		if ours, err := os.Stat("/tmp/.java_pid" + strconv.Itoa(p.pid)); err == nil && os.SameFile(socket, ours) {
+			return nil
+		}
+	}
+	return errors.New("the JVM does not handle the signal that jcmd sends, so it was left alone: it is still starting, or runs with -Xrs")
+}
+
+func (p *process) hasThread(name string) bool {
+	threads, _ := os.ReadDir(p.file("task"))
+	for _, thread := range threads {
+		if comm, _ := os.ReadFile(p.file("task/" + thread.Name() + "/comm")); strings.HasPrefix(string(comm), name) {
+			return true
+		}
+	}
+	return false
+}
+
+// jdks lists the ways to run jcmd, the best first. The JVM's own tools are programs of its owner's
+// choosing, so they run as that user, and never if they come from inside a container.
+func (p *process) jdks() []jdk {
+	// In a group of its own, a tool is spared the Ctrl-C after which we still need it.
+	asUs := jdk{attributes: &syscall.SysProcAttr{Setpgid: true}}
+	asOwner := asUs
+	if p.foreign() {
+		owner := &syscall.Credential{Uid: uint32(p.uid), Gid: uint32(p.gid)}
+		asOwner = jdk{attributes: &syscall.SysProcAttr{Setpgid: true, Credential: owner}, foreign: true}
+	}
+	var ways []jdk
+	add := func(way jdk, bin string) {
+		for _, known := range ways {
+			if known.bin == bin && known.foreign == way.foreign {
+				return
+			}
+		}
+		way.bin = bin
+		ways = append(ways, way)
+	}
+	// The library is in HOME/lib/server, or on JDK 8 in HOME/jre/lib/ARCH/server.
+	for _, home := range []string{"../../..", "../../../../.."} {
+		if bin, ok := binOf(filepath.Join(p.library, home, "bin/jcmd")); ok && p.shares(p.library) {
+			add(asOwner, bin)
+			break
+		}
+	}
+	for _, bin := range ourJDKs() {
+		add(asUs, bin)
+		add(asOwner, bin) // JDK 8 answers its own user only, and not root.
+	}
+	return ways
+}
+
+// shares reports whether a path means the same file to the process as to us.
+func (p *process) shares(path string) bool {
+	ours, ourErr := os.Stat(path)
+	theirs, theirErr := os.Stat(filepath.Join(p.root(), path))
+	return ourErr == nil && theirErr == nil && os.SameFile(ours, theirs)
+}
+
+func (p *process) foreign() bool { return p.uid != os.Geteuid() }
+
+// give makes a file the property of the process's user.
+func (p *process) give(root *os.Root, name string) error {
+	if !p.foreign() {
+		return nil
+	}
+	return root.Lchown(name, p.uid, p.gid)
+}
+
+// root is where we see the process's file system.
+func (p *process) root() string { return p.file("root") }
+
+// temp is where HotSpot keeps its attach socket, so it can write there.
+func (*process) temp() string { return "/tmp" }
+
+func (p *process) openTemp() (*os.Root, error) {
+	if p.shares(p.temp()) {
+		return os.OpenRoot(p.temp())
+	}
+	root, err := os.OpenRoot(p.root())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }() // Nothing was written.
+	return root.OpenRoot(strings.TrimPrefix(p.temp(), "/"))
+}
+
+// memory returns the bytes that the process uses, which is the most that its heap can hold.
+func (p *process) memory() (bytes uint64) {
+	status := p.status()
+	for _, field := range []string{"VmRSS", "VmSwap", "HugetlbPages"} {
+		kilobytes, _ := strconv.ParseUint(status.first(field), 10, 64)
+		bytes += kilobytes << 10
+	}
+	return bytes
+}
+
+func (p *process) file(name string) string { return filepath.Join("/proc", strconv.Itoa(p.pid), name) }
+
+// startTime is empty if the process is gone.
+func (p *process) startTime() string {
+	const afterName = 19 // The name comes second, and may hold spaces and brackets.
+	stat, _ := os.ReadFile(p.file("stat"))
+	if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > afterName {
+		return fields[afterName]
+	}
+	return ""
+}
+
+// A status is the words of each line of /proc/PID/status. It is empty if the process is gone.
+type status map[string][]string
+
+func (p *process) status() status {
+	content, _ := os.ReadFile(p.file("status"))
+	fields := status{}
+	for line := range strings.Lines(string(content)) {
+		name, value, _ := strings.Cut(line, ":")
+		fields[name] = strings.Fields(value)
+	}
+	return fields
+}
+
+func (s status) first(name string) string {
+	if len(s[name]) == 0 {
+		return ""
+	}
+	return s[name][0]
+}

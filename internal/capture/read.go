@@ -1,0 +1,53 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"taskdump/graph"
+	"taskdump/parse"
+)
+
+// Read captures the targets and parses what they gave, leaving no file behind. Processes and inputs
+// are named for their targets, and a target that gave less than was asked is an input that says why.
+func Read(ctx context.Context, targets []Target, options Options) (incident *graph.Incident, err error) {
+	dir, err := os.MkdirTemp("", "taskdump-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	options.temporary = true
+	results, err := Run(ctx, targets, dir, options)
+	if err != nil {
+		return nil, err
+	}
+	incident = &graph.Incident{}
+	for _, result := range results {
+		if result.Err != nil {
+			incident.Inputs = append(incident.Inputs, shortfall(result))
+		}
+		if result.Snapshots == 0 {
+			continue
+		}
+		part, err := parse.FS(ctx, os.DirFS(result.Folder), result.Target)
+		if err != nil {
+			return nil, err
+		}
+		// Several come of a restart or a load balancer, and keep the names that tell them apart.
+		if len(part.Processes) == 1 {
+			part.Processes[0].Name, part.Processes[0].Grouping = result.Target, nil
+		}
+		incident.Inputs = append(incident.Inputs, part.Inputs...)
+		incident.Processes = append(incident.Processes, part.Processes...)
+	}
+	return incident, ctx.Err()
+}
+
+func shortfall(result Result) graph.Input {
+	input := graph.Input{Path: result.Target, Named: true, Status: graph.Partial, Problems: []graph.Problem{{Message: result.Err.Error()}}}
+	if result.Snapshots == 0 {
+		input.Status = graph.Failed
+	}
+	return input
+}

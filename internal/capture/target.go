@@ -1,0 +1,139 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Target is a process to capture.
+type Target struct {
+	name string // for people, so without credentials
+	pid  int
+
+	url       *url.URL   // the server, with credentials and query but no path
+	endpoints []endpoint // where its dump may be, the likeliest first
+}
+
+// An endpoint is a path that may give a dump.
+type endpoint struct {
+	path     string
+	actuator bool // otherwise pprof
+}
+
+const (
+	pprofFolder, pprofDump       = "/debug/pprof", "/goroutine"
+	actuatorFolder, actuatorDump = "/actuator", "/threaddump"
+)
+
+// PID returns the target for a JVM on this machine.
+func PID(pid int) (Target, error) {
+	if pid <= 0 { // To jcmd, 0 means every JVM.
+		return Target{}, fmt.Errorf("%d is not a process id", pid)
+	}
+	return Target{name: "pid " + strconv.Itoa(pid), pid: pid}, nil
+}
+
+// IsURL reports whether text is an HTTP URL, or a HOST:PORT that may stand for one.
+func IsURL(text string) bool {
+	if scheme, _, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(scheme, "/?") {
+		return strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")
+	}
+	authority, _, _ := strings.Cut(text, "/")
+	_, port, err := net.SplitHostPort(authority[strings.LastIndex(authority, "@")+1:])
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	return err == nil && portErr == nil
+}
+
+// URL returns the target for a Go pprof server or a Spring actuator. The text may name the server,
+// the folder of its endpoints, or any one of them. An error never quotes it, since it may hold a password.
+func URL(text string) (Target, error) {
+	if !IsURL(text) {
+		return Target{}, errors.New("a target is a URL such as http://127.0.0.1:6060, or --pid N for a JVM")
+	}
+	if lower := strings.ToLower(text); !strings.HasPrefix(lower, "http://") && !strings.HasPrefix(lower, "https://") {
+		text = "http://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return Target{}, errors.New("a URL is malformed; percent-encode any / ? # or % in a password")
+	}
+	if u.Hostname() == "" {
+		u.Host = "localhost" + u.Host
+	}
+	prefix, endpoints := locate(strings.TrimSuffix(path.Clean("/"+u.Path), "/"))
+	query := u.Query()
+	for _, ours := range []string{"debug", "seconds", "gc"} {
+		query.Del(ours)
+	}
+	server := &url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, RawQuery: query.Encode()}
+	return Target{name: u.Host + prefix, url: server, endpoints: endpoints}, nil
+}
+
+// locate returns the part of a path that says which process is meant, and where its dump may be.
+// The path itself is never fetched unless it is a dump's: it may be cmdline, env or heapdump.
+func locate(given string) (prefix string, endpoints []endpoint) {
+	if i := strings.LastIndex(given+"/", pprofFolder+"/"); i >= 0 {
+		return given[:i], []endpoint{{path: given[:i] + pprofFolder + pprofDump}}
+	}
+	if i := strings.LastIndex(given+"/", actuatorFolder+"/"); i >= 0 {
+		return given[:i], []endpoint{{given[:i] + actuatorFolder + actuatorDump, true}}
+	}
+	if dump := "/" + path.Base(given); dump == pprofDump || dump == actuatorDump {
+		return strings.TrimSuffix(given, dump), []endpoint{{given, dump == actuatorDump}}
+	}
+	return given, []endpoint{
+		{path: given + pprofFolder + pprofDump},
+		{path: given + pprofDump},
+		{given + actuatorFolder + actuatorDump, true},
+		{given + actuatorDump, true},
+	}
+}
+
+// distinct drops repeats, which would pause one process twice and count it as two.
+func distinct(targets []Target) []Target {
+	var kept []Target
+	for _, target := range targets {
+		if !slices.ContainsFunc(kept, target.same) {
+			kept = append(kept, target)
+		}
+	}
+	// Targets that differ only in their query, as those behind a gateway do, still need names of their own.
+	uses := map[string]int{}
+	for i, target := range kept {
+		if uses[target.name]++; uses[target.name] > 1 {
+			kept[i].name = fmt.Sprintf("%s (%d)", target.name, uses[target.name])
+		}
+	}
+	return kept
+}
+
+func (t Target) same(other Target) bool {
+	return t.name == other.name && t.pid == other.pid && (t.url == nil || t.url.RawQuery == other.url.RawQuery)
+}
+
+// folderNames gives each target a name that is its own, and that any file system and shell takes.
+func folderNames(targets []Target) []string {
+	const longest = 120
+	var names []string
+	for _, target := range targets {
+		words := strings.FieldsFunc(strings.ToLower(target.name), func(r rune) bool {
+			return r != '.' && (r < '0' || r > '9') && (r < 'a' || r > 'z')
+		})
+		stem := strings.Join(words, "-")
+		if stem = stem[:min(len(stem), longest)]; stem == "" || stem[0] == '.' {
+			stem = "host" + stem
+		}
+		name := stem
+		for n := 2; slices.Contains(names, name); n++ {
+			name = stem + "-" + strconv.Itoa(n)
+		}
+		names = append(names, name)
+	}
+	return names
+}
