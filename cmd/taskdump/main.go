@@ -40,4 +40,4 @@ func main() {
 }
 
 // complain writes one line to standard error. File names can hold anything, so it is made plain.
-func complain(message string) { fmt.Fprintln(os.Stderr, "taskdump:", render.Plain(message)) }
+func complain(message string) { stderr.show("taskdump: " + render.Plain(message) + "\n") }
