@@ -8,8 +8,6 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
-	"taskdump/report/internal/view"
-	"taskdump/report/rules"
 )
 
 // Options adjusts an analysis. The zero value is the default.
@@ -29,31 +27,27 @@ type Options struct {
 // Analyze diagnoses every process of an incident. It does not change the incident.
 func Analyze(incident *graph.Incident, options Options) *Report {
 	count := len(incident.Processes)
-	views, censuses := make([]*view.View, count), make([]view.Census, count)
-	inParallel(count, func(i int) {
-		views[i] = view.New(incident.Processes[i], view.Options{Catalog: options.Catalog, App: options.App, Redact: options.Redact})
-		if count > 1 {
-			censuses[i] = views[i].Census()
-		}
-	})
-	fleet := view.NewFleet(censuses)
+	diagnoses := make([]*Diagnosis, count)
+	inParallel(count, func(i int) { diagnoses[i] = diagnose(incident.Processes[i], options, count > 1) })
 
-	report := &Report{Schema: Schema, Inputs: inputs(incident), Processes: make([]Process, count)}
-	sightings := make([][]sighting, count)
-	inParallel(count, func(i int) {
-		v, siblings := views[i], fleet.Siblings(views[i])
-		found, gaps := rules.Run(v, siblings)
-		report.Processes[i] = summarize(v, gaps)
-		causes := fold(v, found)
-		for _, cause := range causes {
-			sightings[i] = append(sightings[i], sighting{describe(v, cause), siblings.Instances})
+	report := &Report{Schema: Schema, Inputs: inputs(incident), Processes: make([]Process, count), Findings: []Finding{}}
+	ranking := newRanking(0)
+	for i := range diagnoses {
+		ranking.populations.count(diagnoses[i : i+1])
+	}
+	for i, d := range diagnoses {
+		ranking.add(diagnoses[i : i+1])
+		report.Processes[i] = d.Process
+	}
+	for _, fault := range ranking.ranked() {
+		// An incident is one occasion, so its findings have no history to tell.
+		f := *fault.worst.Finding
+		f.Seen = Seen{}
+		for i := range f.Instances {
+			f.Instances[i].Seen = Seen{}
 		}
-		if options.Detail {
-			report.Processes[i].Detail = detail(v, causes)
-		}
-		views[i] = nil
-	})
-	report.Findings = rank(sightings)
+		report.Findings = append(report.Findings, f)
+	}
 	if report.Redacted = options.Redact; report.Redacted {
 		report.redactPaths()
 	}
@@ -70,6 +64,15 @@ func inParallel(count int, work func(int)) {
 		})
 	}
 	_ = group.Wait() // The work returns no errors.
+}
+
+// Inputs says how much of each of an incident's files could be read.
+func Inputs(incident *graph.Incident, options Options) []Input {
+	r := Report{Inputs: inputs(incident)}
+	if options.Redact {
+		r.redactPaths()
+	}
+	return r.Inputs
 }
 
 func inputs(incident *graph.Incident) []Input {

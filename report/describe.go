@@ -24,7 +24,7 @@ func describe(v *view.View, c *cause) Finding {
 		Doing: c.Doing, StartedAt: optionalFrame(v, c.Starter), Why: slices.Clone(c.Why), So: c.So, Fix: c.Fix,
 		ExpectedWaitSeconds: round(c.Wait.Seconds()), EstimatedBytes: c.Memory,
 	}
-	f.Instances = []Instance{{v.Name, f.Severity, f.Tasks}}
+	f.Instances = []Instance{{Process: v.Name, Severity: f.Severity, Tasks: f.Tasks}}
 	if c.Proved {
 		f.Basis = Proved
 	}

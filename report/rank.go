@@ -8,37 +8,127 @@ import (
 	"taskdump/report/rules"
 )
 
-// A sighting is a finding in one process.
-type sighting struct {
-	Finding
-	siblings int // the processes that run the same program, this one included
+// A ranking makes one finding of each fault, whichever instances have it. Every choice in it
+// follows a total order, so the order in which instances are added does not matter.
+type ranking struct {
+	populations  populations
+	maxInstances int // that a finding lists; zero for all
+	faults       map[faultKey]*fault
 }
 
-// rank makes one finding of each fault, whichever processes have it, and puts the gravest first.
-func rank(byProcess [][]sighting) []Finding {
-	all := slices.Concat(byProcess...)
-	slices.SortStableFunc(all, func(a, b sighting) int { return compare(&a.Finding, &b.Finding) })
-	var merged []sighting
-	place := map[string]int{}
-	for _, s := range all {
-		i, seen := place[s.ID]
-		switch {
-		case !seen:
-			place[s.ID] = len(merged)
-			merged = append(merged, s)
-		case s.Severity >= Warning || merged[i].Severity < Warning:
-			// An instance that only hints at the fault is not counted among those that have it.
-			merged[i].Tasks += s.Tasks
-			merged[i].Instances = append(merged[i].Instances, s.Instances...)
+// Hints are summed apart: an instance that only hints at a fault is not counted among those that have it.
+type faultKey struct {
+	id   string
+	hint bool
+}
+
+// A fault is the sum of the sightings of one finding.
+type fault struct {
+	worst       sighting
+	seen        Seen
+	instances   shortlist[Instance]
+	services    map[string]*Service
+	generations map[generation]int // the instances that have it
+}
+
+// A sighting is a finding in one process.
+type sighting struct {
+	*Finding
+	in *Diagnosis
+}
+
+func newRanking(maxInstances int) *ranking {
+	return &ranking{populations{}, maxInstances, map[faultKey]*fault{}}
+}
+
+// add takes the diagnoses of one instance, in time order, once all populations are counted. The
+// instance counts once for each fault, with the tasks of its worst sighting.
+func (r *ranking) add(history []*Diagnosis) {
+	sightings := map[faultKey][]sighting{}
+	for _, d := range history {
+		findings := d.settle(r.populations.siblings(generationOf(d)))
+		for i := range findings {
+			key := faultKey{findings[i].ID, findings[i].Severity < Warning}
+			sightings[key] = append(sightings[key], sighting{&findings[i], d})
+		}
+		if d.Process.Detail != nil {
+			d.Process.Detail.keepOnly(findings)
 		}
 	}
-	findings := make([]Finding, len(merged))
-	for i, s := range merged {
-		findings[i] = s.Finding
-		findings[i].Outlier = s.siblings > 1 && 2*len(s.Instances) <= s.siblings
+	for key, own := range sightings {
+		worst := slices.MinFunc(own, compareSightings)
+		f := r.faults[key]
+		if f == nil {
+			f = &fault{worst: worst, services: map[string]*Service{}, generations: map[generation]int{}}
+			f.instances = shortlist[Instance]{limit: r.maxInstances, compare: compareInstances}
+			r.faults[key] = f
+		}
+		f.add(worst, own)
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return compare(&a, &b) })
-	return findings
+}
+
+func (f *fault) add(worst sighting, own []sighting) {
+	if compareSightings(worst, f.worst) < 0 {
+		f.worst = worst
+	}
+	instance := worst.instance()
+	for i, s := range own {
+		instance.Cover(s.FirstSeen, s.LastSeen)
+		if g := generationOf(s.in); i == 0 || g != generationOf(own[i-1].in) {
+			f.generations[g]++
+		}
+	}
+	f.instances.add(instance)
+	f.seen.Cover(instance.FirstSeen, instance.LastSeen)
+	serviceIn(f.services, instance.Service).add(instance.Tasks, instance.Seen)
+}
+
+func (s sighting) instance() Instance {
+	return Instance{Process: s.in.Process.Name, Severity: s.Severity, Tasks: s.Tasks, Service: s.in.Service}
+}
+
+// ranked returns the faults, the gravest first.
+func (r *ranking) ranked() []*fault {
+	var faults []*fault
+	for key, f := range r.faults {
+		if !key.hint || r.faults[faultKey{id: key.id}] == nil {
+			faults = append(faults, f)
+		}
+	}
+	for _, f := range faults {
+		r.sum(f)
+	}
+	slices.SortFunc(faults, func(a, b *fault) int { return compare(a.worst.Finding, b.worst.Finding) })
+	return faults
+}
+
+// sum turns the worst sighting into the finding of all instances.
+func (r *ranking) sum(f *fault) {
+	finding := f.worst.Finding
+	finding.Tasks, finding.Instances = 0, f.instances.sorted()
+	for _, service := range f.services {
+		finding.Tasks += service.Tasks
+	}
+	home, affected := generationOf(f.worst.in), 0
+	for g, instances := range f.generations {
+		if home.isSibling(g) {
+			affected += instances
+		}
+	}
+	finding.Outlier = 2*affected <= r.populations.siblings(home).Instances()
+}
+
+func compareSightings(a, b sighting) int {
+	return cmp.Or(compareInstances(a.instance(), b.instance()), b.LastSeen.Compare(a.LastSeen))
+}
+
+func compareInstances(a, b Instance) int {
+	return cmp.Or(
+		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(b.Tasks, a.Tasks),
+		strings.Compare(a.Process, b.Process),
+		strings.Compare(a.Service, b.Service),
+	)
 }
 
 func compare(a, b *Finding) int {
@@ -47,6 +137,7 @@ func compare(a, b *Finding) int {
 		cmp.Compare(urgency(b.Kind), urgency(a.Kind)),
 		cmp.Compare(b.Tasks, a.Tasks),
 		strings.Compare(a.Site.Function, b.Site.Function),
+		strings.Compare(a.ID, b.ID),
 	)
 }
 

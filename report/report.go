@@ -21,6 +21,9 @@ type Report struct {
 	Redacted    bool   `json:"redacted,omitzero"`
 	HasBaseline bool   `json:"has_baseline,omitzero"` // see [Report.ApplyBaseline]
 	Gone        []Gone `json:"gone,omitempty"`
+
+	// Fleet is set in a report that [Merge] made. Inputs, Processes and Instances may then be cut short.
+	Fleet *Fleet `json:"fleet,omitempty"`
 }
 
 // Worst returns the highest severity of any finding that is not Known, or zero if there is none.
@@ -145,6 +148,13 @@ type Finding struct {
 	// describes that one. Outlier says that most processes that run the same program do not have it.
 	Instances []Instance `json:"instances"`
 	Outlier   bool       `json:"outlier,omitzero"`
+
+	// The rest is set only in a report that has a [Fleet].
+	Seen
+	InstanceCount int       `json:"instance_count,omitzero"`
+	Services      []Service `json:"services,omitempty"` // the one with the most instances first
+	Example       []string  `json:"example,omitempty"`  // the dumps of the worst sighting
+	Lapsed        bool      `json:"lapsed,omitzero"`    // each of its services has been dumped since, without it
 }
 
 // A Source is the lines of code around a site.
@@ -166,6 +176,8 @@ type Instance struct {
 	Process  string   `json:"process"`
 	Severity Severity `json:"severity"`
 	Tasks    int      `json:"tasks"`
+	Service  string   `json:"service,omitempty"`
+	Seen
 }
 
 // A Basis says how a finding is known.

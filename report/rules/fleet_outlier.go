@@ -6,36 +6,53 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report/internal/view"
-	"taskdump/report/internal/words"
 )
+
+// maxSuspects is how many of a process's most crowded sites are compared with its siblings.
+const maxSuspects = 8
 
 var fleetOutlier = &Rule{
 	Name: "fleet-outlier", Kind: Leak, Summary: "one instance with far more tasks in one place than its siblings",
 	Needs: graph.AllTasks,
 	Run: func(p *Pass) {
-		if p.Siblings.Instances < 3 {
+		if !p.inFleet {
 			return
 		}
-		// An instance with more clients has more of everything that serves a client.
-		extraConnections := 0
-		for _, set := range p.Where(readsConnection).BySite() {
-			extraConnections += max(set.Count()-p.Siblings.Typical(set[0]), 0)
+		var connections []view.Tally
+		for _, set := range top(p.Where(readsConnection).BySite()) {
+			connections = append(connections, p.Tally(set))
 		}
-		for _, set := range top(p.Where(func(c *view.Cohort) bool { return !c.Idle && c.Site != 0 && !readsConnection(c) }).BySite()) {
-			count, typical := set.Count(), p.Siblings.Typical(set[0])
-			t := p.Trend(set)
-			if count < 4*crowd || count < 10*typical || 3*extraConnections >= count || t.Points() > 1 && t.Growth() <= 0 {
+		sets := p.Where(func(c *view.Cohort) bool { return !c.Idle && c.Site != 0 && !readsConnection(c) }).BySite()
+		for _, set := range sets[:min(len(sets), maxSuspects)] {
+			if set.Count() < 4*crowd {
 				continue
 			}
-			// A leader, or the instance that runs a batch, differs too; but it starts its workers at once.
-			lineage := p.Lineage(set)
-			byDesign := lineage.Parents == 1 && len(lineage.Living) > 0 && !set.Most(isHandler) && typical == 0
-			p.Report(p.asLeak(Finding{
-				Severity: severityIf(byDesign || !set[0].Parked(), Info, Warning),
+			if t := p.Counts(set); t.Points() > 1 && t.Growth() <= 0 {
+				continue
+			}
+			f := p.asLeak(Finding{
+				Severity: severityIf(set[0].Parked(), Warning, Info),
 				Title:    fmt.Sprintf("%s wait in %s, far more than in other instances", tasks(set), p.Short(set[0].Site)),
-				Why: slices.Concat([]string{fmt.Sprintf("the median of %d instances is %s", p.Siblings.Instances, words.Number(typical))},
-					waited(set)),
-			}, set))
+				Why:      slices.Concat([]string{PendingEvidence}, waited(set)),
+			}, set)
+			p.suppose(Comparison{Extreme, p.Tally(set), connections}, f)
+			// A leader, or the instance that runs a batch, differs too; but it starts its workers at once.
+			if lineage := p.Lineage(set); lineage.Parents == 1 && len(lineage.Living) > 0 && !set.Most(isHandler) {
+				f.Severity = Info
+			}
+			p.suppose(Comparison{Unique, p.Tally(set), connections}, f)
 		}
 	},
+}
+
+// standsOut allows for load: an instance with more clients has more of everything that serves a client.
+func (c *Comparison) standsOut(typical int, siblings view.Siblings) bool {
+	if c.Tasks < 10*typical {
+		return false
+	}
+	extraConnections := 0
+	for _, readers := range c.Connections {
+		extraConnections += max(readers.Tasks-siblings.Typical(readers.Place), 0)
+	}
+	return 3*extraConnections < c.Tasks
 }

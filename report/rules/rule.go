@@ -60,27 +60,30 @@ func (r *Rule) Doc() string {
 // A Pass is one run of the rules over one process.
 type Pass struct {
 	*view.View
-	Siblings view.Siblings
+	inFleet bool // the process may have siblings
 
-	rule     *Rule
-	findings []*Finding
+	rule         *Rule
+	findings     []*Finding
+	suppositions []Supposition
 }
 
-// Run applies every rule to a process, and returns the findings in the order of their rules and
-// the checks that the evidence did not allow.
-func Run(process *view.View, siblings view.Siblings) ([]*Finding, []Gap) {
-	p := &Pass{View: process, Siblings: siblings}
+// Run applies every rule to a process, and returns the findings in the order of their rules, those
+// that depend on its siblings, and the checks that the evidence did not allow.
+func Run(process *view.View, inFleet bool) ([]*Finding, []Supposition, []Gap) {
+	p := &Pass{View: process, inFleet: inFleet}
 	evidence := process.Evidence()
 	for _, p.rule = range All() {
 		if p.rule.Needs == 0 || evidence.Has(p.rule.Needs) {
 			p.rule.Run(p)
 		}
 	}
-	return p.findings, p.gaps()
+	return p.findings, p.suppositions, p.gaps()
 }
 
 // Report adds a finding. What it leaves out is taken from the rule and from the finding's cause.
-func (p *Pass) Report(f Finding) {
+func (p *Pass) Report(f Finding) { p.findings = append(p.findings, p.complete(f)) }
+
+func (p *Pass) complete(f Finding) *Finding {
 	f.Rule = p.rule.Name
 	if f.Kind == "" {
 		f.Kind = p.rule.Kind
@@ -100,7 +103,7 @@ func (p *Pass) Report(f Finding) {
 	if f.Tasks == 0 {
 		f.Tasks = view.Union(f.Cause, f.Victims).Count()
 	}
-	p.findings = append(p.findings, &f)
+	return &f
 }
 
 // starter prefers the application frame of an ancestor to a go statement inside a library.

@@ -22,8 +22,8 @@ var unsharedClient = &Rule{
 		for _, set := range view.Split(clients, func(c *view.Cohort) *catalog.Entry { return c.Has(catalog.Client) }) {
 			name := set[0].Has(catalog.Client).Name
 			t := p.Trend(set)
-			if severity := p.unsharedSeverity(t, set[0]); severity != Latent {
-				p.Report(p.asLeak(Finding{
+			if severity := unsharedSeverity(t); severity != Latent {
+				p.reportUnshared(t, set[0], p.asLeak(Finding{
 					Severity: severity,
 					Title:    fmt.Sprintf("%s %s objects are open", number(set), name),
 					Why:      []string{"each keeps one task here until it is closed, and programs need only a few" + counts(t)},
@@ -37,14 +37,25 @@ var unsharedClient = &Rule{
 	},
 }
 
-// unsharedSeverity judges a count of clients. A steady count, or the same on every instance, is configuration.
-func (p *Pass) unsharedSeverity(t view.Trend, member *view.Cohort) Severity {
+func multiplying(t view.Trend) bool {
+	return t.Growing() && t.Growth() >= crowd && (!t.Tracked || t.Piling()) && (t.Points() > 2 || t.Now() >= manyClients)
+}
+
+// reportUnshared takes the same count on every instance for configuration.
+func (p *Pass) reportUnshared(t view.Trend, member *view.Cohort, f Finding) {
+	if p.Report(f); p.inFleet && f.Severity == Warning && !multiplying(t) {
+		p.excuseIfUsual(member)
+	}
+}
+
+// unsharedSeverity judges a count of clients. A steady count is configuration.
+func unsharedSeverity(t view.Trend) Severity {
 	switch {
-	case t.Growing() && t.Growth() >= crowd && (!t.Tracked || t.Piling()) && (t.Points() > 2 || t.Now() >= manyClients):
+	case multiplying(t):
 		return Warning
 	case t.Now() < manyClients:
 		return Latent
-	case t.Points() > 1 && t.Growth() <= 0 && t.Now() < 10*manyClients, p.Siblings.Instances > 2 && p.Siblings.Typical(member) == member.Count:
+	case t.Points() > 1 && t.Growth() <= 0 && t.Now() < 10*manyClients:
 		return Info
 	}
 	return Warning
@@ -71,7 +82,7 @@ func (p *Pass) reportUnsharedPools() {
 		}
 		sample := now[family].Sample
 		t := p.Counts(view.Set{sample}).WithCounts(pools)
-		severity := p.unsharedSeverity(t, sample)
+		severity := unsharedSeverity(t)
 		if severity == Latent {
 			continue
 		}
@@ -87,7 +98,7 @@ func (p *Pass) reportUnsharedPools() {
 			f.Site, f.Starter, f.Doing = f.Starter, 0, "where their threads were started"
 		}
 		f.So = leakCost(f.Memory, f.Growth)
-		p.Report(f)
+		p.reportUnshared(t, sample, f)
 	}
 }
 
