@@ -50,6 +50,7 @@ type Input struct {
 type Process struct {
 	Name       string      `json:"name"`
 	Runtime    string      `json:"runtime"`
+	PID        int         `json:"pid,omitzero"`
 	Grouping   []string    `json:"grouping,omitempty"` // why these inputs were taken for one process
 	Tasks      int         `json:"tasks"`              // in the newest snapshot
 	Snapshots  []Snapshot  `json:"snapshots"`

@@ -9,7 +9,7 @@ import (
 
 func summarize(v *view.View, gaps []Gap) Process {
 	p := Process{
-		Name: v.Name, Runtime: runtimeName(v.Runtime), Grouping: v.Grouping,
+		Name: v.Name, Runtime: runtimeName(v.Runtime), PID: v.Runtime.PID, Grouping: v.Grouping,
 		Snapshots: []Snapshot{}, WaitsOn: map[string]int{}, Groups: []Group{}, NotChecked: append([]Gap{}, gaps...),
 	}
 	for _, recording := range v.Recordings {
