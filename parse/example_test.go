@@ -49,8 +49,8 @@ func ExampleFS() {
 	// dumps/cart/2.txt ok
 	// dumps/notes.md skipped
 	// dumps/stock/1.txt ok
-	// dumps/cart 90 [2 files are taken for one process: they are in one folder. 2 snapshots are a series, ordered by their names.]
-	// dumps/stock 12 []
+	// cart 90 [2 files are taken for one process: they are in one folder. 2 snapshots are a series, ordered by their names.]
+	// stock 12 []
 }
 
 func ExamplePaths() {

@@ -94,7 +94,7 @@ func TestBundles(t *testing.T) {
 		"nodes/1/stacks.txt": goDump(1, 2), "nodes/1/stacks_with_labels.txt": goProfile("goroutine", 3), "nodes/1/status.json": `{"ok":true}`,
 		"nodes/2/stacks.txt.gz": gzipped(goDump(1, 9000)), "nodes/2/broken.gz": "\x1f\x8b\x08junk junk junk", "version": "v1 PK\x07\x08 PK\x03",
 	}
-	const want = "%[1]s/nodes/1: 3; %[1]s/nodes/2: 9001"
+	const want = "nodes/1: 3; nodes/2: 9001"
 	deflated := bundle.zip(zip.Deflate)
 	for _, test := range []struct{ name, content, root string }{
 		{"zip", deflated, "input"},
@@ -111,7 +111,7 @@ func TestBundles(t *testing.T) {
 			for _, input := range incident.Inputs {
 				statuses = append(statuses, input.Status)
 			}
-			if got := counts(incident); got != fmt.Sprintf(want, test.root) || fmt.Sprint(statuses) != "[ok ok skipped failed ok skipped]" {
+			if got := counts(incident); got != want || incident.Inputs[0].Path != test.root+"/nodes/1/stacks.txt" || fmt.Sprint(statuses) != "[ok ok skipped failed ok skipped]" {
 				t.Errorf("got %s from %+v", got, incident.Inputs)
 			}
 		})
@@ -135,11 +135,11 @@ func TestPaths(t *testing.T) {
 	}
 	must(os.Mkdir("none", 0o700))
 	for _, test := range []struct{ paths, want, inputs string }{
-		{"a/g.txt", "a/g.txt: 3", "a/g.txt ok true"},
-		{"a/ a/g.txt", "a/g.txt: 3", "a/g.txt ok true"},
+		{"a/g.txt", "g.txt: 3", "a/g.txt ok true"},
+		{"a/ a/g.txt", "g.txt: 3", "a/g.txt ok true"},
 		{"a b", "a: 3; b: 4 5", "a/g.txt ok false b/g.txt ok false b/later.txt ok false"},
-		{"a/g.txt b/g.txt", "a/g.txt: 3; b/g.txt: 4", "a/g.txt ok true b/g.txt ok true"},
-		{"b/later.txt a/g.txt", "b/later.txt: 3 5", "b/later.txt ok true a/g.txt ok true"},
+		{"a/g.txt b/g.txt", "a: 3; b: 4", "a/g.txt ok true b/g.txt ok true"},
+		{"b/later.txt a/g.txt", "b/later.txt: 5; a/g.txt: 3", "b/later.txt ok true a/g.txt ok true"},
 		{"- gone none", "stdin: 2", "stdin ok true gone failed true none skipped true"},
 	} {
 		incident, err := parse.Paths(t.Context(), strings.Fields(test.paths), strings.NewReader(goDump(1, 1)))
@@ -156,7 +156,7 @@ func TestPaths(t *testing.T) {
 func TestFilesReadsAnUpload(t *testing.T) {
 	for _, test := range []struct{ names, want string }{
 		{"g-1.txt g-2.txt", "g-1.txt: 9001 9002"},
-		{"a/g.txt b/g.txt", "a/g.txt: 9001; b/g.txt: 9002"},
+		{"a/g.txt b/g.txt", "a: 9001; b: 9002"},
 		{"g.txt g.txt", "g.txt: 9001; g.txt (2): 9002"},
 	} {
 		var body bytes.Buffer

@@ -1,7 +1,8 @@
 // Package arrange sorts dumps into processes, and the dumps of each process into a series.
 //
-// Where a file lies gives the first guess: one folder is one process. What the dumps hold can
-// overrule it both ways, and each process says in words how it was put together.
+// Where a file lies gives the first guess: one folder is one process, unless the names of its
+// files tell of several. What the dumps hold can overrule it both ways, and each process says in
+// words how it was put together.
 package arrange
 
 import (
@@ -38,9 +39,10 @@ type place struct {
 }
 
 type content struct {
-	digest uint64
-	format string
-	named  time.Time
+	digest  uint64
+	format  string
+	named   time.Time
+	subject string
 }
 
 type original struct {
@@ -54,6 +56,9 @@ func (s *Sorter) Add(piece Piece) {
 	key := content{digest: piece.Digest, format: piece.Format}
 	if newest := piece.Newest(); newest != nil && newest.Time.IsZero() {
 		key.named = timeInPath(piece.Path) // A frozen process prints the same bytes at different times.
+		if len(newest.Tasks) == 0 {
+			key.subject = subjectOf(piece.Path).name // So do idle replicas, in a profile.
+		}
 	}
 	first, seen := p.firsts[key]
 	if seen && first.path != piece.Path {

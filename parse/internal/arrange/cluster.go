@@ -19,6 +19,8 @@ type cluster struct {
 	writer  string
 	named   bool
 
+	subjects map[string]subject // by format
+
 	// A new dump is compared with the first and the latest that show who they are. Comparing it
 	// with all would make a long series quadratic.
 	first, latest *portrait
@@ -38,6 +40,7 @@ type track struct {
 type moment struct {
 	*graph.Snapshot
 	path      string
+	stage     int
 	highestID graph.TaskID // of a full goroutine dump; otherwise zero
 	cut       bool
 	final     bool // the process died with this dump
@@ -45,6 +48,7 @@ type moment struct {
 
 func newCluster(piece Piece) *cluster {
 	c := &cluster{process: piece.Process, paths: []string{piece.Path}, digests: []uint64{piece.Digest}, writer: piece.Writer, named: piece.Named}
+	c.subjects = map[string]subject{piece.Format: subjectOf(piece.Path)}
 	c.first = portray(piece)
 	c.latest = c.first
 	for _, recording := range piece.Recordings {
@@ -62,7 +66,7 @@ func newCluster(piece Piece) *cluster {
 		if len(piece.Snapshots) == 1 && snapshot.Time.IsZero() {
 			snapshot.Time = timeInPath(piece.Path)
 		}
-		t.moments = append(t.moments, &moment{Snapshot: snapshot, path: piece.Path, highestID: highestGoroutine(snapshot), cut: len(piece.Problems) > 0})
+		t.moments = append(t.moments, &moment{Snapshot: snapshot, path: piece.Path, stage: stage(piece.Path), highestID: highestGoroutine(snapshot), cut: len(piece.Problems) > 0})
 	}
 	t.moments[len(t.moments)-1].final = piece.Crash != nil
 	c.tracks, c.process.Snapshots = []*track{t}, nil
@@ -84,8 +88,16 @@ func (c *cluster) continuedBy(next *cluster) bool {
 		len(next.tracks[0].moments[0].Tasks) > 0 && c.conflict(next) == ""
 }
 
-// conflict says why two clusters cannot be one process; it is empty if they can.
+// conflict says why two clusters of one place are not one process; it is empty if they are.
 func (c *cluster) conflict(other *cluster) string {
+	reason := c.contentConflict(other)
+	if reason == "" && c.namedApart(other) && c.kinship(other) == "" {
+		return "their names differ in more than a counter or a time"
+	}
+	return reason
+}
+
+func (c *cluster) contentConflict(other *cluster) string {
 	if reason := runtimeConflict(c.process, other.process); reason != "" {
 		return reason
 	}
@@ -102,7 +114,7 @@ func (c *cluster) kinship(other *cluster) string {
 	}
 	reason := c.latest.kinship(other.first)
 	copied := func(digest uint64) bool { return digest != 0 && slices.Contains(c.digests, digest) }
-	if reason == "" || slices.ContainsFunc(other.digests, copied) || c.conflict(other) != "" {
+	if reason == "" || slices.ContainsFunc(other.digests, copied) || c.contentConflict(other) != "" {
 		return ""
 	}
 	return reason
@@ -129,6 +141,11 @@ func (c *cluster) absorb(other *cluster) {
 	for _, file := range other.paths {
 		if !slices.Contains(c.paths, file) {
 			c.paths = append(c.paths, file)
+		}
+	}
+	for format, theirs := range other.subjects {
+		if c.subjects[format].name == "" {
+			c.subjects[format] = theirs
 		}
 	}
 	c.digests = append(c.digests, other.digests...)

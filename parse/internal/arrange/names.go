@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"taskdump/parse/internal/stamp"
@@ -75,14 +76,15 @@ func likeness(a, b string) int {
 	return 2 * n
 }
 
-// timeless takes out of a folder's path what only says when it was captured: a time, or an interval
-// number such as 0003. Folders that differ in nothing else are moments, not processes.
+// timeless takes out of a folder's path what only says when it was captured: a time, a word such
+// as "before", or an interval number such as 0003. Folders that differ in nothing else are moments,
+// not processes.
 func timeless(folder string) string {
 	var kept []string
 	for name := range strings.SplitSeq(folder, "/") {
 		at, rest := stamp.Cut(name)
 		interval := len(name) >= 4 && name[0] == '0' && strings.Trim(name, digits) == ""
-		if !interval && (at.IsZero() || rest != "") {
+		if !interval && !among(folderMoments, strings.ToLower(name)) && (at.IsZero() || rest != "") {
 			kept = append(kept, rest)
 		}
 	}
@@ -91,29 +93,63 @@ func timeless(folder string) string {
 
 // names gives each cluster the shortest of pod, folder and file that no other has.
 func names(clusters []*cluster) []string {
-	names := make([]string, len(clusters))
-	choices := []func(c *cluster) string{
-		func(c *cluster) string { return cmp.Or(c.writer, c.folder()) },
-		func(c *cluster) string { return strings.TrimSpace(c.paths[0] + " " + c.writer) },
-	}
-	uses := map[string]int{"": 2}
-	for _, choose := range choices {
-		next := map[string]int{}
-		for i, c := range clusters {
-			if uses[names[i]] > 1 {
-				names[i] = choose(c)
-			}
-			next[names[i]]++
+	type label struct{ path, writer string }
+	labels, uses := make([]label, len(clusters)), map[label]int{}
+	for i, c := range clusters {
+		if labels[i].writer = c.writer; c.writer == "" {
+			labels[i].path = c.folder()
 		}
-		uses = next
+		uses[labels[i]]++
 	}
-	seen := map[string]int{}
+	var paths []*string
+	for i, c := range clusters {
+		if uses[labels[i]] > 1 {
+			labels[i].path = c.paths[0]
+		}
+		if labels[i].path != "" {
+			paths = append(paths, &labels[i].path)
+		}
+	}
+	shorten(paths)
+	names, total, seen := make([]string, len(clusters)), map[string]int{}, map[string]int{}
+	for i, l := range labels {
+		names[i] = strings.TrimSpace(l.path + " " + l.writer)
+		total[names[i]]++
+	}
 	for i, name := range names {
-		if seen[name]++; uses[name] > 1 {
+		if seen[name]++; total[name] > 1 {
 			names[i] = fmt.Sprintf("%s (%d)", name, seen[name])
 		}
 	}
 	return names
+}
+
+// shorten takes from paths the elements with which all of them begin or end. A bare number keeps
+// the folder before it, as in nodes/3.
+func shorten(paths []*string) {
+	if len(paths) == 0 {
+		return
+	}
+	elements := make([][]string, len(paths))
+	for i, p := range paths {
+		elements[i] = strings.Split(*p, "/")
+	}
+	front, back := 0, 0
+	shared := func(at func(e []string) string) bool {
+		return !slices.ContainsFunc(elements, func(e []string) bool { return len(e) <= front+back+1 || at(e) != at(elements[0]) })
+	}
+	for shared(func(e []string) string { return e[front] }) {
+		front++
+	}
+	for shared(func(e []string) string { return e[len(e)-1-back] }) {
+		back++
+	}
+	if front > 0 && strings.Trim(elements[0][front], digits) == "" {
+		front--
+	}
+	for i, e := range elements {
+		*paths[i] = strings.Join(e[front:len(e)-back], "/")
+	}
 }
 
 // folder returns the deepest folder that holds all of c's files, or its first file if that says more.

@@ -10,7 +10,7 @@ import (
 // sort puts a track in time order, and says by what. File times are never used: a copy resets them.
 func (t *track) sort() string {
 	by := "their names"
-	slices.SortStableFunc(t.moments, func(a, b *moment) int { return Compare(a.path, b.path) })
+	slices.SortStableFunc(t.moments, byName)
 	if t.moments[0].path == t.moments[len(t.moments)-1].path {
 		return "their place in the file"
 	}
@@ -27,6 +27,9 @@ func (t *track) sort() string {
 	}
 	return by
 }
+
+// byName orders a series by words such as "before" and "after", and then naturally.
+func byName(a, b *moment) int { return cmp.Or(cmp.Compare(a.stage, b.stage), Compare(a.path, b.path)) }
 
 func moveLast(moments []*moment, i int) []*moment {
 	m := moments[i]

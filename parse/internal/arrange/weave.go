@@ -85,7 +85,7 @@ func (l *timeline) add(more []*moment) {
 
 // insert merges moments that are in order into the timeline.
 func (l *timeline) insert(more []*moment) {
-	compare, by := func(a, b *moment) int { return Compare(a.path, b.path) }, "their names"
+	compare, by := byName, "their names"
 	if timed(l.moments) && timed(more) {
 		compare, by = byTime, "their times"
 	}
