@@ -135,7 +135,7 @@ func (p *Pass) runsTimedOutTest(c *view.Cohort) bool {
 func (p *Pass) reportAllAsleep() {
 	asleep := p.Where(func(c *view.Cohort) bool { return !c.Idle })
 	f := Finding{
-		Kind: Deadlock, Severity: Critical, Proved: true, Firm: true, Stalled: p.Cohorts, Tasks: asleep.Count(),
+		Kind: Deadlock, Severity: Critical, Proved: true, Firm: true, Stalled: p.Cohorts,
 		Title: "All goroutines are asleep",
 		Why:   []string{"the runtime found every goroutine blocked, with no timer or I/O pending"},
 		So:    "the runtime ended the process",

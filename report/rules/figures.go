@@ -17,6 +17,10 @@ const longWait graph.Seconds = 3 * 60
 // crowd is how many waiters make a queue worth a warning on the word of one snapshot.
 const crowd = 12
 
+// fewestArrivals is how many new waiters give a rate. Workers that take turns at a lock come back
+// with the same ids, and would seem to have waited throughout.
+const fewestArrivals = 5
+
 func growthOf(t view.Trend) *Growth {
 	if t.Points() < 2 || t.Growth() <= 0 {
 		return nil
@@ -54,7 +58,7 @@ func (p *Pass) asQueue(f Finding, waiters view.Set, resource string) Finding {
 	switch {
 	case t.Frozen():
 		f.So += "; none has got through"
-	case t.Tracked && t.Arrived > 0 && t.Lasting[t.Points()-2] > 0:
+	case t.Tracked && t.Arrived >= fewestArrivals && t.Lasting[t.Points()-2] > 0:
 		// Little's law. It needs the arrivals, which are all seen only if waits outlast the gaps between dumps.
 		intervals := float64(t.Now()) / (float64(t.Arrived) / float64(t.Points()-1))
 		if f.Wait = seconds(intervals * t.Span().Seconds() / float64(t.Points()-1)); f.Wait > 0 {

@@ -220,7 +220,11 @@ func (p *Pass) reportReentry(q *view.LockQueue, nested *view.Cohort, clue view.C
 	case nested.Wait == graph.WaitReadLock:
 		f.Title = fmt.Sprintf("%s takes a read lock again while a writer waits", p.Short(nested.Site))
 		f.Fix = "Take the read lock once: a waiting writer keeps new readers out, even one that already holds the lock."
-	case q.Locks > 1 && len(q.Waiters) > 1 && clue == view.PastTheWait:
+	case q.Locks > 1 && len(q.Waiters) > 1 && clue == view.PastTheWait, p.isJVM() && nested.WaitsOn(graph.WaitLock, graph.WaitMonitor):
+		// The JVM's locks are reentrant, so there this must be another lock.
+		if others := q.Waiters.Where(func(c *view.Cohort) bool { return p.Enclosing(c.Site) != p.Enclosing(nested.Site) }); len(others) > 0 {
+			f.Why = append(f.Why, "the other lock may be held by the waiter at "+p.at(others[len(others)-1].Site))
+		}
 		f.Title = fmt.Sprintf("%s takes a second lock while it holds one that others need first", p.Short(nested.Site))
 		f.Fix = lockOrderFix
 	}
