@@ -5,19 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Decode reads a report from its JSON form, as this release or any earlier one wrote it.
 func Decode(r io.Reader) (*Report, error) {
 	var report Report
-	err := json.NewDecoder(r).Decode(&report)
+	// PowerShell's > saves UTF-16, and some editors add a byte order mark.
+	err := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop))).Decode(&report)
 	switch {
 	case report.Schema > Schema:
 		return nil, fmt.Errorf("the report has schema %d, from a newer taskdump; this one reads up to %d", report.Schema, Schema)
 	case err != nil:
 		return nil, fmt.Errorf("it is not a report from --format json: %w", err)
-	case report.Schema < 1 || report.Findings == nil:
-		return nil, errors.New("it is not a report from --format json: it has no schema or no findings")
+	case report.Schema < 1 || report.Findings == nil || report.Processes == nil:
+		return nil, errors.New("it is not a report from analyze --format json: it lacks schema, processes or findings")
 	}
 	return &report, nil
 }
@@ -45,7 +49,11 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	r.HasBaseline, r.Gone = true, nil
 	for i := range baseline.Findings {
 		if f := &baseline.Findings[i]; before[f.ID] >= Warning {
-			r.Gone = append(r.Gone, Gone{f.ID, f.Kind, f.Title, f.Site})
+			gone := Gone{f.ID, f.Kind, f.Title, f.Site}
+			if r.Redacted && !baseline.Redacted {
+				gone = gone.redacted()
+			}
+			r.Gone = append(r.Gone, gone)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func Diagnose(process *graph.Process, options Options) *Diagnosis {
 	if options.Redact {
 		r := Report{Processes: []Process{d.Process}}
 		r.redactPaths()
-		d.Process, d.Census.Program = r.Processes[0], withoutHome(d.Census.Program)
+		d.Process, d.Census.Program = r.Processes[0], WithoutHome(d.Census.Program)
 	}
 	return d
 }

@@ -2,19 +2,25 @@ package report
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 
 	"taskdump/report/internal/view"
 )
 
-// homePattern matches a home folder on Linux, macOS or Windows, up to and including the user's name.
+// homePattern matches a user's name in a path on Linux, macOS or Windows, or in Bazel's cache. A
+// folder "users" is more often the application's, so in small letters it counts only at a drive's root.
 var homePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)((?:^|[/\\\s])(?:home|users|documents and settings)[/\\])([^/\\]+)`)
+	return regexp.MustCompile(`((?:^|[/\\\s])(?:home|Users|Documents and Settings)[/\\]+|(?i:(?:^|:|\s|/mnt/\w)[/\\]+users[/\\]+)|/_bazel_)([^/\\:;"]+)`)
 })
 
-func withoutHome(text string) string {
+// WithoutHome puts a stand-in for the user's name in any path in text.
+func WithoutHome(text string) string {
 	return homePattern().ReplaceAllStringFunc(text, func(home string) string {
 		parts := homePattern().FindStringSubmatch(home)
+		if strings.HasSuffix(parts[2], ".go") { // It is a file of a package called home.
+			return home
+		}
 		return parts[1] + view.StandIn(view.User, parts[2])
 	})
 }
@@ -24,17 +30,17 @@ func (r *Report) redactPaths() {
 	each := func(texts []string) []string {
 		var redacted []string
 		for _, text := range texts {
-			redacted = append(redacted, withoutHome(text))
+			redacted = append(redacted, WithoutHome(text))
 		}
 		return redacted
 	}
 	for i := range r.Inputs {
 		input := &r.Inputs[i]
-		input.Path, input.Message = withoutHome(input.Path), withoutHome(input.Message)
+		input.Path, input.Message = WithoutHome(input.Path), WithoutHome(input.Message)
 	}
 	for i := range r.Processes {
 		p := &r.Processes[i]
-		p.Name, p.Grouping = withoutHome(p.Name), each(p.Grouping)
+		p.Name, p.Grouping = WithoutHome(p.Name), each(p.Grouping)
 		for j := range p.Snapshots {
 			p.Snapshots[j].Sources = each(p.Snapshots[j].Sources)
 		}
@@ -45,7 +51,17 @@ func (r *Report) redactPaths() {
 	for i := range r.Findings {
 		for j := range r.Findings[i].Instances {
 			instance := &r.Findings[i].Instances[j]
-			instance.Process = withoutHome(instance.Process)
+			instance.Process = WithoutHome(instance.Process)
 		}
 	}
+}
+
+// redacted is what a redacted report may say of a finding from a baseline that is not redacted.
+// The title goes, since it can quote a name.
+func (g Gone) redacted() Gone {
+	g.Site.Function, g.Site.File = WithoutHome(g.Site.Function), WithoutHome(g.Site.File)
+	if g.Title = "A finding of the kind " + string(g.Kind); g.Site.Function != "" {
+		g.Title += " in " + g.Site.Function
+	}
+	return g
 }

@@ -5,71 +5,130 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"taskdump/graph"
 	"taskdump/report/internal/view"
 )
 
-// sourceContext is how many lines are shown on each side of a site.
-const sourceContext = 3
+const (
+	sourceContext  = 3       // the lines shown on each side of a site
+	maxSourceLine  = 240     // bytes; generated code has longer lines
+	maxSourceBytes = 8 << 20 // of one file
+)
 
-// AttachSource gives each finding the lines around its site, if sources holds that file.
+// AttachSource gives each finding the lines around its site; see [FindSource].
+func (r *Report) AttachSource(sources fs.FS) (found int, err error) {
+	wanted := make([]WantedSource, len(r.Findings))
+	for i := range r.Findings {
+		wanted[i] = WantedSource{r.Findings[i].Site, &r.Findings[i].Source}
+	}
+	return FindSource(sources, wanted)
+}
+
+// A WantedSource asks for the lines around a site.
+type WantedSource struct {
+	Site Frame
+	Into **Source
+}
+
+// FindSource fills in the sources that it finds, and returns their number. It opens only files that
+// it came upon in sources, never a path from a dump.
 //
-// A dump names a file by its path on the build machine, or on the JVM by its bare name. The file
-// that shares the most trailing folders with that path, or with the class's package, is taken; if
-// two share as many, neither is, since the wrong code misleads more than none.
-func (r *Report) AttachSource(sources fs.FS) error {
-	candidates := map[string][]string{} // by base name
-	for i := range r.Findings {
-		if site := r.Findings[i].Site; site.File != "" && site.Line > 0 {
-			candidates[path.Base(sitePath(site))] = nil
+// A dump names a file by its path on the build machine, or on the JVM by its bare name. Of the files
+// with that name that hold the function, the one that shares the most trailing folders with that
+// path, or with the class's package, is taken. If two share as many, neither is, since the wrong
+// code misleads more than none.
+func FindSource(sources fs.FS, wanted []WantedSource) (found int, err error) {
+	tree := sourceTree{FS: sources, named: map[string][]string{}, lines: map[string][]string{}}
+	for _, w := range wanted {
+		tree.named[path.Base(sitePath(w.Site))] = nil
+	}
+	if err := fs.WalkDir(sources, ".", tree.note); err != nil {
+		return 0, err
+	}
+	known := map[Frame]*Source{}
+	for _, w := range wanted {
+		if _, ok := known[w.Site]; !ok {
+			known[w.Site] = tree.around(w.Site)
+		}
+		if *w.Into = known[w.Site]; *w.Into != nil {
+			found++
 		}
 	}
-	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil && name == ".":
-			return err
-		case err != nil || entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		}
-		if paths, wanted := candidates[entry.Name()]; wanted && entry.Type().IsRegular() {
-			candidates[entry.Name()] = append(paths, name)
-		}
-		return nil
-	})
-	if err != nil {
+	return found, nil
+}
+
+type sourceTree struct {
+	fs.FS
+	named map[string][]string // the paths of the files with each name that is wanted
+	lines map[string][]string // by path
+}
+
+func (t sourceTree) note(name string, entry fs.DirEntry, err error) error {
+	switch {
+	case err != nil && name == ".":
 		return err
+	case err != nil || entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules"):
+		return fs.SkipDir
 	}
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		wanted := sitePath(f.Site)
-		file, shared := closest(wanted, candidates[path.Base(wanted)])
-		if file == "" || f.Site.Line == 0 {
-			continue
-		}
-		content, err := fs.ReadFile(sources, file)
-		if err != nil {
-			return err
-		}
-		// A name alone may be a coincidence, such as a library's server.go and the application's.
-		if shared > 1 || declares(string(content), f.Site) {
-			f.Source = around(file, string(content), f.Site.Line)
-		}
+	if paths, wanted := t.named[entry.Name()]; wanted && entry.Type().IsRegular() {
+		t.named[entry.Name()] = append(paths, name)
 	}
 	return nil
+}
+
+// read returns no lines for a file that is unreadable or vast; the report is still worth having.
+func (t sourceTree) read(file string) []string {
+	if _, ok := t.lines[file]; !ok {
+		t.lines[file] = nil
+		if info, err := fs.Stat(t.FS, file); err == nil && info.Size() <= maxSourceBytes {
+			content, _ := fs.ReadFile(t.FS, file)
+			code := strings.ReplaceAll(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n", "\n")
+			t.lines[file] = strings.Split(strings.TrimSuffix(code, "\n"), "\n")
+		}
+	}
+	return t.lines[file]
+}
+
+func (t sourceTree) around(site Frame) *Source {
+	wanted := sitePath(site)
+	file := closest(wanted, slices.DeleteFunc(slices.Clone(t.named[path.Base(wanted)]), func(file string) bool {
+		return !holds(t.read(file), site)
+	}))
+	if file == "" {
+		return nil
+	}
+	first, lines := max(site.Line-sourceContext, 1), t.read(file)
+	source := &Source{File: file, FirstLine: first}
+	for _, line := range lines[first-1 : min(site.Line+sourceContext, len(lines))] {
+		if end := maxSourceLine; len(line) > end {
+			for end > 0 && !utf8.RuneStart(line[end]) {
+				end--
+			}
+			line = line[:end] + "…"
+		}
+		source.Lines = append(source.Lines, line)
+	}
+	return source
 }
 
 // sitePath returns the file of a frame, under its package's folders if the dump gives none.
 func sitePath(site Frame) string {
 	file := strings.ReplaceAll(site.File, `\`, "/")
-	if parts := strings.Split(site.Function, "."); !strings.Contains(file, "/") && len(parts) > 2 {
-		return path.Join(append(parts[:len(parts)-2], file)...)
+	if strings.Contains(file, "/") {
+		return file
 	}
-	return file
+	return path.Join(strings.ReplaceAll(javaPackage(site), ".", "/"), file)
 }
 
-func closest(wanted string, files []string) (best string, most int) {
-	want := strings.Split(wanted, "/")
+func javaPackage(site Frame) string {
+	parts := strings.Split(site.Function, ".")
+	return strings.Join(parts[:max(len(parts)-2, 0)], ".")
+}
+
+func closest(wanted string, files []string) (best string) {
+	want, most := strings.Split(wanted, "/"), 0
 	slices.Reverse(want)
 	for _, file := range files {
 		have := strings.Split(file, "/")
@@ -83,24 +142,55 @@ func closest(wanted string, files []string) (best string, most int) {
 			best = ""
 		}
 	}
-	return best, most
+	return best
 }
 
-// declares reports whether the code names the function, or the one that a closure lies in.
-func declares(code string, site Frame) bool {
-	family := graph.JVM
+// holds reports whether lines can be the code that was running. A file's name may be a coincidence,
+// as with net/http's server.go and the application's, and the code may have changed since.
+func holds(lines []string, site Frame) bool {
+	if site.Line < 1 || site.Line > len(lines) {
+		return false
+	}
 	if path.Ext(site.File) == ".go" {
-		family = graph.Go
+		return liesInFunc(lines[:site.Line], lastName(view.Enclosing(graph.Go, site.Function)))
 	}
-	enclosing := view.Enclosing(family, site.Function)
-	return strings.Contains(code, enclosing[strings.LastIndexByte(enclosing, '.')+1:])
+	declared := ""
+	for _, line := range lines {
+		if name, ok := strings.CutPrefix(line, "package "); ok {
+			name, _, _ = strings.Cut(name, "//")
+			declared = strings.ReplaceAll(strings.Trim(name, "; \t"), "`", "")
+			break
+		}
+	}
+	return declared == javaPackage(site) && namesMethod(lines[:site.Line], lastName(view.Enclosing(graph.JVM, site.Function)))
 }
 
-func around(file, code string, line int) *Source {
-	lines := strings.Split(strings.TrimSuffix(strings.ReplaceAll(code, "\r\n", "\n"), "\n"), "\n")
-	if line > len(lines) {
-		return nil // It is not the code that was running.
+func lastName(function string) string {
+	function = strings.TrimSuffix(function, "[...]")
+	return function[strings.LastIndexByte(function, '.')+1:]
+}
+
+// liesInFunc reports whether the last of the lines is in the Go function with that name.
+func liesInFunc(lines []string, name string) bool {
+	for i, line := range slices.Backward(lines) {
+		switch {
+		case strings.HasPrefix(line, "func "):
+			return strings.Contains(line, " "+name+"(") || strings.Contains(line, " "+name+"[")
+		case strings.HasPrefix(line, "var "):
+			return name == "init" || name == "" // A closure in a variable is init.func1, and was glob..func1.
+		case line == "}" && i < len(lines)-1:
+			return false
+		}
 	}
-	first := max(line-sourceContext, 1)
-	return &Source{File: file, FirstLine: first, Lines: slices.Clone(lines[first-1 : min(line+sourceContext, len(lines))])}
+	return false
+}
+
+// namesMethod reports whether the lines name a JVM method, or it is one that the compiler named.
+func namesMethod(lines []string, name string) bool {
+	name, _, _ = strings.Cut(name, "-") // Kotlin adds a hash for value classes.
+	if slices.Contains([]string{"<init>", "<clinit>", "static", "new", "invoke", "invokeSuspend", "emit"}, name) {
+		return true
+	}
+	property := strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(name, "get"), "set"))
+	return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), property) })
 }

@@ -99,9 +99,9 @@ func waitName(c *view.Cohort) string {
 func frameOf(v *view.View, id graph.FrameID) Frame {
 	frame := Frame(v.Symbols.Frame(id))
 	if v.Redacts() {
-		frame.File = withoutHome(frame.File)
+		frame.File = WithoutHome(frame.File)
 		if strings.HasPrefix(frame.Function, "_/") { // Go names a package outside any module by its folder.
-			frame.Function = withoutHome(frame.Function)
+			frame.Function = WithoutHome(frame.Function)
 		}
 	}
 	return frame

@@ -64,7 +64,7 @@ func (s *sourceFlag) attach(r *report.Report) error {
 	if s.root == nil {
 		return nil
 	}
-	if err := r.AttachSource(s.root.FS()); err != nil {
+	if _, err := r.AttachSource(s.root.FS()); err != nil {
 		return fmt.Errorf("--source %s: %w", s.dir, err)
 	}
 	return nil

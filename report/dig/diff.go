@@ -1,0 +1,243 @@
+package dig
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"taskdump/report"
+	"taskdump/report/internal/words"
+)
+
+// A Diff is what changed from one report to another. Of a series it compares the newest snapshots,
+// and of a fleet the sums over all processes.
+type Diff struct {
+	Schema   int  `json:"schema"`
+	Redacted bool `json:"redacted,omitzero"`
+	Before   Side `json:"before"`
+	After    Side `json:"after"`
+
+	// Followed counts the processes that both sides show, whose tasks were followed by their ids.
+	Followed int `json:"followed"`
+
+	Findings []FindingChange `json:"findings"` // new ones first, gone ones last
+	Groups   []GroupChange   `json:"groups"`   // one page of them: the greatest change first, idle ones last
+	Waits    []WaitChange    `json:"waits"`    // the same page of the recorded waits, if both sides have any
+
+	Page       Page     `json:"page"`
+	MoreGroups int      `json:"more_groups"`
+	MoreWaits  int      `json:"more_waits"`
+	Notes      []string `json:"notes"` // how the sides were compared, and what could not be
+}
+
+// A Side is one of the two reports.
+type Side struct {
+	Name      string        `json:"name"`
+	Runtime   string        `json:"runtime"`
+	Processes int           `json:"processes"`
+	Tasks     int           `json:"tasks"`
+	Time      time.Time     `json:"time,omitzero"`      // of the newest snapshot
+	Window    time.Duration `json:"window_ns,omitzero"` // the longest recording
+}
+
+// A Change says how something differs from before.
+type Change string
+
+// The changes of a group or a recorded wait.
+const (
+	Appeared Change = "appeared"
+	Grew     Change = "grew"
+	Same     Change = "same"
+	Shrank   Change = "shrank"
+	Gone     Change = "gone"
+)
+
+// The changes of a finding, beside [Gone].
+const (
+	New   Change = "new" // it was not there, or was a mere hint
+	Known Change = "known"
+)
+
+// A FindingChange is a finding of either side, described as the later one has it.
+type FindingChange struct {
+	Change Change `json:"change"`
+	Finding
+	Before int            `json:"before"` // its tasks
+	After  int            `json:"after"`
+	Source *report.Source `json:"source,omitempty"`
+}
+
+// A GroupChange counts the tasks that do the same thing in one function. Lines and the numbering of
+// closures are ignored, since they differ between builds.
+type GroupChange struct {
+	Change Change `json:"change"`
+	Before int    `json:"before"`
+	After  int    `json:"after"`
+
+	// Stayed counts the very same tasks with the very same stack on both sides; it is nil if no task
+	// could be followed. Stuck says that they are not just workers at rest: they are blocked, have
+	// waited all the while, or are part of a finding.
+	Stayed *int `json:"stayed"`
+	Stuck  bool `json:"stuck,omitzero"`
+
+	Kind           string        `json:"kind"`
+	State          string        `json:"state"`
+	WaitsOn        string        `json:"waits_on"`
+	Idle           bool          `json:"idle,omitzero"`
+	Unstarted      bool          `json:"unstarted,omitzero"`
+	MaxWaitSeconds int           `json:"max_wait_seconds,omitzero"` // after
+	Site           *report.Frame `json:"site"`                      // after, unless it is gone
+}
+
+// A WaitChange is the time that one function spent in recorded waits of one event.
+type WaitChange struct {
+	Change Change        `json:"change"` // of the share of the time recorded, if both sides give that
+	Event  string        `json:"event"`
+	Before time.Duration `json:"before_ns"`
+	After  time.Duration `json:"after_ns"`
+	Site   *report.Frame `json:"site"`
+}
+
+// Compare says what changed. Tasks are followed, and recorded waits compared, only if both reports
+// were made with [report.Options.Detail]. Both or neither must be redacted.
+func Compare(before, after *report.Report, page Page) *Diff {
+	d := &Diff{
+		Schema: report.Schema, Redacted: after.Redacted, Before: sideOf(before), After: sideOf(after), Page: page,
+		Findings: compareFindings(before, after),
+	}
+	var n notebook
+	groups, waits := []GroupChange{}, []WaitChange{}
+	switch was, is := has(before, hasSnapshot), has(after, hasSnapshot); {
+	case was && is:
+		groups = d.compareGroups(before, after, &n)
+	case was || is:
+		n.say(true, "Only one side has a dump of tasks, so tasks are not compared.")
+	}
+	// A recording with no waits is news too: it is how a mended pin looks.
+	recorded := func(p *report.Process) bool { return len(p.Recordings) > 0 && p.Detail != nil }
+	switch was, is := has(before, recorded), has(after, recorded); {
+	case was && is:
+		waits = d.compareWaits(before, after)
+	case was || is:
+		n.say(true, "Only one side has recorded waits, so they are not compared.")
+	}
+	d.Groups, d.MoreGroups = paged(groups, page)
+	d.Waits, d.MoreWaits = paged(waits, page)
+	n.say(d.Before.Processes != d.After.Processes, "The counts are sums over "+words.Count(d.Before.Processes, "process")+
+		" before and "+words.Number(d.After.Processes)+" after.")
+	n.say(!d.After.Time.IsZero() && d.After.Time.Before(d.Before.Time), "The second side is the older one.")
+	d.noteUnchecked(before, after, &n)
+	d.Notes = slices.Concat([]string{}, n, losses(before), losses(after))
+	return d
+}
+
+func has(r *report.Report, test func(*report.Process) bool) bool {
+	return slices.ContainsFunc(r.Processes, func(p report.Process) bool { return test(&p) })
+}
+
+func paged[T any](items []T, page Page) (shown []T, more int) {
+	from, to := page.bounds(len(items))
+	return items[from:to], len(items) - to
+}
+
+func sideOf(r *report.Report) Side {
+	side := Side{Name: words.Count(len(r.Processes), "process"), Processes: len(r.Processes)}
+	var runtimes []string
+	for i := range r.Processes {
+		p := &r.Processes[i]
+		if side.Tasks += p.Tasks; len(r.Processes) == 1 {
+			side.Name = p.Name
+		}
+		if !slices.Contains(runtimes, p.Runtime) {
+			runtimes = append(runtimes, p.Runtime)
+		}
+		if last := len(p.Snapshots) - 1; last >= 0 && p.Snapshots[last].Time.After(side.Time) {
+			side.Time = p.Snapshots[last].Time
+		}
+		for _, recording := range p.Recordings {
+			side.Window = max(side.Window, recording.Window)
+		}
+	}
+	side.Runtime = words.List(runtimes, 3)
+	return side
+}
+
+// compareFindings leaves out hints that have gone, as a baseline does.
+func compareFindings(before, after *report.Report) []FindingChange {
+	marked := report.Report{Findings: slices.Clone(after.Findings)}
+	marked.ApplyBaseline(before)
+	earlier := make(map[string]*report.Finding, len(before.Findings))
+	for i := range before.Findings {
+		earlier[before.Findings[i].ID] = &before.Findings[i]
+	}
+	var fresh, known, gone []FindingChange
+	for i := range marked.Findings {
+		f := &marked.Findings[i]
+		change := FindingChange{Change: New, Finding: brief(f), After: f.Tasks}
+		if old := earlier[f.ID]; old != nil {
+			change.Before = old.Tasks
+		}
+		if f.Known {
+			change.Change = Known
+			known = append(known, change)
+		} else {
+			fresh = append(fresh, change)
+		}
+	}
+	for _, g := range marked.Gone {
+		gone = append(gone, FindingChange{Change: Gone, Finding: brief(earlier[g.ID]), Before: earlier[g.ID].Tasks})
+	}
+	return append([]FindingChange{}, slices.Concat(fresh, known, gone)...)
+}
+
+// noteUnchecked keeps a finding from seeming mended, or new, when one side only lacks the evidence.
+func (d *Diff) noteUnchecked(before, after *report.Report, n *notebook) {
+	for _, side := range [...]struct {
+		change       Change
+		name         string
+		lacks, other *report.Report
+	}{{Gone, "second", after, before}, {New, "first", before, after}} {
+		if slices.ContainsFunc(d.Findings, func(f FindingChange) bool { return f.Change == side.change }) {
+			others := unchecked(side.other)
+			only := slices.DeleteFunc(unchecked(side.lacks), func(what string) bool { return slices.Contains(others, what) })
+			n.say(len(only) > 0, "A finding may be "+string(side.change)+" only because the "+side.name+" side cannot show "+strings.Join(only, "; ")+".")
+		}
+	}
+}
+
+func unchecked(r *report.Report) []string {
+	var all []string
+	for i := range r.Processes {
+		for _, gap := range r.Processes[i].NotChecked {
+			for what := range strings.SplitSeq(gap.What, "; ") {
+				if !slices.Contains(all, what) {
+					all = append(all, what)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// Worst returns the highest severity of any new finding, or zero if there is none.
+func (d *Diff) Worst() report.Severity {
+	var worst report.Severity
+	for _, f := range d.Findings {
+		if f.Change == New {
+			worst = max(worst, f.Severity)
+		}
+	}
+	return worst
+}
+
+// AttachSource gives the findings of the later side the lines around their sites.
+func (d *Diff) AttachSource(sources fs.FS) (found int, err error) {
+	var wanted []report.WantedSource
+	for i := range d.Findings {
+		if f := &d.Findings[i]; f.Change != Gone {
+			wanted = append(wanted, report.WantedSource{Site: f.Site, Into: &f.Source})
+		}
+	}
+	return report.FindSource(sources, wanted)
+}

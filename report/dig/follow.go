@@ -1,0 +1,208 @@
+package dig
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"taskdump/report"
+	"taskdump/report/internal/words"
+)
+
+// follow finds the processes that both reports show, and tells of each of their later stacks how
+// many tasks had it before too. It returns the number of those processes.
+func follow(before, after *report.Report, n *notebook, stayed func(p *report.Process, stack *report.Stack, tasks int, stuck bool)) int {
+	alarming := map[string]bool{}
+	for i := range after.Findings {
+		alarming[after.Findings[i].ID] = after.Findings[i].Severity >= report.Warning
+	}
+	followed, reason := 0, "no process has the same name on both sides"
+	for _, pair := range pairs(before, after) {
+		if why := pair.whyApart(); why != "" {
+			reason = why
+			continue
+		}
+		followed++
+		p := pair.after
+		for i, stay := range pair.stays() {
+			stack := &p.Detail.Stacks[i]
+			g := &p.Groups[stack.Group]
+			blamed := slices.ContainsFunc(slices.Concat(stack.CauseOf, stack.VictimOf), func(id string) bool { return alarming[id] })
+			if stay.tasks > 0 {
+				stayed(p, stack, stay.tasks, blamed || !g.Idle && (g.State == "blocked" || stay.waitedOn))
+			}
+		}
+	}
+	n.say(followed == 0, "Single tasks are not followed: "+reason+".")
+	n.say(followed > 0 && followed < len(after.Processes), fmt.Sprintf("Single tasks are followed in only %s of %s.",
+		words.Number(followed), words.Count(len(after.Processes), "process")))
+	return followed
+}
+
+// A pair is two sights of what may be one process.
+type pair struct {
+	before, after *report.Process
+	earlier       []int32 // for each later task, the earlier one with its id, or -1
+}
+
+// pairs goes by the last part of a name, as in monday/pod-1 and tuesday/pod-1, unless there is no choice.
+func pairs(before, after *report.Report) []*pair {
+	if len(before.Processes) == 1 && len(after.Processes) == 1 {
+		return []*pair{{before: &before.Processes[0], after: &after.Processes[0]}}
+	}
+	byName := map[string]*report.Process{}
+	for i := range before.Processes {
+		byName[path.Base(before.Processes[i].Name)] = &before.Processes[i]
+	}
+	var all []*pair
+	for i := range after.Processes {
+		if p := &after.Processes[i]; byName[path.Base(p.Name)] != nil {
+			all = append(all, &pair{before: byName[path.Base(p.Name)], after: p})
+		}
+	}
+	return all
+}
+
+// whyApart says why the tasks cannot be followed. It is empty if they share ids, and nothing shows
+// that those come from two runs.
+func (p *pair) whyApart() string {
+	a, b := p.before, p.after
+	switch {
+	case a.Detail == nil || b.Detail == nil:
+		return "a saved report does not list them"
+	case isGo(a) != isGo(b) || differ(release(a), release(b)):
+		return "the two sides run on different runtimes"
+	case differ(a.PID, b.PID):
+		return "the pids differ, so these are two processes"
+	case a.Detail.Tasks.Len() == 0 || b.Detail.Tasks.Len() == 0:
+		return "a profile only counts them"
+	}
+	shared, strangers := p.link()
+	// A cut dump can spoil a task, and a coroutine's id is a hash that two can share.
+	const tolerance = 50
+	switch {
+	case shared == 0:
+		return "no task id is on both sides"
+	case strangers*tolerance > shared:
+		return "the same ids belong to different tasks, so these are two processes"
+	}
+	return ""
+}
+
+func differ[T comparable](a, b T) bool {
+	var unknown T
+	return a != b && a != unknown && b != unknown
+}
+
+// release returns the runtime's major version, which all formats spell alike, or "".
+func release(p *report.Process) string {
+	_, version, _ := strings.Cut(p.Runtime, " ")
+	return strings.TrimSuffix(version, strings.TrimLeft(version, "0123456789"))
+}
+
+// Coroutines and threads number themselves apart.
+type taskKey struct {
+	id        uint64
+	coroutine bool
+}
+
+func taskOf(p *report.Process, i int) (taskKey, *report.Stack) {
+	stack := &p.Detail.Stacks[p.Detail.Tasks.Stack[i]]
+	return taskKey{p.Detail.Tasks.ID[i], p.Groups[stack.Group].Kind == "coroutine"}, stack
+}
+
+// goBatch is how many goroutine ids a processor takes at once, to hand them out in order.
+const goBatch = 16
+
+// link matches tasks by id. Strangers are later tasks that no run of the earlier process could have.
+func (p *pair) link() (shared, strangers int) {
+	was, is := &p.before.Detail.Tasks, &p.after.Detail.Tasks
+	byID, highestOfBatch := make(map[taskKey]int32, was.Len()), map[uint64]uint64{}
+	for i, id := range was.ID {
+		if key, _ := taskOf(p.before, i); id != 0 {
+			byID[key] = int32(i)
+		}
+		if id != 0 && isGo(p.before) {
+			highestOfBatch[(id-1)/goBatch] = max(highestOfBatch[(id-1)/goBatch], id)
+		}
+	}
+	p.earlier = make([]int32, is.Len())
+	for i, id := range is.ID {
+		key, stack := taskOf(p.after, i)
+		old, ok := byID[key]
+		if !ok {
+			// It was born before one that the earlier dump has, and so would be in that dump.
+			if p.earlier[i] = -1; id < highestOfBatch[(id-1)/goBatch] && !p.after.Groups[stack.Group].Idle {
+				strangers++
+			}
+			continue
+		}
+		p.earlier[i] = old
+		shared++
+		_, oldStack := taskOf(p.before, int(old))
+		if differ(origin(p.before, oldStack), origin(p.after, stack)) || isGo(p.after) && differ(was.Parent[old], is.Parent[i]) {
+			strangers++
+		}
+	}
+	return shared, strangers
+}
+
+// origin returns what a task keeps all its life: its go statement, or the outermost function of the
+// application on a virtual thread. It is zero if that is not known.
+func origin(p *report.Process, stack *report.Stack) report.Frame {
+	frames := p.Detail.Frames
+	if isGo(p) && len(stack.Creator) > 0 {
+		return report.Frame{Function: frames[stack.Creator[0]].Function, Line: frames[stack.Creator[0]].Line}
+	}
+	if p.Groups[stack.Group].Kind == "virtual thread" && !slices.Contains(stack.Marks, "truncated") {
+		for _, i := range slices.Backward(stack.Frames) {
+			if frames[i].Application {
+				return report.Frame{Function: function(p, &frames[i].Frame)}
+			}
+		}
+	}
+	return report.Frame{}
+}
+
+type stay struct {
+	tasks    int
+	waitedOn bool // the dumps show that one of them has not run in between
+}
+
+// stays counts, for each later stack, the tasks that had the same one before and have not been seen to wake.
+func (p *pair) stays() []stay {
+	was, is := p.before.Detail, p.after.Detail
+	stays := make([]stay, len(is.Stacks))
+	same := map[[2]int32]bool{}
+	for i, old := range p.earlier {
+		if old < 0 || is.Tasks.WaitSeconds[i] < was.Tasks.WaitSeconds[old] {
+			continue
+		}
+		stacks := [2]int32{was.Tasks.Stack[old], is.Tasks.Stack[i]}
+		if _, known := same[stacks]; !known {
+			same[stacks] = p.sameStack(&was.Stacks[stacks[0]], &is.Stacks[stacks[1]])
+		}
+		if s := &stays[stacks[1]]; same[stacks] {
+			s.tasks++
+			s.waitedOn = s.waitedOn || is.Tasks.WaitSeconds[i] > was.Tasks.WaitSeconds[old]
+		}
+	}
+	return stays
+}
+
+// sameStack goes by the application's frames and the wait, since formats differ in the plumbing that they hide.
+func (p *pair) sameStack(was, is *report.Stack) bool {
+	a, b := &p.before.Groups[was.Group], &p.after.Groups[is.Group]
+	return keyOf(p.before, a) == keyOf(p.after, b) && slices.Equal(ownFrames(p.before, was), ownFrames(p.after, is))
+}
+
+func ownFrames(p *report.Process, stack *report.Stack) []report.Frame {
+	var own []report.Frame
+	for _, i := range stack.Frames {
+		if frame := p.Detail.Frames[i]; frame.Application && frame.Line > 0 {
+			own = append(own, frame.Frame)
+		}
+	}
+	return own
+}
