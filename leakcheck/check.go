@@ -1,0 +1,127 @@
+package leakcheck
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"taskdump/graph"
+	"taskdump/parse"
+)
+
+// A check knows which goroutines are nobody's leak.
+type check struct {
+	before   map[graph.TaskID]bool
+	ignored  []string
+	patience time.Duration
+}
+
+// permanent are the standard library's goroutines that start on first use and cannot be stopped.
+var permanent = []string{"os/signal.loop", "runtime.ensureSigM", "runtime.ReadTrace", "runtime/pprof.profileWriter"}
+
+func begin(options []Option) (*check, error) {
+	c := &check{before: map[graph.TaskID]bool{}, ignored: slices.Clone(permanent), patience: defaultPatience}
+	for _, option := range options {
+		option(c)
+	}
+	process, err := dumpSelf()
+	if err != nil {
+		return nil, err
+	}
+	for _, task := range process.Newest().Tasks {
+		c.before[task.ID] = true
+	}
+	return c, nil
+}
+
+// end waits for the new goroutines to go, and returns the diagnosis of those that do not.
+func (c *check) end() error {
+	deadline := time.Now().Add(c.patience)
+	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		late := !time.Now().Before(deadline)
+		process, err := dumpSelf()
+		if err != nil {
+			return err
+		}
+		left := c.leftovers(process)
+		if len(left.Tasks) == 0 {
+			return nil
+		}
+		if late {
+			return diagnose(process, left)
+		}
+		time.Sleep(pause)
+	}
+}
+
+func dumpSelf() (*graph.Process, error) {
+	// runtime/pprof would stop at 64 MB.
+	var dump []byte
+	for size := 256 << 10; len(dump) == cap(dump); size *= 4 {
+		dump = make([]byte, size)
+		dump = dump[:runtime.Stack(dump, true)]
+	}
+	incident, err := parse.Reader(context.Background(), "goroutines", bytes.NewReader(dump))
+	if err != nil {
+		return nil, err
+	}
+	if len(incident.Processes) != 1 || len(incident.Processes[0].Snapshots) != 1 {
+		return nil, fmt.Errorf("leakcheck cannot read the goroutines of %s: %v", runtime.Version(), incident.Inputs[0].Problems)
+	}
+	return incident.Processes[0], nil
+}
+
+// leftovers returns a snapshot of only the goroutines that count as leaked.
+func (c *check) leftovers(p *graph.Process) *graph.Snapshot {
+	now := p.Newest()
+	excused := make([]bool, len(now.Groups))
+	for i, group := range now.Groups {
+		excused[i] = group.Flags.Has(graph.System) || calls(p, group.Stack, c.ignored...) || calls(p, group.Creator, c.ignored...)
+	}
+	foreign := otherTests(p)
+	left := graph.NewBuilder(now.Evidence)
+	for _, task := range now.Tasks[1:] { // The first is the one that asked for the dump.
+		if !c.before[task.ID] && !excused[task.Group] && !foreign[task.ID] {
+			task.Group = left.Group(now.Groups[task.Group].Shape)
+			left.AddTask(task)
+		}
+	}
+	return left.Snapshot
+}
+
+// otherTests returns the goroutines of the running tests that are neither the caller nor enclose
+// it, with their descendants.
+func otherTests(p *graph.Process) map[graph.TaskID]bool {
+	now := p.Newest()
+	parents, children := map[graph.TaskID]graph.TaskID{}, map[graph.TaskID][]graph.TaskID{}
+	for _, task := range now.Tasks {
+		parents[task.ID], children[task.Parent] = task.Parent, append(children[task.Parent], task.ID)
+	}
+	ours := map[graph.TaskID]bool{}
+	for id := now.Tasks[0].ID; id != 0 && !ours[id]; id = parents[id] {
+		ours[id] = true
+	}
+	var queue []graph.TaskID
+	for _, task := range now.Tasks {
+		if !ours[task.ID] && calls(p, now.Groups[task.Group].Creator, "testing.") {
+			queue = append(queue, task.ID)
+		}
+	}
+	foreign := map[graph.TaskID]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if id := queue[0]; !foreign[id] {
+			foreign[id], queue = true, append(queue, children[id]...)
+		}
+	}
+	return foreign
+}
+
+func calls(p *graph.Process, stack graph.StackID, prefixes ...string) bool {
+	return slices.ContainsFunc(p.Symbols.Stack(stack), func(frame graph.FrameID) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(p.Symbols.Function(frame), prefix) })
+	})
+}

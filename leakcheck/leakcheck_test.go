@@ -1,0 +1,134 @@
+package leakcheck_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"taskdump/leakcheck"
+)
+
+// A recorder stands in for a test, so that its failure can be looked at.
+type recorder struct {
+	testing.TB
+	cleanup func()
+	failure string
+}
+
+func (r *recorder) Cleanup(f func())  { r.cleanup = f }
+func (r *recorder) Error(args ...any) { r.failure = fmt.Sprint(args...) }
+
+var impatient = leakcheck.Patience(50 * time.Millisecond)
+
+func failureOf(t *testing.T, body func(), options ...leakcheck.Option) string {
+	r := &recorder{TB: t}
+	leakcheck.Test(r, options...)
+	body()
+	r.cleanup()
+	return r.failure
+}
+
+func deliver(results chan<- int) { results <- 1 }
+
+// abandon starts senders that nobody receives from until the test ends.
+func abandon(t *testing.T, count int) {
+	results := make(chan int)
+	for range count {
+		go deliver(results)
+		t.Cleanup(func() { <-results })
+	}
+}
+
+func TestALeakFailsWithItsDiagnosis(t *testing.T) {
+	failure := failureOf(t, func() { abandon(t, 3) }, leakcheck.Patience(time.Second))
+	for _, want := range []string{"3 goroutines outlived the tests, in leakcheck_test.deliver", "channel send", "created by taskdump/leakcheck_test.abandon"} {
+		if !strings.Contains(failure, want) {
+			t.Errorf("no %q in:\n%s", want, failure)
+		}
+	}
+}
+
+func TestWaitersBehindAHeldLockAreItsVictims(t *testing.T) {
+	var mu sync.Mutex
+	done, locked := make(chan struct{}), make(chan struct{})
+	defer close(done)
+	flush := func(first bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		if first {
+			close(locked)
+			<-done
+		}
+	}
+	failure := failureOf(t, func() {
+		go flush(true)
+		<-locked
+		for range 20 {
+			go flush(false)
+		}
+	}, leakcheck.Patience(time.Second))
+	if !strings.Contains(failure, "21 tasks") || strings.Count(failure, "WARNING")+strings.Count(failure, "CRITICAL") != 1 {
+		t.Errorf("want one finding for 21 goroutines:\n%s", failure)
+	}
+}
+
+func TestWhatIsNoLeakPasses(t *testing.T) {
+	abandon(t, 2) // These are older than the checks.
+	for name, failure := range map[string]string{
+		"nothing":  failureOf(t, func() {}, impatient),
+		"ending":   failureOf(t, func() { go time.Sleep(100 * time.Millisecond) }, leakcheck.Patience(time.Minute)),
+		"function": failureOf(t, func() { abandon(t, 1) }, leakcheck.Ignore("taskdump/leakcheck_test.deliver")),
+		"creator":  failureOf(t, func() { abandon(t, 1) }, leakcheck.Ignore("taskdump/leakcheck_test.abandon")),
+		"signals":  failureOf(t, func() { c := make(chan os.Signal, 1); signal.Notify(c, os.Interrupt); signal.Stop(c) }),
+	} {
+		if failure != "" {
+			t.Errorf("%s: %s", name, failure)
+		}
+	}
+}
+
+func TestAnotherRunningTestIsNotBlamed(t *testing.T) {
+	begun, leaked, checked := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	var both sync.WaitGroup
+	both.Go(func() {
+		t.Run("other", func(t *testing.T) {
+			<-begun
+			abandon(t, 2)
+			close(leaked)
+			<-checked
+		})
+	})
+	t.Run("checked", func(t *testing.T) {
+		defer close(checked)
+		if failure := failureOf(t, func() { close(begun); <-leaked }, impatient); failure != "" {
+			t.Error(failure)
+		}
+	})
+	both.Wait()
+}
+
+func TestMainChecksAWholePackage(t *testing.T) {
+	for test, want := range map[string]string{"Tidy": "ok", "Leaky": "1 goroutine outlived the tests, in leaky.TestLeaky", "Failing": "--- FAIL"} {
+		output, err := exec.Command("go", "test", "-run", test, "./testdata/leaky").CombinedOutput()
+		if (err == nil) != (test == "Tidy") || !strings.Contains(string(output), want) {
+			t.Errorf("%s: %v, want %q in:\n%s", test, err, want, output)
+		}
+	}
+}
+
+func TestItPullsInNoServerOrBucketCode(t *testing.T) {
+	output, err := exec.Command("go", "list", "-deps", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, heavy := range []string{"taskdump/internal/", "sqlite", "minio", "net/http\n", "cobra"} {
+		if strings.Contains(string(output), heavy) {
+			t.Errorf("leakcheck depends on %s", heavy)
+		}
+	}
+}
