@@ -85,6 +85,7 @@ type Edge struct {
 // One wait can be recorded as two events, so totals of different events must not be added.
 type RecordedWait struct {
 	Event   string        `json:"event"`
+	State   string        `json:"state"` // of a task in this wait
 	WaitsOn string        `json:"waits_on"`
 	Frames  []int         `json:"frames"`
 	Site    *Frame        `json:"site"` // nil if the event has no stack

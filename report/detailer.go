@@ -138,13 +138,16 @@ func (d *detailer) addRecording(r *graph.Recording) {
 	var pins graph.Timeline
 	for i := range r.Waits {
 		w := &r.Waits[i]
-		d.detail.Recorded = append(d.detail.Recorded, RecordedWait{
-			Event: w.Event.String(), WaitsOn: w.Wait.String(), Frames: d.frames(w.Stack), Site: optionalFrame(d.View, d.Stack(w.Stack).Site),
-			Count: w.Count, Total: w.Total, Max: w.Max,
-		})
+		state := graph.Shape{Wait: w.Wait}.State()
 		if w.Event == graph.EventPinned {
+			state = graph.Blocked
 			pins.Merge(w.Timeline)
 		}
+		d.detail.Recorded = append(d.detail.Recorded, RecordedWait{
+			Event: w.Event.String(), State: state.String(), WaitsOn: w.Wait.String(),
+			Frames: d.frames(w.Stack), Site: optionalFrame(d.View, d.Stack(w.Stack).Site),
+			Count: w.Count, Total: w.Total, Max: w.Max,
+		})
 	}
 	if len(pins.Busy) == 0 {
 		return

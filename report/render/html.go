@@ -1,8 +1,10 @@
 package render
 
 import (
+	"bufio"
 	"html/template"
 	"io"
+	"strings"
 
 	"taskdump/report"
 	"taskdump/report/render/web"
@@ -26,15 +28,34 @@ func HTML(w io.Writer, r *report.Report) error { return HTMLWith(w, r, HTMLOptio
 
 // HTMLWith is [HTML] with options.
 func HTMLWith(w io.Writer, r *report.Report, options HTMLOptions) error {
-	page, err := template.ParseFS(web.Templates, "template/page.html")
+	templates, err := template.New("").Funcs(templateFuncs()).ParseFS(web.Templates, "template/*.html")
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, struct {
-		*report.Report
-		HTMLOptions
-		Policy string
-	}{r, options, HTMLPolicy()})
+	out := bufio.NewWriter(w)
+	page := newHTMLPage(r, options)
+	if err := templates.ExecuteTemplate(plainWriter{out}, "page.html", page); err != nil {
+		return err
+	}
+	// The findings come first in the file, so that a browser shows them while it reads the rest.
+	if err := page.writeData(out); err != nil {
+		return err
+	}
+	_, _ = out.WriteString(`<script type="module">` + web.Script() + "</script>\n</body>\n</html>\n") // Flush returns any error.
+	return out.Flush()
+}
+
+// A plainWriter passes every line through [Plain], so that no template can forget to. Escaping for
+// HTML alone would let a name reverse or hide the text around it.
+type plainWriter struct{ io.Writer }
+
+func (w plainWriter) Write(text []byte) (int, error) {
+	lines := strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Plain(strings.ReplaceAll(line, "\t", "    "))
+	}
+	_, err := io.WriteString(w.Writer, strings.Join(lines, "\n"))
+	return len(text), err
 }
 
 // HTMLPolicy returns the Content-Security-Policy that the page carries, for a server to send as a

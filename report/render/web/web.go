@@ -22,11 +22,12 @@ var assets embed.FS
 // Style returns the style sheets as one.
 var Style = sync.OnceValue(func() string { return join("style/*.css") })
 
-// Script returns the modules as one, which a page can hold inline. They share one scope there, so
-// their top-level names must differ, and only main.js may use an import while it loads.
+// Script returns the modules as one, which a page can hold inline, and a call of app.js's start.
+// They share one scope there, so their top-level names must differ, and they may use each other's
+// constants and classes only inside functions.
 var Script = sync.OnceValue(func() string {
 	links := regexp.MustCompile(`(?m)^import [^;]+;\n|^export `)
-	return links.ReplaceAllString(join("script/*.js"), "")
+	return links.ReplaceAllString(join("script/*.js"), "") + "start();\n"
 })
 
 // Policy returns the Content-Security-Policy that allows [Style] and [Script] and nothing else.

@@ -1,0 +1,236 @@
+package render
+
+import (
+	"cmp"
+	"html/template"
+	"slices"
+	"strings"
+
+	"taskdump/report"
+	"taskdump/report/internal/words"
+	"taskdump/report/render/web"
+)
+
+// What the page lists without a script. Its views of tasks and processes have the rest.
+const (
+	maxOpenFindings = 3
+	maxInstances    = 8
+	maxSummaryRows  = 7
+	maxListedInputs = 1000
+)
+
+// An htmlPage is what the templates see.
+type htmlPage struct {
+	*report.Report
+	HTMLOptions
+
+	Cards  []findingCard
+	Alarms int // the findings above a hint
+	Known  int
+}
+
+func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
+	page := &htmlPage{Report: r, HTMLOptions: options}
+	processes := indexProcesses(r)
+	open := 0
+	for i := range r.Findings {
+		card := newFindingCard(&r.Findings[i], processes)
+		if card.Severity >= report.Warning {
+			page.Alarms++
+		}
+		if card.Known {
+			page.Known++
+		} else if open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
+			card.Open = true
+			open++
+		}
+		card.InFleet = len(r.Processes) > 1
+		if options.FindingURL != nil {
+			card.History = options.FindingURL(card.ID)
+		}
+		page.Cards = append(page.Cards, card)
+	}
+	return page
+}
+
+func templateFuncs() template.FuncMap {
+	return template.FuncMap{
+		"policy": web.Policy,
+		"style":  func() template.CSS { return template.CSS(web.Style()) }, //nolint:gosec // It is our own file.
+		"number": words.Number, "count": words.Count, "verb": words.Verb, "series": words.Series,
+		"place": place, "site": site, "columns": columns,
+		"add": func(a, b int) int { return a + b },
+	}
+}
+
+// Only returns the process of a report that has just one.
+func (p *htmlPage) Only() *report.Process {
+	if len(p.Processes) != 1 {
+		return nil
+	}
+	return &p.Processes[0]
+}
+
+func (p *htmlPage) Heading() string {
+	if only := p.Only(); only != nil {
+		return describeProcess(only)
+	}
+	return words.Count(len(p.Processes), "process") + " · " + words.Count(p.Tasks(), "task")
+}
+
+func (p *htmlPage) Tasks() int {
+	tasks := 0
+	for i := range p.Processes {
+		tasks += p.Processes[i].Tasks
+	}
+	return tasks
+}
+
+// A viewLink is a tab that a script draws.
+type viewLink struct{ ID, Name string }
+
+// Views returns the views for which some process has something to show.
+func (p *htmlPage) Views() []viewLink {
+	var views []viewLink
+	add := func(id, name string, has func(report.Process) bool) {
+		if slices.ContainsFunc(p.Processes, has) {
+			views = append(views, viewLink{id, name})
+		}
+	}
+	hasStacks := func(p report.Process) bool { return p.Detail != nil && len(p.Detail.Stacks) > 0 }
+	add("processes", "Processes", func(report.Process) bool { return len(p.Processes) > 1 })
+	add("waits", "Waits", hasStacks)
+	add("flame", "Flame graph", hasStacks)
+	add("time", "Over time", func(p report.Process) bool { return len(p.Snapshots) > 1 || p.Detail != nil && len(p.Detail.Pins) > 0 })
+	add("tasks", "Tasks", func(p report.Process) bool { return len(p.Groups) > 0 })
+	add("recorded", "Recorded waits", func(p report.Process) bool { return p.Detail != nil && len(p.Detail.Recorded) > 0 })
+	return views
+}
+
+// A share is one state's part of all tasks. Start and Width are percentages.
+type share struct {
+	State        string
+	Tasks        int
+	Start, Width float64
+}
+
+func (p *htmlPage) Shares() []share {
+	shares := []share{{State: "blocked"}, {State: "runnable"}, {State: "running"}, {State: "waiting"}, {State: "unknown"}}
+	for i := range p.Processes {
+		s := p.Processes[i].States
+		for j, tasks := range [...]int{s.Blocked, s.Runnable, s.Running, s.Waiting, s.Unknown} {
+			shares[j].Tasks += tasks
+		}
+	}
+	start, total := 0.0, float64(max(p.Tasks(), 1))
+	for i := range shares {
+		shares[i].Start, shares[i].Width = start, 100*float64(shares[i].Tasks)/total
+		start += shares[i].Width
+	}
+	return slices.DeleteFunc(shares, func(s share) bool { return s.Tasks == 0 })
+}
+
+// Holding says what waits with the tasks of the only process.
+func (p *htmlPage) Holding() string {
+	_, holding, _ := strings.Cut(describeStates(p.Only()), ". ")
+	return holding
+}
+
+// A ranked is an item with its place in the list that it came from.
+type ranked[T report.Group | report.Process] struct {
+	Index int
+	Item  *T
+}
+
+func top[T report.Group | report.Process](items []T, weight func(*T) int) []ranked[T] {
+	var all []ranked[T]
+	for i := range items {
+		if weight(&items[i]) > 0 {
+			all = append(all, ranked[T]{i, &items[i]})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b ranked[T]) int { return weight(b.Item) - weight(a.Item) })
+	return all[:min(len(all), maxSummaryRows)]
+}
+
+// BusyGroups returns the largest groups of the only process that are not idle.
+func (p *htmlPage) BusyGroups() []ranked[report.Group] {
+	return top(p.Only().Groups, func(g *report.Group) int {
+		if g.Idle {
+			return 0
+		}
+		return g.Tasks
+	})
+}
+
+func (p *htmlPage) LargestProcesses() []ranked[report.Process] {
+	return top(p.Processes, func(p *report.Process) int { return p.Tasks })
+}
+
+// Gaps lists what could not be checked, once for all processes.
+func (p *htmlPage) Gaps() []report.Gap { return allGaps(p.Report) }
+
+// Lost counts the inputs that could not be read whole.
+func (p *htmlPage) Lost() int { return text{Report: p.Report}.countInputs("partial", "failed") }
+
+// ListedInputs puts the damaged inputs first.
+func (p *htmlPage) ListedInputs() []report.Input {
+	order := []string{"failed", "partial", "ok", "skipped"}
+	inputs := slices.Clone(p.Inputs)
+	slices.SortStableFunc(inputs, func(a, b report.Input) int {
+		return cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status))
+	})
+	return inputs[:min(len(inputs), maxListedInputs)]
+}
+
+func (p *htmlPage) UnlistedInputs() int { return max(len(p.Inputs)-maxListedInputs, 0) }
+
+// Grouping says why files were taken for one process, without repeats.
+func (p *htmlPage) Grouping() []string {
+	var sentences []string
+	for i := range p.Processes {
+		for _, sentence := range p.Processes[i].Grouping {
+			if len(sentences) < maxSummaryRows && !slices.Contains(sentences, sentence) {
+				sentences = append(sentences, sentence)
+			}
+		}
+	}
+	return sentences
+}
+
+// New counts the findings that the baseline does not have.
+func (p *htmlPage) New() int { return len(p.Findings) - p.Known }
+
+// A bar is one column of a small chart that is 100 units high.
+type bar struct{ X, Y, Height int }
+
+// columns draws counts from zero to their highest, each 10 units from the last.
+func columns(counts []int) []bar {
+	bars := make([]bar, len(counts))
+	for i, count := range counts {
+		height := max(100*count/max(slices.Max(counts), 1), 3)
+		bars[i] = bar{10 * i, 100 - height, height}
+	}
+	return bars
+}
+
+// Title names the browser's tab.
+func (p *htmlPage) Title() string {
+	parts := []string{p.Heading(), "taskdump"}
+	if p.Alarms > 0 {
+		parts[0] = p.Findings[0].Title
+	}
+	return strings.Join(parts, " · ")
+}
+
+func allGaps(r *report.Report) []report.Gap {
+	var gaps []report.Gap
+	for i := range r.Processes {
+		for _, gap := range r.Processes[i].NotChecked {
+			if !slices.Contains(gaps, gap) {
+				gaps = append(gaps, gap)
+			}
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,131 @@
+// Form controls that keep their value in the address.
+
+import { button, el, fill } from "./dom.js";
+import { STATES } from "./format.js";
+import { isInvolved } from "./match.js";
+import { choose, chosen } from "./route.js";
+
+const TYPING_PAUSE = 120; // milliseconds
+
+/**
+ * @param {string} label
+ * @param {() => void} redraw
+ */
+export function searchBox(label, redraw) {
+  const hint = 'Every word must be found. Also: "a phrase", -without, id:42, parent:42. Press / to get here.';
+  const input = el("input", {
+    type: "search",
+    name: "q",
+    placeholder: label,
+    "aria-label": label,
+    title: hint,
+    spellcheck: "false",
+  });
+  input.value = chosen("q");
+  let timer = 0;
+  input.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (!input.isConnected) return;
+      choose({ q: input.value, zoom: "" });
+      redraw();
+    }, TYPING_PAUSE);
+  });
+  return input;
+}
+
+/**
+ * @param {string} name of the choice
+ * @param {string} label
+ * @param {[value: string, text: string][]} options the first is the default
+ * @param {() => void} redraw
+ */
+export function menu(name, label, options, redraw) {
+  const value = chosen(name);
+  const select = el(
+    "select",
+    { name, "aria-label": label },
+    options.map(([own, text]) => el("option", { value: own, selected: own === value }, text)),
+  );
+  select.addEventListener("change", () => {
+    choose({ [name]: select.value, zoom: "" });
+    redraw();
+  });
+  return select;
+}
+
+/**
+ * @param {string} name of the choice
+ * @param {string} value that it has while the box is ticked
+ * @param {string} label
+ * @param {() => void} redraw
+ */
+export function tickBox(name, value, label, redraw) {
+  const input = el("input", { type: "checkbox", name, checked: chosen(name) === value });
+  input.addEventListener("change", () => {
+    choose({ [name]: input.checked ? value : "", zoom: "" });
+    redraw();
+  });
+  return el("label", "", input, label);
+}
+
+/**
+ * @param {PageIndex["findings"]} findings
+ * @param {() => void} redraw
+ */
+export function findingMenu(findings, redraw) {
+  /** @type {[string, string][]} */
+  const options = findings.map((finding) => [finding.id, finding.title]);
+  return options.length > 0 && menu("finding", "Finding", [["", "Any finding, or none"], ...options], redraw);
+}
+
+/**
+ * The findings of a process that name some of its tasks.
+ * @param {Process} process
+ */
+export function findingsWithTasks(process) {
+  const marked = process.stacks.filter((stack) => stack.cause_of ?? stack.victim_of);
+  return process.findings.filter((finding) => marked.some((stack) => isInvolved(stack, finding.id)));
+}
+
+/**
+ * The filters that the table of tasks and the flame graph share.
+ * @param {Process} process
+ * @param {() => void} redraw
+ */
+export function taskFilters(process, redraw) {
+  /** @type {[string, string][]} */
+  const states = STATES.filter((state) => process.groups.some((group) => group.state === state)).map((state) => [state, state]);
+  const search = searchBox("Search frames, names, labels", redraw);
+  const group = chosen("group") && process.groups[Number(chosen("group"))];
+  const release = button("One group only ✕", () => {
+    choose({ group: "", zoom: "" }, "pushState");
+    release.remove();
+    search.focus();
+    redraw();
+  });
+  release.className = "chosen";
+  return [
+    search,
+    menu("state", "State", [["", "Any state"], ...states], redraw),
+    findingMenu(findingsWithTasks(process), redraw),
+    Boolean(group) && release,
+    process.groups.some((each) => each.idle) && tickBox("idle", "hide", "Hide idle", redraw),
+  ];
+}
+
+/**
+ * Lays out a view whose controls stay, and so keep the focus, while its results are redrawn.
+ * @param {(redraw: () => void) => Child[]} controls
+ * @param {() => {status: string, content: Child[]}} results
+ */
+export function filtered(controls, results) {
+  const [line, area] = [el("span", { role: "status", class: "muted" }), el("div", "rows")];
+  const redraw = () => {
+    const { status, content } = results();
+    fill(line, status);
+    fill(area, content);
+  };
+  redraw();
+  return [el("div", "controls", controls(redraw), line), area];
+}

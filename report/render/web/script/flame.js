@@ -1,0 +1,195 @@
+// Draws a flame graph, with the root on top. Each box is a button that zooms.
+
+import { tickBox } from "./controls.js";
+import { el, fill, styled } from "./dom.js";
+import { FlameTree } from "./flame-tree.js";
+import { percent, STATES, shortName } from "./format.js";
+import { choose, chosen } from "./route.js";
+
+const ROW_HEIGHT = 22; // pixels, as in the style sheet
+const LEAST_SHARE = 0.003; // of the width; narrower siblings are drawn as one box
+const MAX_BOXES = 1500;
+const MAX_ROWS = 160;
+const MAX_ANCESTORS = 5;
+
+/**
+ * A box stands for one node, or for `rest` siblings that are too narrow, from the one that it names.
+ * @typedef {{node: FlameNode, row: number, left: number, width: number, rest?: FlameNode[]}} Box
+ */
+
+/** @param {() => void} redraw */
+export function flameControls(redraw) {
+  return [tickBox("frames", "all", "Unfold library frames", redraw), tickBox("root", "leaf", "Innermost first", redraw)];
+}
+
+/**
+ * @param {Process} process
+ * @param {Sample[]} samples
+ * @param {(weight: number) => string} describe
+ */
+export function flameGraph(process, samples, describe) {
+  const tree = new FlameTree(process.frames, samples, { fold: chosen("frames") !== "all", invert: chosen("root") === "leaf" });
+  const [canvas, readout, note] = [
+    el("div", { class: "flame", role: "group", "aria-label": "Flame graph" }),
+    el("div", "readout"),
+    el("p", "muted small"),
+  ];
+  /** @type {Map<EventTarget | null, Box>} */
+  const boxes = new Map();
+  /** @param {FlameNode} node */
+  const explain = (node) => fill(readout, flameReadout(tree, node, describe));
+
+  let zoomed = tree.find(chosen("zoom"));
+  const draw = () => {
+    const { placed, cut } = layOutFlame(tree, zoomed);
+    boxes.clear();
+    for (const box of placed) boxes.set(flameBox(process, tree, box, zoomed, describe), box);
+    const rows = placed.reduce((most, box) => Math.max(most, box.row + 1), 0);
+    styled(canvas, { height: `${rows * ROW_HEIGHT}px` }).replaceChildren(.../** @type {Iterable<HTMLElement>} */ (boxes.keys()));
+    fill(
+      note,
+      cut && "Deeper frames are left out: zoom in on a low box to see them. ",
+      "Click or press Enter to zoom; arrow keys move, Escape zooms out.",
+    );
+    explain(zoomed);
+  };
+  /** @param {FlameNode} node */
+  const zoom = (node) => {
+    if (node === zoomed) return;
+    zoomed = node;
+    choose({ zoom: tree.addressOf(node) }, "pushState");
+    draw();
+    /** @type {HTMLElement | null} */ (canvas.querySelector("[tabindex='0']"))?.focus();
+  };
+
+  canvas.addEventListener("click", ({ target }) => zoom(boxes.get(target)?.node ?? zoomed));
+  for (const type of ["pointerover", "focusin"]) {
+    canvas.addEventListener(type, ({ target }) => explain(boxes.get(target)?.node ?? zoomed));
+  }
+  canvas.addEventListener("keydown", (event) => {
+    const from = boxes.get(event.target);
+    if (event.key === "Escape") zoom(tree.root);
+    if (!from || !event.key.startsWith("Arrow") || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const to = neighbour([...boxes.values()], from, event.key);
+    for (const [element, box] of boxes) {
+      if (box === to && element instanceof HTMLElement) element.focus();
+    }
+  });
+  draw();
+  return el("section", "card rows", readout, canvas, note);
+}
+
+/**
+ * Places a few ancestors of the zoomed node, and as much below it as is worth drawing.
+ * @param {FlameTree} tree
+ * @param {FlameNode} zoomed
+ */
+function layOutFlame(tree, zoomed) {
+  const above = [];
+  for (let node = zoomed.parent; node?.parent && above.length < MAX_ANCESTORS; node = node.parent) above.unshift(node);
+  if (zoomed.parent) above.unshift(tree.root);
+  /** @type {Box[]} */
+  const placed = [...above, zoomed].map((node, row) => ({ node, row, left: 0, width: 1 }));
+  let level = placed.slice(-1);
+  while (level.length > 0 && placed.length < MAX_BOXES && level[0].row < MAX_ROWS) {
+    level = level.flatMap((box) => (box.rest ? [] : boxesBelow(tree, box, zoomed.weight)));
+    placed.push(...level);
+  }
+  return { placed, cut: level.length > 0 };
+}
+
+/**
+ * @param {FlameTree} tree
+ * @param {Box} parent
+ * @param {number} full the weight that fills the width
+ */
+function boxesBelow(tree, parent, full) {
+  /** @type {Box[]} */
+  const below = [];
+  const children = tree.childrenOf(parent.node);
+  let left = parent.left;
+  for (const [i, node] of children.entries()) {
+    const width = node.weight / full;
+    if (width < LEAST_SHARE) {
+      const rest = children.slice(i);
+      below.push({ node, row: parent.row + 1, left, width: rest.reduce((total, each) => total + each.weight, 0) / full, rest });
+      break;
+    }
+    below.push({ node, row: parent.row + 1, left, width });
+    left += width;
+  }
+  return below;
+}
+
+/**
+ * @param {Process} process
+ * @param {FlameTree} tree
+ * @param {Box} box
+ * @param {FlameNode} zoomed
+ * @param {(weight: number) => string} describe
+ */
+function flameBox(process, tree, { node, row, left, width, rest = [node] }, zoomed, describe) {
+  const name = shortName(process, tree.nameOf(node)) + (node.key < 0 ? " …" : "");
+  const text = rest.length > 1 ? `${name} and ${(rest.length - 1).toLocaleString("en")} more, too narrow to draw` : name;
+  const kind = node.depth < zoomed.depth ? "above" : tree.own.has(node.key) ? "own" : "";
+  const element = el(
+    "button",
+    { type: "button", class: kind, tabindex: node === zoomed ? 0 : -1, title: `${text}: ${describe(node.weight)}` },
+    width > 0.015 && text,
+  );
+
+  // A box whose stacks differ in state is divided among their colours.
+  const whole = rest.length > 1 ? { ...node, samples: rest.flatMap((each) => each.samples) } : node;
+  const weights = tree.statesOf(whole);
+  const total = STATES.reduce((all, state) => all + weights[state], 0);
+  let reached = 0;
+  const stops = STATES.filter((state) => weights[state] > 0).map((state) => {
+    const from = reached;
+    reached += (100 * weights[state]) / total;
+    return `color-mix(in srgb, var(--${state}) var(--strength), var(--card)) ${from}% ${reached}%`;
+  });
+  return styled(element, {
+    top: `${row * ROW_HEIGHT}px`,
+    left: `${100 * left}%`,
+    width: `${100 * width}%`,
+    backgroundImage: `linear-gradient(90deg, ${stops.join(", ")})`,
+  });
+}
+
+/**
+ * @param {FlameTree} tree
+ * @param {FlameNode} node
+ * @param {(weight: number) => string} describe
+ */
+function flameReadout(tree, node, describe) {
+  const weights = tree.statesOf(node);
+  return [
+    el("code", "", tree.nameOf(node), node.key < 0 && el("span", "muted", " and the library frames that it calls")),
+    el(
+      "ul",
+      "legend",
+      el("li", "", el("b", "", describe(node.weight)), ` (${percent(node.weight / tree.root.weight)})`),
+      STATES.map((state) => weights[state] > 0 && el("li", `dot ${state}`, `${describe(weights[state])} ${state}`)),
+    ),
+  ];
+}
+
+/**
+ * @param {Box[]} all each row from the left
+ * @param {Box} from
+ * @param {string} key
+ */
+function neighbour(all, from, key) {
+  const inRow = all.filter((box) => box.row === from.row);
+  switch (key) {
+    case "ArrowLeft":
+      return inRow[inRow.indexOf(from) - 1];
+    case "ArrowRight":
+      return inRow[inRow.indexOf(from) + 1];
+    case "ArrowUp":
+      return all.find((box) => box.node === from.node.parent) ?? all[0];
+    default:
+      return all.find((box) => box.row === from.row + 1 && (box.node.parent === from.node || from.row === 0));
+  }
+}

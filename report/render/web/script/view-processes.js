@@ -1,0 +1,98 @@
+// The table of a fleet's processes.
+
+import { filtered, findingMenu, searchBox } from "./controls.js";
+import { el } from "./dom.js";
+import { count, highest, number, STATES } from "./format.js";
+import { parseSearch } from "./match.js";
+import { meter, sparkline } from "./pieces.js";
+import { chosen, linkTo } from "./route.js";
+import { table } from "./table.js";
+import { noMatch } from "./view-tasks.js";
+
+const SEVERITY_RANK = { info: 1, warning: 2, critical: 3 };
+const MAX_BADGES = 4;
+
+/** @typedef {IndexEntry & {place: number, worst: number}} ProcessRow */
+
+/** @param {PageIndex} index */
+export function processesView(index) {
+  const all = index.processes
+    .map((entry, place) => ({
+      ...entry,
+      place,
+      worst: highest(entry.findings.map((finding) => SEVERITY_RANK[finding.severity])),
+    }))
+    .sort((a, b) => b.worst - a.worst || b.tasks - a.tasks);
+  const columns = processColumns(index);
+  return filtered(
+    (redraw) => [searchBox("Search names and runtimes", redraw), findingMenu(index.findings, redraw)],
+    () => {
+      const [search, finding] = [parseSearch(chosen("q")), chosen("finding")];
+      const rows = all.filter(
+        (row) =>
+          search.maskOf(`${row.name} ${row.runtime}`) === search.wanted &&
+          (!finding || row.findings.some(({ id }) => id === finding)),
+      );
+      const status = `${rows.length < all.length ? `${number(rows.length)} of ` : ""}${count(all.length, "process")}`;
+      return { status, content: [rows.length > 0 ? table(rows, columns) : noMatch("processes")] };
+    },
+  );
+}
+
+/**
+ * @param {PageIndex} index
+ * @returns {(Column<ProcessRow> | false)[]}
+ */
+function processColumns({ processes, findings }) {
+  const largest = highest(processes.map((entry) => entry.tasks));
+  const labels = new Map(findings.map((finding) => [finding.id, finding]));
+  /** @param {ProcessRow} row */
+  const badges = (row) =>
+    el(
+      "div",
+      "inline",
+      row.findings
+        .slice(0, MAX_BADGES)
+        .map(({ id, severity }) =>
+          el(
+            "a",
+            { class: `badge ${severity}`, href: `#finding-${id}`, title: `${severity}: ${labels.get(id)?.title}` },
+            labels.get(id)?.kind,
+          ),
+        ),
+      row.findings.length > MAX_BADGES && `+${row.findings.length - MAX_BADGES}`,
+    );
+  /** @param {ProcessRow} row */
+  const link = (row) => el("a", { href: linkTo(row.counts.length > 0 ? "tasks" : "recorded", { process: row.place }) }, row.name);
+  return [
+    { title: "Process", cell: link, order: (row) => row.name },
+    { title: "Findings", cell: badges, order: (row) => row.worst },
+    { title: "Runtime", style: "tight spare", cell: (row) => row.runtime, order: (row) => row.runtime },
+    {
+      title: "Tasks",
+      style: "number",
+      cell: (row) => row.counts.length > 0 && el("b", "", number(row.tasks)),
+      order: (row) => row.tasks,
+    },
+    {
+      title: "States",
+      style: "tight spare",
+      cell: (row) =>
+        meter(
+          STATES.map((state) => [state, row.states[state]]),
+          largest,
+        ),
+    },
+    processes.some((entry) => entry.counts.length > 1) && {
+      title: "Trend",
+      style: "tight spare",
+      cell: (row) => sparkline(row.counts),
+    },
+    ...STATES.slice(0, 4).map((state) => ({
+      title: state[0].toUpperCase() + state.slice(1),
+      style: "number spare",
+      cell: (/** @type {ProcessRow} */ row) => row.counts.length > 0 && number(row.states[state]),
+      order: (/** @type {ProcessRow} */ row) => row.states[state],
+    })),
+  ];
+}

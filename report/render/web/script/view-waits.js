@@ -1,0 +1,187 @@
+// The picture of who waits for whom.
+
+import { filtered, findingMenu, findingsWithTasks } from "./controls.js";
+import { card, el, empty, paged, styled, svg } from "./dom.js";
+import { count, number, shortName } from "./format.js";
+import { isInvolved } from "./match.js";
+import { chosen, linkTo } from "./route.js";
+import { noSnapshot } from "./view-tasks.js";
+import { connectedSets, layOutWaits } from "./wait-layout.js";
+
+// In pixels.
+const NODE = { width: 290, height: 76 };
+const STEP = { x: 420, y: 92 };
+const ARC = 44;
+const LABEL_ROOM = 130;
+
+const MAX_EDGES = 40; // in one picture
+
+/** @typedef {(group: number) => HTMLElement} NodeMaker */
+
+/** @param {Process} process */
+export function waitsView(process) {
+  if (process.groups.length === 0) return [noSnapshot(process)];
+  return filtered(
+    (redraw) => [findingMenu(findingsWithTasks(process), redraw)],
+    () => {
+      const finding = chosen("finding");
+      const stacks = process.stacks.filter((stack) => !finding || isInvolved(stack, finding));
+      const meant = new Set(stacks.map((stack) => stack.group));
+      const causes = new Set(
+        stacks.filter((stack) => (finding ? stack.cause_of?.includes(finding) : stack.cause_of)).map((stack) => stack.group),
+      );
+      /** @type {NodeMaker} */
+      const node = (group) => waitNode(process, group, causes.has(group));
+
+      const sets = connectedSets(process.edges).filter((set) => set.some((edge) => meant.has(edge.from) || meant.has(edge.to)));
+      const linked = new Set(sets.flat().flatMap((edge) => [edge.from, edge.to]));
+      const loose = [...meant].filter(
+        (i) => !linked.has(i) && (finding || !process.groups[i].idle) && process.groups[i].state !== "running",
+      );
+      const content = [sets.length > 0 && picturesCard(process, sets, node), loose.length > 0 && looseCard(loose, node)];
+      return { status: "", content: content.some(Boolean) ? content : [empty("No task waits, other than those that are idle.")] };
+    },
+  );
+}
+
+/**
+ * @param {Process} process
+ * @param {Edge[][]} sets
+ * @param {NodeMaker} node
+ */
+function picturesCard(process, sets, node) {
+  const list = el("div", "pictures");
+  const more = paged(list, sets, 8, (set) => waitPicture(process, set, node));
+  const key = el(
+    "ul",
+    "legend muted",
+    el("li", "key", "stated by the dump"),
+    el("li", "key inferred", "inferred from the stacks"),
+    sets[0].some((edge) => edge.cycle) && el("li", "key cycle", "deadlock"),
+  );
+  return card("Who waits for whom", "an arrow leads from the tasks that wait to those that hold them up", list, more, key);
+}
+
+/**
+ * @param {number[]} groups
+ * @param {NodeMaker} node
+ */
+function looseCard(groups, node) {
+  const list = el("div", "nodes");
+  const more = paged(list, groups, 24, node);
+  return card(
+    "Waiting for no known task",
+    "such as for I/O, a timer, or a channel whose other end the dump does not show",
+    list,
+    more,
+  );
+}
+
+/**
+ * @param {Process} process
+ * @param {number} place
+ * @param {boolean} isCause
+ */
+function waitNode(process, place, isCause) {
+  const group = process.groups[place];
+  const doing = [
+    group.state,
+    group.state !== "running" && group.waits_on,
+    group.holds === "carrier" && group.state === "blocked" && "pinned",
+  ];
+  return el(
+    "a",
+    { class: `node ${group.state}`, href: linkTo("tasks", { group: place }), title: group.where },
+    el("span", "inline", el("b", "", count(group.tasks, group.kind)), isCause && el("span", "badge critical", "cause")),
+    el("code", "", shortName(process, group.where)),
+    el("span", "muted small", doing.filter(Boolean).join(" · ")),
+  );
+}
+
+/**
+ * @param {Process} process
+ * @param {Edge[]} set
+ * @param {NodeMaker} node
+ */
+function waitPicture(process, set, node) {
+  const edges = set.toSorted((a, b) => Number(b.cycle ?? 0) - Number(a.cycle ?? 0) || b.tasks - a.tasks).slice(0, MAX_EDGES);
+  const { cells, rows, columns } = layOutWaits(edges);
+  /** The top left corner of a group's box. @param {number} group */
+  const corner = (group) => {
+    const { column, row } = cells.get(group) ?? { column: 0, row: 0 };
+    return { x: (columns - 1 - column) * STEP.x, y: row * STEP.y };
+  };
+  const turnsBack = edges.some((edge) => corner(edge.to).x <= corner(edge.from).x);
+  const size = {
+    width: (columns - 1) * STEP.x + NODE.width + (turnsBack ? 2 * ARC + LABEL_ROOM : 0),
+    height: (rows - 1) * STEP.y + NODE.height,
+  };
+  const arrows = svg(
+    "svg",
+    { ...size, "aria-hidden": "true" },
+    edges.map((edge) => arrow(edge, corner(edge.from), corner(edge.to))),
+  );
+  const boxes = [...cells.keys()].reverse().map((group) => {
+    const { x, y } = corner(group);
+    return styled(node(group), { left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` });
+  });
+  return el(
+    "figure",
+    "rows close",
+    el("div", "picture", el("div", "", arrows, boxes)),
+    el(
+      "ul",
+      "in-words",
+      edges.map((edge) => edgeInWords(process, edge)),
+    ),
+    set.length > edges.length && el("p", "muted small", `${count(set.length - edges.length, "smaller wait")} left out.`),
+  );
+}
+
+/**
+ * An edge runs left to right if it can. Otherwise it swings out to the right and comes back.
+ * @param {Edge} edge
+ * @param {{x: number, y: number}} from
+ * @param {{x: number, y: number}} to
+ */
+function arrow(edge, from, to) {
+  const forward = to.x > from.x;
+  // Two arcs between the same boxes must not cover each other: the upward one goes round the outside.
+  const upward = to.y < from.y;
+  const offset = forward ? 0 : upward ? 18 : from.y === to.y ? -18 : 8;
+  const [x1, y1] = [from.x + NODE.width, from.y + NODE.height / 2 + offset];
+  const [x2, y2] = [forward ? to.x - 8 : to.x + NODE.width + 8, to.y + NODE.height / 2 - offset];
+  const bend = forward ? x2 - 36 : x1 + (upward ? LABEL_ROOM + ARC : ARC);
+  const d = forward
+    ? `M${x1} ${y1}H${x2 - 48}C${x2 - 20} ${y1} ${bend + 8} ${y2} ${x2} ${y2}`
+    : `M${x1} ${y1}C${bend} ${y1} ${bend} ${y2} ${x2} ${y2}`;
+  const label = forward ? { x: x1 + 8, y: y1 - 7 } : { x: x1 + 0.75 * (bend - x1) + 8, y: (y1 + y2) / 2 + 4 };
+  return svg(
+    "g",
+    { class: `edge ${edge.basis}${edge.cycle ? " cycle" : ""}` },
+    svg("path", { d }),
+    svg("polygon", { points: `${x2},${y2 - 4.5} ${x2},${y2 + 4.5} ${x2 + (forward ? 8 : -8)},${y2}` }),
+    svg("text", label, `${number(edge.tasks)} · ${edge.via}`),
+  );
+}
+
+/**
+ * The picture in words, for a narrow screen and for a screen reader.
+ * @param {Process} process
+ * @param {Edge} edge
+ */
+function edgeInWords(process, edge) {
+  /** @param {number} group */
+  const link = (group) =>
+    el("a", { href: linkTo("tasks", { group }), tabindex: -1 }, el("code", "", shortName(process, process.groups[group].where)));
+  return el(
+    "li",
+    "",
+    edge.cycle && [el("span", "badge critical", "deadlock"), " "],
+    `${count(edge.tasks, process.groups[edge.from].kind)} in `,
+    link(edge.from),
+    ` ${edge.tasks === 1 ? "waits" : "wait"} for `,
+    link(edge.to),
+    el("span", "muted", ` (${edge.via}, ${edge.basis})`),
+  );
+}
