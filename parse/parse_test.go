@@ -41,6 +41,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"xz", "\xfd7zXZ\x00\x00\x04", graph.Skipped, "xz"},
 		{"utf-16 without a mark", utf16, graph.Skipped, "UTF-16"},
 		{"empty zip", folder{}.zip(zip.Store), graph.Skipped, "empty"},
+		{"a profile of no goroutine", "goroutine profile: total 0\n", graph.Failed, "before its first stack"},
 		{"nested", nested, graph.Failed, "layers deep"},
 		{"cut gzip", packed[:len(packed)/2], graph.Partial, "gzip stream is cut short"},
 		{"cut gzip header", packed[:5], graph.Failed, "gzip stream is cut short"},

@@ -3,6 +3,7 @@ package parse_test
 import (
 	"encoding/json"
 	"fmt"
+	"html"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -177,6 +178,33 @@ var wrappings = map[string]func(l *logger, dump string) string{
 	"paste": func(_ *logger, dump string) string {
 		return "It hangs, see:\n\n```text\n" + dump + "\n```\nAny idea?\n"
 	},
+	"csv with few quotes": func(l *logger, dump string) string {
+		return "time,message,level\n" + eachLine(dump, func(line string) string {
+			if strings.ContainsAny(line, `",`) {
+				line = `"` + strings.ReplaceAll(line, `"`, `""`) + `"`
+			}
+			return l.time(time.RFC3339Nano) + "," + line + ",info"
+		})
+	},
+	"table": func(l *logger, dump string) string {
+		return eachLine(dump, func(line string) string { return "| " + l.time(time.RFC3339Nano) + " | " + line + " | 17 |" })
+	},
+	"tab-separated": func(l *logger, dump string) string {
+		return eachLine(dump, func(line string) string { return l.time(time.RFC3339Nano) + "\t" + line + "\tinfo\t17" })
+	},
+	"array of lines": func(_ *logger, dump string) string {
+		return `{"msg":"stuck","stack":[` + strings.ReplaceAll(eachLine(dump, jsonString), "\n", ",") + `"",""]}` + "\n"
+	},
+	"array of records": func(_ *logger, dump string) string {
+		record := func(line string) string { return `{"id":"7f","message":` + jsonString(line) + "}" }
+		return `{"events":[` + strings.ReplaceAll(eachLine("a\nb\n"+dump, record), "\n", ",") + "{}]}\n"
+	},
+	"web page": func(_ *logger, dump string) string {
+		return "<pre>\n" + html.EscapeString(dump) + "</pre>\n"
+	},
+	"buildkite": func(_ *logger, dump string) string {
+		return eachLine(dump, func(line string) string { return "\x1b_bk;t=1777000000000\a" + line })
+	},
 	"http": func(_ *logger, dump string) string { return "HTTP/1.1 200 OK\r\nServer: x\r\n\r\n" + dump },
 	"crlf": func(l *logger, dump string) string { return strings.ReplaceAll(prefixed(l, dump), "\n", "\r\n") },
 	"utf-16": func(_ *logger, dump string) string {
@@ -271,6 +299,12 @@ func TestLogs(t *testing.T) {
 		{"escaped without quotes", "stacks=" + strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(small) + "\n", "input: 4"},
 		{"no-break spaces", strings.ReplaceAll(small, "\t", "\u00a0\u00a0"), "input: 4"},
 		{"carriage returns alone", strings.ReplaceAll(small, "\n", "\r"), "input: 4"},
+		{"fences on the first and last line", "```" + strings.TrimSpace(small) + "```\n", "input: 4"},
+		{"diff", with("+", small), "input: 4"},
+		{"prefix that ends in a wide colon", with("10:00:01 信息：", small), "input: 4"},
+		{"grep -A", grepped("app.log", false, small), "input: 4"},
+		{"grep -n -A", grepped("", true, small), "input: 4"},
+		{"grep -H -n -A", grepped("logs/app.log", true, small), "input: 4"},
 		{"newest first", reversed(large), "input: 6"},
 		{"newest first without blank lines", reversed(timed(strings.ReplaceAll(large, "\n\n", "\n"))), "input: 6"},
 	} {
@@ -296,6 +330,33 @@ func TestLogGivesItsTimesToSnapshots(t *testing.T) {
 	for minute, s := range read(t, log).Processes[0].Snapshots {
 		if want := time.Date(2026, 5, 2, 8, minute, 0, 5e8, time.UTC); !s.Time.Equal(want) {
 			t.Errorf("snapshot %d is from %v, want %v", minute, s.Time, want)
+		}
+	}
+}
+
+// grepped returns what grep prints for a Go dump whose headers it has matched.
+func grepped(file string, numbered bool, dump string) string {
+	number := 0
+	return eachLine(dump, func(line string) string {
+		mark := map[bool]string{true: ":", false: "-"}[strings.HasPrefix(line, "goroutine")]
+		if number++; numbered {
+			line = strconv.Itoa(number) + mark + line
+		}
+		if file != "" {
+			line = file + mark + line
+		}
+		return line
+	})
+}
+
+func TestRespelledQuotes(t *testing.T) {
+	want := outline(read(t, visualVMSample))
+	for name, text := range map[string]string{
+		"word processor": strings.NewReplacer(`" `, "” ", `"`, "“").Replace(visualVMSample),
+		"one cell":       "time,message\n10:00:01,\"stuck:\n" + strings.ReplaceAll(visualVMSample, `"`, `""`) + "\"\n",
+	} {
+		if got := outline(read(t, text)); got != want {
+			t.Errorf("%s: %s", name, firstDifference(got, want))
 		}
 	}
 }

@@ -3,6 +3,8 @@ package pprof
 import (
 	"bytes"
 	"slices"
+	"strings"
+	"unicode"
 
 	"taskdump/graph"
 	"taskdump/parse/internal/text"
@@ -42,7 +44,8 @@ func parseTitle(line []byte) (format string, total uint64, ok bool) {
 	}
 	space := bytes.IndexByte(line, ' ')
 	total, rest, ok := numberAfter(line[max(space, 0):], " profile: total ", 10)
-	if !ok || len(rest) > 0 {
+	// Any other mark in the name is the end of a prefix, such as a quote or a fence.
+	if !ok || len(rest) > 0 || bytes.ContainsFunc(line[:space], isNoPartOfName) {
 		return "", 0, false
 	}
 	switch string(line[:space]) {
@@ -52,6 +55,10 @@ func parseTitle(line []byte) (format string, total uint64, ok bool) {
 		format = formatLeak
 	}
 	return format, total, true
+}
+
+func isNoPartOfName(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_./-", r)
 }
 
 // parseCounts reads the first line of a record: `COUNT @ 0x1 0x2`, or `CYCLES COUNT @ 0x1 0x2`.

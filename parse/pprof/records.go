@@ -56,7 +56,7 @@ func (t *textProfile) addGoroutines() {
 	for i, r := range t.records {
 		samples[i] = r.sample
 	}
-	if len(samples) == 0 && t.total > 0 {
+	if len(samples) == 0 && (t.total > 0 || t.dump.Format == formatGoroutine) {
 		t.dump.Lose("", "the profile ends before its first stack")
 		return
 	}

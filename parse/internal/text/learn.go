@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 )
 
 // maxTrials bounds the work that a log full of lines like "panic: ..." can cause.
@@ -30,10 +31,10 @@ func (p *pass) openings(line []byte, suspects formatSet) []opening {
 
 func canEndPrefix(line []byte, offset int) bool {
 	switch line[offset-1] {
-	case ' ', '\t', ':', '|', ']', '>', ')', '-', '=', '"', '\'', '`', ',', ';', '}', '[':
+	case ' ', '\t', ':', '|', ']', '>', ')', '-', '=', '"', '\'', '`', ',', ';', '}', '[', '+', '*':
 		return !isSpace(line[offset])
 	}
-	return false
+	return line[offset-1] >= utf8.RuneSelf && line[offset] < utf8.RuneSelf && !isSpace(line[offset])
 }
 
 // learnPrefix returns the prefix with which a parser takes the most of these lines, or nil if it

@@ -13,10 +13,16 @@ type noise struct {
 func (s *scanner) learnNoise(window []byte) bool {
 	const sample = 4 << 10
 	window = window[:min(len(window), sample)]
-	if s.depth == maxWrappings || !isNoisy(window) {
+	switch {
+	case s.depth == maxWrappings:
+		return false
+	case isNoisy(window):
+		s.envelope = &noise{}
+	case hasMarkup(window):
+		s.envelope = markup{}
+	default:
 		return false
 	}
-	s.envelope = &noise{}
 	return true
 }
 
@@ -103,6 +109,9 @@ func (n *noise) decode(text []byte) (c byte, length int) {
 func controlSequenceLength(text []byte) int {
 	if len(text) == 0 {
 		return 0
+	}
+	if end := bytes.IndexByte(text, '\a'); end > 0 && (text[0] == ']' || text[0] == '_') {
+		return end + 1 // A link, a title, or the time that Buildkite puts on each line.
 	}
 	length := 0
 	if text[0] == '[' {

@@ -53,6 +53,9 @@ var writerNames = []string{"pod", "pod_name", "podname", "k8s.pod.name", "contai
 // learnEncoding returns the envelope of a line in which a dump's text is quoted or escaped, or nil.
 func (s *scanner) learnEncoding(line []byte) envelope {
 	if at := s.quotedDump(line, s.depth); at >= 0 {
+		if x := listOf(line, at); x != nil {
+			return x
+		}
 		r := newRecord(line, at)
 		if start := recordStart(line[:at]); len(r.key) > 0 && !isBlank(line[:start]) && start <= maxPrefix {
 			return newPrefix(s.pass, line[:start], false) // The inner scanner will find the record.
@@ -186,7 +189,7 @@ func (r *record) message(line []byte) (rest []byte, ok bool) {
 		if skip--; skip < 0 {
 			// A thread's header starts with a quoted name too, but goes on after it.
 			tail := line[min(at+len(value)+len(`""`), len(line)):]
-			return line[at:], len(tail) == 0 || tail[0] != ' ' && tail[0] != ':'
+			return line[at:], len(tail) == 0 || strings.IndexByte(",;|\t])}", tail[0]) >= 0
 		}
 	}
 	return nil, false

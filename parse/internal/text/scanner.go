@@ -45,6 +45,8 @@ func (s *scanner) feed(window []byte) {
 		first, _ := Line(window)
 		if s.started, s.envelope = true, containerEnvelope(first); s.envelope != nil {
 			s.checkClocks(window)
+		} else {
+			s.learnNoise(window) // It may have spoilt every clue.
 		}
 	}
 	s.behind.window = window
@@ -124,6 +126,16 @@ func (s *scanner) skip(window []byte, length int) []byte {
 // envelope, or finds where the line opens a format, or neither. It is undecided if it needs more lines.
 func (s *scanner) examine(window, line []byte, suspects formatSet) (at opening, decided bool) {
 	nowhere, canLearn := opening{format: -1}, s.depth < maxWrappings
+	if t := s.tableOf(line, suspects); t != nil && canLearn {
+		ahead, enough := lookahead(window)
+		if !enough && !s.closing {
+			return nowhere, false
+		}
+		if t.holds(ahead) {
+			s.adopt(t, window)
+			return nowhere, true
+		}
+	}
 	if canLearn && (bytes.IndexByte(line, '"') >= 0 || bytes.IndexByte(line, '\\') >= 0) {
 		if e := s.learnEncoding(line); e != nil {
 			s.adopt(e, window)
@@ -150,6 +162,10 @@ func (s *scanner) examine(window, line []byte, suspects formatSet) (at opening, 
 		return nowhere, false
 	}
 	at = openings[0]
+	if g := greppedOf(ahead); g != nil && canLearn {
+		s.adopt(g, window)
+		return nowhere, true
+	}
 	if canLearn {
 		const wholeDump = 100 // A line as long as this can be a dump by itself.
 		switch prefix, followed := s.learnPrefix(openings, ahead); {
