@@ -148,11 +148,20 @@ func (p *Pass) reportMutexCycle(waiters, holders view.Set) bool {
 			return here.File == there.File && here.Line == there.Line
 		})
 	}
-	members := view.Union(holders, waiters).Where(func(c *view.Cohort) bool {
+	near := view.Union(holders, waiters).Members()
+	members := p.Where(func(c *view.Cohort) bool {
+		if c.Kind != graph.Coroutine || c.Count > 2 {
+			return false
+		}
 		inside := len(c.Path) > 1 && piles.Any(func(pile *view.Cohort) bool {
-			return slices.ContainsFunc(c.Path[1:], func(frame graph.FrameID) bool { return p.Function(frame) == p.Function(pile.Site) })
+			// Two functions share a line only if it is inlined; then any method of the same type may hold the Mutex.
+			inlined := p.Function(c.Site) != p.Function(pile.Site) && p.Owner(c.Site) == p.Owner(pile.Site)
+			return slices.ContainsFunc(c.Path[1:], func(frame graph.FrameID) bool {
+				return p.Function(frame) == p.Function(pile.Site) ||
+					inlined && p.Owner(frame) == p.Owner(pile.Site) && p.Enclosing(frame) != p.Enclosing(c.Site)
+			})
 		})
-		return c.Wait == graph.WaitParked && c.Count <= 2 && inside && atLock(c) && p.Trend(view.Set{c}).Unchanged()
+		return c.Wait == graph.WaitParked && inside && atLock(c) && p.Trend(view.Set{c}).Unchanged() && (near(c) || p.Owner(c.Site) == p.Owner(waiters[0].Site))
 	})
 	if len(members) == 0 {
 		return false

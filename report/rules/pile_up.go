@@ -67,6 +67,10 @@ func (p *Pass) judgePile(set view.Set, t view.Trend) (Severity, string) {
 	lead := set[0]
 	// Nothing healthy waits long to hand over a result, or for one that it is owed.
 	owed := lead.WaitsOn(graph.WaitSend, graph.WaitFuture, graph.WaitJoin) || lead.Is(catalog.BlockingCall, catalog.Stranded)
+	if lead.Wait.IsIO() && 10*t.Left <= t.Growth() {
+		// A server's oldest handlers are its kept-alive connections, whose healthy calls pass through the same line.
+		t.OldestLeave = false
+	}
 	switch {
 	case !t.Growing() || t.Tracked && !t.Piling():
 		return Latent, ""
@@ -75,7 +79,11 @@ func (p *Pass) judgePile(set view.Set, t view.Trend) (Severity, string) {
 	case lead.Idle && !lead.Is(catalog.Connection):
 		return severityIf(t.Growth() >= 4*crowd, Info, Latent), "they are idle, so this may only be clients that connect and stay"
 	case t.Tracked && t.Points() > 2:
-		return severityIf(t.Growth() >= crowd || owed, Warning, Info), "none that was seen twice has left"
+		why := "none that was seen twice has left"
+		if t.LeftLate > 0 {
+			why = fmt.Sprintf("of those that were seen twice, only %s left", words.Number(t.LeftLate))
+		}
+		return severityIf(t.Growth() >= crowd || owed, Warning, Info), why
 	case t.Tracked:
 		sure := t.Growth() >= crowd && t.Counts[0] >= leastGrowth && (owed || t.Left == 0 && !p.growsWithConnections(t) && !lead.Idle)
 		return severityIf(sure, Warning, Info), "those of the first snapshot are still there; a third would rule out warm-up"

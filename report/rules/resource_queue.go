@@ -84,6 +84,9 @@ func (p *Pass) reportPermitQueue(waiters view.Set) {
 		if lasted, _ := p.standstill(holders); lasted {
 			f.Severity = Critical
 		}
+		if clue == view.Nested {
+			f.Fix += " If that caller holds none, look for a path that never gives one back."
+		}
 	}
 	p.Report(f)
 }
@@ -137,6 +140,10 @@ func (p *Pass) holdersAmong(waiters view.Set, pool *catalog.Entry) (view.Set, vi
 		if c.Count > 1 && (first || pool != nil && c.Count == pool.Limit) {
 			return view.Set{c}, view.CameFirst
 		}
+	}
+	// A pool that stays empty with no holder in sight is likely held by the few that ask from inside another method.
+	if pool != nil && nested != nil && nested.Count > 1 && 2*nested.Count <= waiters.Count() && p.Trend(waiters).Frozen() {
+		return view.Set{nested}, clue
 	}
 	return nil, view.NoClue
 }

@@ -50,7 +50,7 @@
   limit: 64
   frames: [kotlinx.coroutines.internal.LimitedDispatcher*.run]
   remedy: >-
-    Make the call faster or give it a time-out, and give it a Dispatchers.IO.limitedParallelism(n) view of its own, sized for what it calls.
+    Give this work a Dispatchers.IO.limitedParallelism(n) view of its own, sized for what it calls.
   example: |
     kotlin.coroutines.jvm.internal.BaseContinuationImpl.resumeWith
     kotlinx.coroutines.DispatchedTask.run

@@ -9,7 +9,7 @@
     - org.apache.tomcat.util.net.SocketProcessorBase.run < java.util.concurrent.ThreadPoolExecutor.runWorker
     - org.apache.tomcat.util.threads.TaskQueue.* < java.util.concurrent.ThreadPoolExecutor.getTask
   remedy: >-
-    Give the slow call a time-out, or limit how many requests may make it. Raise maxThreads (server.tomcat.threads.max in Spring Boot)
+    Limit how many requests may do this at once. Raise maxThreads (server.tomcat.threads.max in Spring Boot)
     only if what they call has room.
   example: |
     org.apache.tomcat.util.threads.TaskQueue.take
@@ -23,7 +23,7 @@
   limit: 200
   frames: [org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.run]
   remedy: >-
-    Give the slow call a time-out, or limit it with QoSHandler. Raise QueuedThreadPool's maxThreads only if what they call has room.
+    Limit these requests with QoSHandler. Raise QueuedThreadPool's maxThreads only if what they call has room.
   example: |
     java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.awaitNanos
     org.eclipse.jetty.util.BlockingArrayQueue.poll
@@ -34,7 +34,7 @@
 - name: Undertow or JBoss worker pool
   role: pool-worker
   frames: [org.jboss.threads.EnhancedQueueExecutor$ThreadBody.run]
-  remedy: Give the slow call a time-out. Raise Undertow.Builder.setWorkerThreads only if what they call has room.
+  remedy: Raise Undertow.Builder.setWorkerThreads only if what they call has room.
   example: |
     java.util.concurrent.locks.LockSupport.parkNanos
     org.jboss.threads.EnhancedQueueExecutor$PoolThreadNode.park
