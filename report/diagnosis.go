@@ -30,13 +30,13 @@ type revision struct {
 	Under []int            `json:"under,omitempty"` // the revisions that explain this one
 }
 
-// Diagnose runs the rules over one process of a fleet. It does not change the process.
-func Diagnose(process *graph.Process, options Options) *Diagnosis {
+// Diagnose runs the rules over one process of a service, whose name may be empty. It does not change the process.
+func Diagnose(process *graph.Process, service string, options Options) *Diagnosis {
 	d := diagnose(process, options, true)
-	if options.Redact {
+	if d.Service = service; options.Redact {
 		r := Report{Processes: []Process{d.Process}}
 		r.redactPaths()
-		d.Process, d.Census.Program = r.Processes[0], WithoutHome(d.Census.Program)
+		d.Process, d.Service, d.Census.Program = r.Processes[0], WithoutHome(service), WithoutHome(d.Census.Program)
 	}
 	return d
 }

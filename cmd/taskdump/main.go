@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"taskdump/report"
 	"taskdump/report/render"
 )
 
@@ -29,12 +30,16 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(analyzeCommand(), captureCommand(), explainCommand())
-	err := root.ExecuteContext(context.Background())
+	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), explainCommand(), mergeCommand())
+	command, err := root.ExecuteContextC(context.Background())
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	} else if err != nil {
-		complain(err.Error())
+		message := err.Error()
+		if redact, _ := command.Flags().GetBool("redact"); redact {
+			message = report.WithoutHome(message)
+		}
+		complain(message)
 		os.Exit(int(exitBadInput))
 	}
 }

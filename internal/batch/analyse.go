@@ -1,0 +1,162 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"taskdump/graph"
+	"taskdump/internal/bucket"
+	"taskdump/report"
+)
+
+// maxGroups is how many of a process's groups of tasks are stored: more than a report shows unasked.
+const maxGroups = 30
+
+// An analyser turns series into records. It is safe for concurrent use.
+type analyser struct {
+	root bucket.Store
+	*Options
+}
+
+// analyse fails only if ctx is cancelled. A record that a passing trouble has spoilt has no fingerprint.
+func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r *record, err error) {
+	r = &record{label: label{Instance: s[0].hash, Fingerprint: fingerprint}}
+	defer func() {
+		if bug := recover(); bug != nil { // One odd dump must not cost a night's report.
+			r.Fingerprint, r.Inputs, r.Diagnoses = 0, nil, nil
+			for i := range s {
+				r.Inputs = append(r.Inputs, report.Input{Path: s[i].name(), Status: graph.Failed.String(), Message: fmt.Sprint("taskdump failed on its series: ", bug)})
+			}
+		}
+		for i := range r.Inputs {
+			r.Files.Add(&r.Inputs[i])
+		}
+	}()
+	incident, troubled, err := a.read(ctx, s)
+	if err != nil {
+		return r, err
+	}
+	if troubled {
+		r.Fingerprint = 0
+	}
+	r.Inputs = report.Inputs(incident, a.Analysis)
+	for i, name := range a.instanceNames(s, incident.Processes) {
+		incident.Processes[i].Name = name
+		for _, process := range splitProcess(incident.Processes[i], a.Gap) {
+			d := report.Diagnose(process, s[0].service, a.Analysis)
+			if d.LastSeen.IsZero() {
+				d.Seen = s.timesOf(process)
+			}
+			d.Process.Groups = largestGroups(d.Process.Groups)
+			r.Diagnoses = append(r.Diagnoses, d)
+		}
+	}
+	return r, nil
+}
+
+func (a analyser) read(ctx context.Context, s series) (incident *graph.Incident, troubled bool, err error) {
+	var files []bucket.File
+	var refused []graph.Input
+	var aliases []string
+	scattered := slices.ContainsFunc(s, func(f file) bool { return path.Dir(f.key) != path.Dir(s[0].key) })
+	for i := range s {
+		f := &s[i]
+		name := f.name()
+		if f.problem != "" {
+			refused = append(refused, f.refusal())
+			continue
+		}
+		if scattered {
+			name = f.alias(i)
+			aliases = append(aliases, name, f.name(), path.Base(name), path.Base(f.name()))
+		}
+		files = append(files, bucket.File{Name: name, Store: a.root, Object: bucket.Object{Key: f.key}})
+	}
+	if incident, troubled, err = bucket.ReadFiles(ctx, files); err != nil {
+		return nil, false, err
+	}
+	if scattered {
+		bucket.Rename(incident, strings.NewReplacer(aliases...))
+	}
+	incident.Inputs = append(incident.Inputs, refused...)
+	return incident, troubled, nil
+}
+
+func (f *file) refusal() graph.Input {
+	input := graph.Input{Path: f.key, Status: graph.Failed, Problems: []graph.Problem{{Message: f.problem}}}
+	if f.skipped {
+		input.Status = graph.Skipped
+	}
+	return input
+}
+
+// alias moves the time from a file's folders to its name, since package parse takes folders for processes.
+func (f *file) alias(serial int) string {
+	_, timeless := cutTimes(f.name())
+	var stamp string
+	if f.time.clock {
+		stamp = f.time.Format("20060102T150405Z")
+	}
+	return path.Join(path.Dir(timeless), fmt.Sprintf("%s#%d#%s", stamp, serial, path.Base(f.name())))
+}
+
+// instanceNames names the instance of each process in a series. Several processes are one instance
+// that has restarted, unless they go by different names: as pods in a log, or folders in an archive.
+func (a analyser) instanceNames(s series, processes []*graph.Process) []string {
+	instance := s[0].instance
+	names := make([]string, len(processes))
+	for i, p := range processes {
+		_, names[i] = cutTimes(p.Name)
+		names[i] = strings.TrimSuffix(names[i], "/")
+		if base, _, isRerun := strings.Cut(names[i], " ("); isRerun {
+			names[i] = base
+		}
+		if !strings.HasPrefix(names[i], instance) {
+			names[i] = path.Join(instance, names[i])
+		}
+		names[i] = cmp.Or(names[i], ".")
+	}
+	if instance != "" && (a.Pattern.namesInstance() || len(slices.Compact(slices.Clone(names))) == 1) {
+		return slices.Repeat([]string{instance}, len(names))
+	}
+	return names
+}
+
+// timesOf returns the times in the paths of the files that a process was read from.
+func (s series) timesOf(p *graph.Process) report.Seen {
+	sources := map[string]bool{}
+	note := func(names []string) {
+		for _, name := range names {
+			for ; name != "." && name != "/"; name = path.Dir(name) { // An archive is a folder in the path.
+				sources[name] = true
+			}
+		}
+	}
+	for _, snapshot := range p.Snapshots {
+		note(snapshot.Sources)
+	}
+	for _, recording := range p.Recordings {
+		note(recording.Sources)
+	}
+	var seen report.Seen
+	for i := range s {
+		if sources[s[i].name()] {
+			seen.Cover(s[i].time.Time)
+		}
+	}
+	return seen
+}
+
+// largestGroups keeps the order of the groups, and gives up the idle ones first.
+func largestGroups(groups []report.Group) []report.Group {
+	for i := len(groups) - 1; i >= 0 && len(groups) > maxGroups; i-- {
+		if groups[i].Idle {
+			groups = slices.Delete(groups, i, i+1)
+		}
+	}
+	return groups[:min(len(groups), maxGroups)]
+}

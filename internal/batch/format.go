@@ -1,0 +1,209 @@
+package batch
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/zstd"
+
+	"taskdump/internal/bucket"
+	"taskdump/report"
+)
+
+// formatVersion is that of everything in a results folder. Fields may be added without changing it.
+const formatVersion = 1
+
+const (
+	planKey   = "run.json"
+	extension = ".jsonl.zst"
+)
+
+// A digest is a hash. It is text in JSON, whose numbers other programs would round.
+type digest uint64
+
+func digestOf(parts ...string) digest {
+	var hash xxhash.Digest
+	hash.Reset()
+	for _, part := range parts {
+		_, _ = hash.WriteString(part) // A hash takes all that it is given.
+		_, _ = hash.WriteString("\x00")
+	}
+	return digest(hash.Sum64())
+}
+
+func (d digest) String() string { return fmt.Sprintf("%016x", uint64(d)) }
+
+func (d digest) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+func (d *digest) UnmarshalText(text []byte) error {
+	value, err := strconv.ParseUint(string(text), 16, 64)
+	*d = digest(value)
+	return err
+}
+
+// An origin says how results were made. Those of different origins are never merged.
+type origin struct {
+	Format   int    `json:"format"`
+	Root     string `json:"root"`
+	Settings digest `json:"settings"`
+	Run      string `json:"run,omitempty"`
+}
+
+func (o origin) check() error {
+	switch {
+	case o.Format > formatVersion:
+		return newerFormatError(o.Format)
+	case o.Format < 1:
+		return errors.New("it is not from taskdump batch")
+	}
+	return nil
+}
+
+type newerFormatError int
+
+func (e newerFormatError) Error() string {
+	return fmt.Sprintf("it has format %d, from a newer taskdump; this one reads up to %d", int(e), formatVersion)
+}
+
+// A plan is run.json. Every shard writes it as it starts, so it tells what a whole result is now.
+type plan struct {
+	origin
+	Redacted bool     `json:"redacted,omitzero"`
+	Shares   []digest `json:"shares"` // of the files of each shard
+}
+
+func readPlan(ctx context.Context, results bucket.Store) (*plan, error) {
+	file, err := results.Open(ctx, planKey)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // Nothing was written.
+	var p plan
+	err = json.NewDecoder(file).Decode(&p)
+	if p.Format > formatVersion || err == nil {
+		err = p.check()
+	}
+	if err == nil && len(p.Shares) == 0 {
+		err = errors.New("it names no shards")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s/%s: %w", results, planKey, err)
+	}
+	return &p, nil
+}
+
+func (p *plan) write(ctx context.Context, results bucket.Store) error {
+	content, err := json.MarshalIndent(p, "", "  ")
+	if err != nil {
+		return err
+	}
+	return results.Put(ctx, planKey, section(append(content, '\n')))
+}
+
+func section(content []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+}
+
+// A header is the first line of a shard's results or of a checkpoint.
+type header struct {
+	origin
+	Shard Shard  `json:"shard"`
+	Share digest `json:"share"`
+}
+
+// A record is each further line: the result of one series. Records are in the order of Instance.
+type record struct {
+	label
+	Inputs    []report.Input      `json:"inputs"`
+	Diagnoses []*report.Diagnosis `json:"diagnoses,omitempty"`
+}
+
+// A label is the part of a record that resuming needs.
+type label struct {
+	Instance    digest             `json:"instance"`
+	Fingerprint digest             `json:"fingerprint"` // of all that went into it; zero if it must be redone
+	Files       report.InputCounts `json:"files"`
+}
+
+// A line is a record as it is stored, with its newline.
+type line struct {
+	label
+	text []byte
+}
+
+func (r *record) encode() (line, error) {
+	text, err := json.Marshal(r)
+	return line{r.label, append(text, '\n')}, err
+}
+
+// window is small because a few compressors and decompressors are open at once, and records repeat closely.
+const window = 512 << 10
+
+// newWriter starts a file of records. Closing it does not close w.
+func newWriter(w io.Writer, h header) (*zstd.Encoder, error) {
+	packer, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))
+	if err != nil {
+		return nil, err
+	}
+	return packer, json.NewEncoder(packer).Encode(h)
+}
+
+// A reader streams a file of records. The frame's checksum shows whether it is whole.
+type reader struct {
+	header
+	name  string
+	file  io.Closer
+	lines *bufio.Reader
+}
+
+func openReader(ctx context.Context, results bucket.Store, key string) (*reader, error) {
+	const maxWindow = 128 << 20
+	file, err := results.Open(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{name: results.String() + "/" + key, file: file}
+	// With one decoder the library starts no goroutine, so there is nothing to close.
+	unpacker, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	if err == nil {
+		r.lines = bufio.NewReaderSize(unpacker, 64<<10)
+		err = r.readHeader()
+	}
+	if err != nil {
+		r.close()
+		return nil, fmt.Errorf("%s: %w", r.name, err)
+	}
+	return r, nil
+}
+
+func (r *reader) readHeader() error {
+	text, err := r.next()
+	if err == io.EOF {
+		return errors.New("it is empty")
+	} else if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, &r.header); r.Format <= formatVersion {
+		return cmp.Or(err, r.check())
+	}
+	return r.check()
+}
+
+// next returns io.EOF only at the end of a whole file.
+func (r *reader) next() ([]byte, error) {
+	text, err := r.lines.ReadBytes('\n')
+	if err == io.EOF && len(text) > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return text, err
+}
+
+func (r *reader) close() { _ = r.file.Close() } // Nothing was written.
