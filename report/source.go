@@ -18,7 +18,7 @@ const (
 )
 
 // AttachSource gives each finding the lines around its site; see [FindSource].
-func (r *Report) AttachSource(sources fs.FS) (found int, err error) {
+func (r *Report) AttachSource(sources fs.FS) (SourceSearch, error) {
 	wanted := make([]WantedSource, len(r.Findings))
 	for i := range r.Findings {
 		wanted[i] = WantedSource{r.Findings[i].Site, &r.Findings[i].Source}
@@ -32,31 +32,37 @@ type WantedSource struct {
 	Into **Source
 }
 
-// FindSource fills in the sources that it finds, and returns their number. It opens only files that
-// it came upon in sources, never a path from a dump.
+// A SourceSearch counts the sites with a line whose code was found, and the others.
+type SourceSearch struct{ Found, Missed int }
+
+// FindSource fills in the sources that it finds. It opens only files that it came upon in sources,
+// never a path from a dump.
 //
 // A dump names a file by its path on the build machine, or on the JVM by its bare name. Of the files
 // with that name that hold the function, the one that shares the most trailing folders with that
 // path, or with the class's package, is taken. If two share as many, neither is, since the wrong
 // code misleads more than none.
-func FindSource(sources fs.FS, wanted []WantedSource) (found int, err error) {
+func FindSource(sources fs.FS, wanted []WantedSource) (SourceSearch, error) {
 	tree := sourceTree{FS: sources, named: map[string][]string{}, lines: map[string][]string{}}
 	for _, w := range wanted {
 		tree.named[path.Base(sitePath(w.Site))] = nil
 	}
 	if err := fs.WalkDir(sources, ".", tree.note); err != nil {
-		return 0, err
+		return SourceSearch{}, err
 	}
+	var search SourceSearch
 	known := map[Frame]*Source{}
 	for _, w := range wanted {
 		if _, ok := known[w.Site]; !ok {
 			known[w.Site] = tree.around(w.Site)
 		}
 		if *w.Into = known[w.Site]; *w.Into != nil {
-			found++
+			search.Found++
+		} else if w.Site.Line > 0 {
+			search.Missed++
 		}
 	}
-	return found, nil
+	return search, nil
 }
 
 type sourceTree struct {

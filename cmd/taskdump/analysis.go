@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +39,9 @@ func (a *analysisFlags) options() (report.Options, error) {
 			return report.Options{}, err
 		}
 	}
+	if slices.Contains(a.app, "") {
+		return report.Options{}, errors.New("--app: an empty prefix would take every function for the application's")
+	}
 	return report.Options{Catalog: known, App: a.app, Redact: a.redact}, nil
 }
 
@@ -46,7 +52,7 @@ type sourceFlag struct {
 }
 
 func (s *sourceFlag) register(command *cobra.Command) {
-	command.Flags().Var(s, "source", "show the lines around each finding's site, from the code in `DIR`")
+	command.Flags().Var(s, "source", "show the lines around each site, from the code in `DIR`")
 }
 
 func (s *sourceFlag) String() string { return s.dir }
@@ -59,13 +65,22 @@ func (s *sourceFlag) Set(dir string) (err error) {
 	return err
 }
 
-// attach gives the findings their lines of code, if the flag is set.
-func (s *sourceFlag) attach(r *report.Report) error {
+// A sourceTaker is a result with sites in the code.
+type sourceTaker interface {
+	AttachSource(fs.FS) (report.SourceSearch, error)
+}
+
+// attach gives the result its lines of code, if the flag is set.
+func (s *sourceFlag) attach(result sourceTaker) error {
 	if s.root == nil {
 		return nil
 	}
-	if _, err := r.AttachSource(s.root.FS()); err != nil {
+	search, err := result.AttachSource(s.root.FS())
+	if err != nil {
 		return fmt.Errorf("--source %s: %w", s.dir, err)
+	}
+	if search.Found == 0 && search.Missed > 0 {
+		complain("--source: no single file there has a site's function at its line; is it the version that was running?")
 	}
 	return nil
 }

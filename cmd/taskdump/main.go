@@ -30,7 +30,7 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), explainCommand(), mergeCommand())
+	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), serveCommand(), uploadCommand(), explainCommand(), mergeCommand())
 	command, err := root.ExecuteContextC(context.Background())
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

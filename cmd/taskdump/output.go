@@ -18,7 +18,7 @@ type reportFormat = format[*report.Report]
 // then prepare before its work, and finish after it.
 type outputFlags struct {
 	destination[*report.Report]
-	failOn       choice
+	failOn       threshold
 	baselineFile string
 	all          bool
 
@@ -32,11 +32,14 @@ func (o *outputFlags) register(command *cobra.Command, more ...reportFormat) {
 			return render.Text(w, r, o.textOptions(o.all))
 		}},
 		{name: "json", extensions: []string{".json"}, write: render.JSON},
+		{name: "markdown", extensions: []string{".md", ".markdown"}, write: func(w io.Writer, r *report.Report) error {
+			return render.Markdown(w, r, render.MarkdownOptions{All: o.all})
+		}},
 		{name: "html", extensions: []string{".html", ".htm"}, detail: true, write: render.HTML},
+		{name: "pprof", extensions: []string{".pprof", ".prof", ".pb", ".gz"}, detail: true, binary: true, write: render.Pprof},
 	}, more...)
 	o.destination.register(command)
-	o.failOn.options = []string{report.Warning.String(), report.Critical.String()}
-	o.failOn.register(command, "fail-on", "exit with status 1 if a finding is at least this severe")
+	o.failOn.register(command, "exit with status 1 if a finding is at least this severe")
 	command.Flags().StringVar(&o.baselineFile, "baseline", "", "mark the findings of an earlier `REPORT.json` as known, so that only new ones fail")
 	command.Flags().BoolVar(&o.all, "all", false, "show idle tasks, and every finding, process and skipped file")
 }
@@ -46,13 +49,9 @@ func (o *outputFlags) prepare(inputs []string) error {
 	if o.baselineFile == "" {
 		return o.destination.prepare(inputs)
 	}
-	file, err := os.Open(o.baselineFile)
-	if err != nil {
+	var err error
+	if o.baseline, err = readReport(o.baselineFile); err != nil {
 		return fmt.Errorf("--baseline: %w", err)
-	}
-	defer func() { _ = file.Close() }() // Nothing was written.
-	if o.baseline, err = report.Decode(file); err != nil {
-		return fmt.Errorf("--baseline %s: %w", o.baselineFile, err)
 	}
 	return o.destination.prepare(append([]string{o.baselineFile}, inputs...))
 }
@@ -71,7 +70,33 @@ func (o *outputFlags) finish(r *report.Report) error {
 	if err := o.write(r); err != nil {
 		return err
 	}
-	if worst := r.Worst(); o.failOn.value != "" && (worst == report.Critical || worst.String() == o.failOn.value) {
+	return o.failOn.judge(r.Worst())
+}
+
+func readReport(name string) (*report.Report, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	saved, err := report.Decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return saved, nil
+}
+
+// A threshold is --fail-on.
+type threshold struct{ choice }
+
+func (t *threshold) register(command *cobra.Command, usage string) {
+	t.options = []string{report.Warning.String(), report.Critical.String()}
+	t.choice.register(command, "fail-on", usage)
+}
+
+// judge returns exitFinding if the flag is set and worst reaches it.
+func (t *threshold) judge(worst report.Severity) error {
+	if t.value != "" && (worst == report.Critical || worst.String() == t.value) {
 		return exitFinding
 	}
 	return nil

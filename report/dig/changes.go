@@ -70,16 +70,12 @@ func (d *Diff) compareGroups(before, after *report.Report, n *notebook) []GroupC
 	})
 	add(before, func(row *GroupChange, g *report.Group) { row.Before += g.Tasks })
 
-	stayed := make([]int, len(groups.rows))
-	d.Followed = follow(before, after, n, func(p *report.Process, stack *report.Stack, tasks int, stuck bool) {
-		place := groups.places[keyOf(p, &p.Groups[stack.Group])]
-		stayed[place] += tasks
-		groups.rows[place].Stuck = groups.rows[place].Stuck || stuck
-	})
+	stays := make([]stay, len(groups.rows))
+	d.Followed = follow(before, after, n, func(key groupKey, s stay) { stays[groups.places[key]] = stays[groups.places[key]].add(s) })
 	for i := range groups.rows {
 		row := &groups.rows[i]
 		if row.Change = changeOf(row.Before, row.After); d.Followed > 0 {
-			row.Stayed = &stayed[i]
+			row.Stayed, row.Stuck = &stays[i].tasks, stays[i].stuck(row.Before)
 		}
 	}
 	noteKinds(groups.rows, n)
@@ -144,6 +140,7 @@ func (d *Diff) compareWaits(before, after *report.Report) []WaitChange {
 			for _, w := range p.Detail.Recorded {
 				row := waits.row([2]string{function(p, w.Site), w.Event})
 				row.Event, row.Site = w.Event, cmp.Or(row.Site, w.Site)
+				row.Application = row.Application || slices.ContainsFunc(w.Frames, func(frame int) bool { return p.Detail.Frames[frame].Application })
 				*total(row) += w.Total
 			}
 		}
@@ -163,6 +160,13 @@ func (d *Diff) compareWaits(before, after *report.Report) []WaitChange {
 			waits.rows[i].Change = Same
 		}
 	}
-	slices.SortStableFunc(waits.rows, func(a, b WaitChange) int { return cmp.Compare(shift(b), shift(a)) })
+	// Outside the application, most waits are those of idle workers.
+	rank := func(w WaitChange) int {
+		if w.Application || w.Event == graph.EventPinned.String() || w.Event == graph.EventUnlock.String() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(waits.rows, func(a, b WaitChange) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(shift(b), shift(a))) })
 	return waits.rows
 }

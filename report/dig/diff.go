@@ -2,6 +2,7 @@ package dig
 
 import (
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +34,7 @@ type Diff struct {
 
 // A Side is one of the two reports.
 type Side struct {
-	Name      string        `json:"name"`
+	Name      string        `json:"name"` // its file or folder
 	Runtime   string        `json:"runtime"`
 	Processes int           `json:"processes"`
 	Tasks     int           `json:"tasks"`
@@ -76,8 +77,8 @@ type GroupChange struct {
 	After  int    `json:"after"`
 
 	// Stayed counts the very same tasks with the very same stack on both sides; it is nil if no task
-	// could be followed. Stuck says that they are not just workers at rest: they are blocked, have
-	// waited all the while, or are part of a finding.
+	// could be followed. Stuck says that they are neither workers at rest nor a queue that moves: their
+	// wait times grew, a finding blames them, or they are held up and hardly any has left.
 	Stayed *int `json:"stayed"`
 	Stuck  bool `json:"stuck,omitzero"`
 
@@ -97,6 +98,8 @@ type WaitChange struct {
 	Before time.Duration `json:"before_ns"`
 	After  time.Duration `json:"after_ns"`
 	Site   *report.Frame `json:"site"`
+
+	Application bool `json:"application,omitzero"` // the application's code is on the stack
 }
 
 // Compare says what changed. Tasks are followed, and recorded waits compared, only if both reports
@@ -142,13 +145,11 @@ func paged[T any](items []T, page Page) (shown []T, more int) {
 }
 
 func sideOf(r *report.Report) Side {
-	side := Side{Name: words.Count(len(r.Processes), "process"), Processes: len(r.Processes)}
+	side := Side{Name: commonPath(r.Inputs), Processes: len(r.Processes)}
 	var runtimes []string
 	for i := range r.Processes {
 		p := &r.Processes[i]
-		if side.Tasks += p.Tasks; len(r.Processes) == 1 {
-			side.Name = p.Name
-		}
+		side.Tasks += p.Tasks
 		if !slices.Contains(runtimes, p.Runtime) {
 			runtimes = append(runtimes, p.Runtime)
 		}
@@ -161,6 +162,20 @@ func sideOf(r *report.Report) Side {
 	}
 	side.Runtime = words.List(runtimes, 3)
 	return side
+}
+
+// commonPath returns the only input, or the deepest folder that holds them all.
+func commonPath(inputs []report.Input) string {
+	common := ""
+	for i, input := range inputs {
+		if i == 0 {
+			common = input.Path
+		}
+		for common != path.Dir(common) && !strings.HasPrefix(input.Path+"/", common+"/") {
+			common = path.Dir(common)
+		}
+	}
+	return common
 }
 
 // compareFindings leaves out hints that have gone, as a baseline does.
@@ -232,7 +247,7 @@ func (d *Diff) Worst() report.Severity {
 }
 
 // AttachSource gives the findings of the later side the lines around their sites.
-func (d *Diff) AttachSource(sources fs.FS) (found int, err error) {
+func (d *Diff) AttachSource(sources fs.FS) (report.SourceSearch, error) {
 	var wanted []report.WantedSource
 	for i := range d.Findings {
 		if f := &d.Findings[i]; f.Change != Gone {

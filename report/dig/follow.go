@@ -10,9 +10,9 @@ import (
 	"taskdump/report/internal/words"
 )
 
-// follow finds the processes that both reports show, and tells of each of their later stacks how
-// many tasks had it before too. It returns the number of those processes.
-func follow(before, after *report.Report, n *notebook, stayed func(p *report.Process, stack *report.Stack, tasks int, stuck bool)) int {
+// follow finds the processes that both reports show, and tells of the tasks that have the same
+// stack in both. It returns the number of those processes.
+func follow(before, after *report.Report, n *notebook, stayed func(groupKey, stay)) int {
 	alarming := map[string]bool{}
 	for i := range after.Findings {
 		alarming[after.Findings[i].ID] = after.Findings[i].Severity >= report.Warning
@@ -28,9 +28,11 @@ func follow(before, after *report.Report, n *notebook, stayed func(p *report.Pro
 		for i, stay := range pair.stays() {
 			stack := &p.Detail.Stacks[i]
 			g := &p.Groups[stack.Group]
-			blamed := slices.ContainsFunc(slices.Concat(stack.CauseOf, stack.VictimOf), func(id string) bool { return alarming[id] })
+			alarms := func(id string) bool { return alarming[id] }
+			stay.proved = stay.proved && !g.Idle || slices.ContainsFunc(stack.CauseOf, alarms)
+			stay.heldUp = g.State == "blocked" && !g.Idle || slices.ContainsFunc(stack.VictimOf, alarms)
 			if stay.tasks > 0 {
-				stayed(p, stack, stay.tasks, blamed || !g.Idle && (g.State == "blocked" || stay.waitedOn))
+				stayed(keyOf(p, g), stay)
 			}
 		}
 	}
@@ -165,10 +167,20 @@ func origin(p *report.Process, stack *report.Stack) report.Frame {
 	return report.Frame{}
 }
 
+// A stay is the tasks that have the same stack in both dumps. So do workers that are at rest between
+// jobs, and the end of a queue that moves; it takes more to call them stuck.
 type stay struct {
-	tasks    int
-	waitedOn bool // the dumps show that one of them has not run in between
+	tasks  int
+	proved bool // their wait times show that they have not run in between, or a finding blames them
+	heldUp bool // they are blocked, or wait for a finding's cause
 }
+
+func (s stay) add(other stay) stay {
+	return stay{s.tasks + other.tasks, s.proved || other.proved, s.heldUp || other.heldUp}
+}
+
+// stuck is given how many tasks the group had before.
+func (s stay) stuck(before int) bool { return s.proved || s.heldUp && 10*s.tasks >= 9*before }
 
 // stays counts, for each later stack, the tasks that had the same one before and have not been seen to wake.
 func (p *pair) stays() []stay {
@@ -185,7 +197,7 @@ func (p *pair) stays() []stay {
 		}
 		if s := &stays[stacks[1]]; same[stacks] {
 			s.tasks++
-			s.waitedOn = s.waitedOn || is.Tasks.WaitSeconds[i] > was.Tasks.WaitSeconds[old]
+			s.proved = s.proved || is.Tasks.WaitSeconds[i] > was.Tasks.WaitSeconds[old]
 		}
 	}
 	return stays

@@ -81,7 +81,7 @@ type Delay struct {
 }
 
 // AttachSource gives each entry the lines around its site, as [report.Report.AttachSource] does a finding.
-func (l *Listing) AttachSource(sources fs.FS) (found int, err error) {
+func (l *Listing) AttachSource(sources fs.FS) (report.SourceSearch, error) {
 	var wanted []report.WantedSource
 	for i := range l.Entries {
 		if e := &l.Entries[i]; e.Site != nil {

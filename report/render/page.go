@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,17 +18,26 @@ type page struct {
 	colour bool
 }
 
+func newPage(options TextOptions) *page {
+	return &page{width: max(cmp.Or(options.Width, defaultWidth), minWidth), colour: options.Colour}
+}
+
+// finish writes what the page holds, with no blank line at its end.
+func (p *page) finish(w io.Writer) error {
+	_, err := io.WriteString(w, strings.TrimRight(p.String(), "\n")+"\n")
+	return err
+}
+
 // Plain makes text from a dump safe for a terminal: control and invisible formatting characters,
 // and bytes that are not UTF-8, become escapes.
 func Plain(text string) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
-	unsafe := func(r rune) bool { return !unicode.IsGraphic(r) }
-	if !strings.ContainsFunc(text, unsafe) {
+	if !strings.ContainsFunc(text, invisible) {
 		return text
 	}
 	var plain strings.Builder
 	for _, r := range text {
-		if unsafe(r) {
+		if invisible(r) {
 			plain.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			plain.WriteRune(r)
@@ -34,6 +45,8 @@ func Plain(text string) string {
 	}
 	return plain.String()
 }
+
+func invisible(r rune) bool { return (r < ' ' || r > '~') && !unicode.IsGraphic(r) }
 
 func (p *page) paint(text string, attributes ...color.Attribute) string {
 	if !p.colour || len(attributes) == 0 {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -33,7 +32,7 @@ const (
 
 // Text writes the report for a terminal, the answer first.
 func Text(w io.Writer, r *report.Report, options TextOptions) error {
-	t := text{page: &page{width: max(cmp.Or(options.Width, defaultWidth), minWidth), colour: options.Colour}, Report: r, all: options.All}
+	t := text{page: newPage(options), Report: r, all: options.All}
 	t.heading()
 	t.findings()
 	if len(r.Processes) > 1 {
@@ -46,8 +45,7 @@ func Text(w io.Writer, r *report.Report, options TextOptions) error {
 	}
 	t.gaps()
 	t.inputs()
-	_, err := io.WriteString(w, strings.TrimSuffix(t.String(), "\n\n")+"\n")
-	return err
+	return t.finish(w)
 }
 
 type text struct {
@@ -65,19 +63,38 @@ func (t text) first(count, limit int) int {
 }
 
 func (t text) heading() {
-	if len(t.Processes) == 1 {
-		t.line(describeProcess(&t.Processes[0]), color.Bold)
-	} else {
-		tasks := 0
-		for i := range t.Processes {
-			tasks += t.Processes[i].Tasks
-		}
-		t.line(words.Count(len(t.Processes), "process")+" · "+words.Count(tasks, "task"), color.Bold)
+	t.line(t.subject(), color.Bold)
+	if loss := t.loss(); loss != "" {
+		t.line(loss, color.FgYellow)
 	}
-	if lost := t.countInputs("partial", "failed"); lost > 0 {
-		t.line(fmt.Sprintf("Incomplete: %s could not be read whole; see the end.", words.Count(lost, "input")), color.FgYellow)
+	if t.HasBaseline {
+		t.line(t.baseline())
 	}
 	t.gap()
+}
+
+// subject says what was analysed.
+func (t text) subject() string {
+	if len(t.Processes) == 1 {
+		return describeProcess(&t.Processes[0])
+	}
+	tasks := 0
+	for i := range t.Processes {
+		tasks += t.Processes[i].Tasks
+	}
+	return words.Count(len(t.Processes), "process") + " · " + words.Count(tasks, "task")
+}
+
+func (t text) loss() string {
+	if lost := t.countInputs("partial", "failed"); lost > 0 {
+		return fmt.Sprintf("Incomplete: %s could not be read whole; see the end.", words.Count(lost, "input"))
+	}
+	return ""
+}
+
+func (t text) baseline() string {
+	fresh, known, _ := t.sortFindings()
+	return fmt.Sprintf("Against the baseline: %d new, %d known, %d gone.", len(fresh), len(known), len(t.Gone))
 }
 
 func describeProcess(p *report.Process) string {
@@ -106,7 +123,7 @@ func (t text) process(p *report.Process) {
 		t.line(describeProcess(p), color.Bold)
 	}
 	if p.Tasks > 0 {
-		t.groups(p)
+		t.grid(t.groups(p))
 		t.gap()
 		t.hang("Tasks: ", len("Tasks: "), describeStates(p))
 	}
@@ -145,15 +162,7 @@ func describeStates(p *report.Process) string {
 
 // gaps lists what could not be checked, once for all processes.
 func (t text) gaps() {
-	var gaps []report.Gap
-	for i := range t.Processes {
-		for _, gap := range t.Processes[i].NotChecked {
-			if !slices.Contains(gaps, gap) {
-				gaps = append(gaps, gap)
-			}
-		}
-	}
-	for _, gap := range gaps {
+	for _, gap := range allGaps(t.Report) {
 		const label = "Not checked: "
 		t.hang(label, len(label), gap.What+". Add:")
 		t.command(gap.Command)
@@ -165,7 +174,7 @@ func (t text) gaps() {
 func (t text) command(command string) {
 	const indent, continuation = "  ", " \\"
 	line := indent
-	for word := range strings.FieldsSeq(command) {
+	for word := range strings.FieldsSeq(Plain(command)) {
 		if line != indent && len(line)+len(word)+len(continuation) > t.width {
 			t.WriteString(t.paint(strings.TrimRight(line, " ")+continuation, color.Faint) + "\n")
 			line = indent
@@ -186,19 +195,33 @@ func (t text) countInputs(statuses ...string) int {
 }
 
 func (t text) inputs() {
-	listed := slices.DeleteFunc(slices.Clone(t.Inputs), func(input report.Input) bool {
+	listed, rest := t.troubledInputs()
+	for _, input := range listed {
+		label := capital(input.Status) + ": "
+		t.hang(label, len(label), input.Path+": "+input.Message)
+	}
+	for _, sentence := range rest {
+		t.line(sentence)
+	}
+	t.gap()
+}
+
+// troubledInputs returns the inputs to list, and sentences that count the others.
+func (t text) troubledInputs() (listed []report.Input, rest []string) {
+	listed = slices.DeleteFunc(slices.Clone(t.Inputs), func(input report.Input) bool {
 		return input.Status == "ok" || input.Status == "skipped" && !t.all
 	})
 	shown := t.first(len(listed), maxInputs)
-	for _, input := range listed[:shown] {
-		label := strings.ToUpper(input.Status[:1]) + input.Status[1:] + ": "
-		t.hang(label, len(label), input.Path+": "+input.Message)
-	}
 	if more := len(listed) - shown; more > 0 {
-		t.line(words.Number(more) + " more could not be read whole (--all)")
+		rest = append(rest, words.Number(more)+" more could not be read whole (--all)")
 	}
 	if skipped := t.countInputs("skipped"); skipped > 0 && !t.all {
-		t.line(fmt.Sprintf("Skipped: %s that %s no dump (--all)", words.Count(skipped, "file"), words.Verb(skipped, "holds", "hold")))
+		rest = append(rest, fmt.Sprintf("Skipped: %s that %s no dump (--all)", words.Count(skipped, "file"), words.Verb(skipped, "holds", "hold")))
 	}
-	t.gap()
+	return listed[:shown], rest
+}
+
+func capital(word string) string {
+	first := min(len(word), 1)
+	return strings.ToUpper(word[:first]) + word[first:]
 }

@@ -2,56 +2,166 @@ package render
 
 import (
 	"fmt"
+	"math"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
 	"github.com/fatih/color"
 
 	"taskdump/report"
 	"taskdump/report/internal/words"
 )
 
-func (t text) findings() {
-	alarms := len(t.Findings)
-	if i := slices.IndexFunc(t.Findings, func(f report.Finding) bool { return f.Severity < report.Warning }); i >= 0 {
-		alarms = i
+// sortFindings parts the warnings and criticals that are new from those that the baseline has, and from hints.
+func (t text) sortFindings() (fresh, known, hints []*report.Finding) {
+	for i := range t.Findings {
+		switch f := &t.Findings[i]; {
+		case f.Severity < report.Warning:
+			hints = append(hints, f)
+		case f.Known:
+			known = append(known, f)
+		default:
+			fresh = append(fresh, f)
+		}
 	}
-	if alarms == 0 {
-		t.line("No fault found in what could be checked.", color.FgGreen)
+	return fresh, known, hints
+}
+
+// An outline is what there is room to say of the findings, for text and Markdown alike.
+type outline struct {
+	verdict  string // empty if the findings speak for themselves
+	findings []*report.Finding
+	gone     []report.Gone
+	more     string
+}
+
+func (t text) outline() outline {
+	fresh, known, hints := t.sortFindings()
+	o := outline{
+		findings: slices.Concat(fresh[:t.first(len(fresh), maxFindings)], known[:t.first(len(known), maxFindings)], hints[:t.first(len(hints), maxHints)]),
+		gone:     t.Gone[:t.first(len(t.Gone), maxFindings)],
+	}
+	if len(fresh)+len(known) == 0 {
+		o.verdict = "No fault found in what could be checked."
+	}
+	if more := len(t.Findings) + len(t.Gone) - len(o.findings) - len(o.gone); more > 0 {
+		o.more = moreFindings(more)
+	}
+	return o
+}
+
+func moreFindings(count int) string { return words.Count(count, "more finding") + " (--all)" }
+
+// inFull reports whether a finding gets more than its place and evidence.
+func (t text) inFull(f *report.Finding) bool {
+	return t.all || f.Severity >= report.Warning && !f.Known
+}
+
+func (t text) findings() {
+	o := t.outline()
+	if o.verdict != "" {
+		t.line(o.verdict, color.FgGreen)
 		t.gap()
 	}
-	shown := slices.Concat(t.Findings[:t.first(alarms, maxFindings)], t.Findings[alarms:][:t.first(len(t.Findings)-alarms, maxHints)])
-	for i := range shown {
-		t.finding(&shown[i])
+	for _, f := range o.findings {
+		t.finding(f)
 	}
-	if more := len(t.Findings) - len(shown); more > 0 {
-		t.line(words.Count(more, "more finding") + " (--all)")
+	for _, gone := range o.gone {
+		t.headline("GONE", color.FgGreen, string(gone.Kind), gone.Title+" (id "+gone.ID+")")
+	}
+	t.gap()
+	if o.more != "" {
+		t.line(o.more)
 		t.gap()
 	}
 }
 
+func tint(severity report.Severity) color.Attribute {
+	return map[report.Severity]color.Attribute{report.Critical: color.FgRed, report.Warning: color.FgYellow, report.Info: color.FgCyan}[severity]
+}
+
+func (p *page) headline(status string, tint color.Attribute, kind, title string, attributes ...color.Attribute) {
+	kind = "  " + Plain(kind) + "  "
+	label, indent := p.paint(status, tint, color.Bold)+kind, len(status)+len(kind)
+	if p.width-indent < leastLastWidth {
+		p.WriteString(strings.TrimRight(label, " ") + "\n")
+		label, indent = gutter, len(gutter)
+	}
+	p.hang(label, indent, title, attributes...)
+}
+
 func (t text) finding(f *report.Finding) {
-	tint := map[report.Severity]color.Attribute{report.Critical: color.FgRed, report.Warning: color.FgYellow, report.Info: color.FgCyan}
-	severity, kind := strings.ToUpper(f.Severity.String()), "  "+string(f.Kind)+"  "
-	t.hang(t.paint(severity, tint[f.Severity], color.Bold)+kind, len(severity)+len(kind), f.Title, color.Bold)
+	if severity := strings.ToUpper(f.Severity.String()); f.Known {
+		t.headline("KNOWN "+severity, color.Faint, string(f.Kind), f.Title)
+	} else {
+		t.headline(severity, tint(f.Severity), string(f.Kind), f.Title, color.Bold)
+	}
 	t.field("where", where(f))
-	t.field("on", t.instances(f))
-	t.field("why", strings.Join(f.Why, "; "))
-	if f.Severity >= report.Warning || t.all {
-		t.field("chain", strings.Join(f.Chain, " ← "))
-		t.field("so", f.So)
-		t.field("also", strings.Join(f.Symptoms, "; "))
-		t.field("fix", f.Fix)
+	if t.inFull(f) {
+		t.source(f.Source, f.Site.Line)
+	}
+	for _, fact := range t.facts(f) {
+		t.field(fact.name, fact.text)
+	}
+	if t.inFull(f) {
 		t.field("basis", fmt.Sprintf("%s · id %s · taskdump explain %s", f.Basis, f.ID, f.Rule))
 	}
 	t.gap()
 }
 
-func (t text) field(name, value string) {
-	if label := fmt.Sprintf("  %-8s", name); value != "" {
-		t.hang(t.paint(label, color.Faint), len(label), value)
+type fact struct{ name, text string }
+
+func (t text) facts(f *report.Finding) []fact {
+	facts := []fact{{"on", t.instances(f)}, {"why", strings.Join(f.Why, "; ")}}
+	if t.inFull(f) {
+		facts = append(facts, fact{"chain", strings.Join(f.Chain, " ← ")}, fact{"so", f.So}, fact{"also", strings.Join(f.Symptoms, "; ")}, fact{"fix", f.Fix})
 	}
+	return slices.DeleteFunc(facts, func(f fact) bool { return f.text == "" })
+}
+
+const fieldIndent = 10
+
+func (p *page) field(name, value string) {
+	if value != "" {
+		p.hang(p.paint(fmt.Sprintf("  %-*s", fieldIndent-2, name), color.Faint), fieldIndent, value)
+	}
+}
+
+// source cuts long lines, since wrapped code is hard to read.
+func (p *page) source(source *report.Source, site int) {
+	if source == nil {
+		return
+	}
+	p.field("code", fmt.Sprintf("%s:%d", source.File, site))
+	for i, line := range numbered(source, site) {
+		weight := color.Faint
+		if source.FirstLine+i == site {
+			weight = color.Bold
+		}
+		p.WriteString(strings.Repeat(" ", fieldIndent-2) + p.paint(displaywidth.TruncateString(line, p.width-fieldIndent+2, "…"), weight) + "\n")
+	}
+}
+
+// numbered returns the lines made plain, less the indentation that they share, with the site's marked.
+func numbered(source *report.Source, site int) []string {
+	lines, shared := make([]string, len(source.Lines)), math.MaxInt
+	for i, line := range source.Lines {
+		if lines[i] = Plain(strings.TrimRight(strings.ReplaceAll(line, "\t", "    "), " ")); lines[i] != "" {
+			shared = min(shared, len(lines[i])-len(strings.TrimLeft(lines[i], " ")))
+		}
+	}
+	digits := len(strconv.Itoa(source.FirstLine + len(lines) - 1))
+	for i, line := range lines {
+		mark := " "
+		if source.FirstLine+i == site {
+			mark = ">"
+		}
+		lines[i] = strings.TrimRight(fmt.Sprintf("%s %*d  %s", mark, digits, source.FirstLine+i, line[min(shared, len(line)):]), " ")
+	}
+	return lines
 }
 
 func where(f *report.Finding) string {

@@ -32,14 +32,29 @@ func (c column) width() int {
 	return width
 }
 
-func columnOf[Row report.Group | report.Process](rows []Row, c column, cell func(*Row) string) column {
+// A grid is a table, and a sentence on the rows that it leaves out. Either may be empty.
+type grid struct {
+	columns []column
+	hidden  string
+}
+
+func (p *page) grid(g grid) {
+	if len(g.columns[0].cells) > 0 {
+		p.table(g.columns)
+	}
+	if g.hidden != "" {
+		p.line(g.hidden, color.Faint)
+	}
+}
+
+func columnOf[Row any](rows []Row, c column, cell func(*Row) string) column {
 	for i := range rows {
 		c.cells = append(c.cells, Plain(cell(&rows[i])))
 	}
 	return c
 }
 
-func (t text) groups(p *report.Process) {
+func (t text) groups(p *report.Process) grid {
 	rows := slices.DeleteFunc(slices.Clone(p.Groups), func(g report.Group) bool { return g.Idle && !t.all })
 	idle := 0
 	for _, g := range p.Groups {
@@ -60,9 +75,6 @@ func (t text) groups(p *report.Process) {
 	if len(p.Snapshots) < 2 {
 		columns = slices.Delete(columns, 1, 2)
 	}
-	if len(rows) > 0 {
-		t.table(columns)
-	}
 	var hidden []string
 	if len(rest) > 0 {
 		hidden = append(hidden, words.Count(len(rest), "smaller group"))
@@ -70,9 +82,10 @@ func (t text) groups(p *report.Process) {
 	if idle > 0 {
 		hidden = append(hidden, words.Count(idle, "idle or runtime task"))
 	}
-	if len(hidden) > 0 {
-		t.line(fmt.Sprintf("%s %s hidden (--all)", words.List(hidden, 2), words.Verb(idle+len(rest), "is", "are")), color.Faint)
+	if len(hidden) == 0 {
+		return grid{columns: columns}
 	}
+	return grid{columns, fmt.Sprintf("%s %s hidden (--all)", words.List(hidden, 2), words.Verb(idle+len(rest), "is", "are"))}
 }
 
 func holds(g *report.Group) string {
@@ -121,14 +134,14 @@ func sparkline(counts []int) string {
 	return line.String()
 }
 
-func (t text) fleet() {
+func (t text) processes() grid {
 	rows := slices.Clone(t.Processes)
 	slices.SortStableFunc(rows, func(a, b report.Process) int { return b.Tasks - a.Tasks })
 	rows = rows[:t.first(len(rows), maxRows)]
 	number := func(title string, spare bool, count func(*report.Process) int) column {
 		return columnOf(rows, column{title: title, numeric: true, spare: spare}, func(p *report.Process) string { return words.Number(count(p)) })
 	}
-	t.table([]column{
+	g := grid{columns: []column{
 		number("TASKS", false, func(p *report.Process) int { return p.Tasks }),
 		number("RUNNING", true, func(p *report.Process) int { return p.States.Running }),
 		number("RUNNABLE", true, func(p *report.Process) int { return p.States.Runnable }),
@@ -137,10 +150,15 @@ func (t text) fleet() {
 		number("HOLD A THREAD", true, func(p *report.Process) int { return p.Holds.Thread + p.Holds.Worker + p.Holds.Carrier }),
 		number("DUMPS", true, func(p *report.Process) int { return len(p.Snapshots) + len(p.Recordings) }),
 		columnOf(rows, column{title: "PROCESS"}, func(p *report.Process) string { return p.Name }),
-	})
+	}}
 	if more := len(t.Processes) - len(rows); more > 0 {
-		t.line(words.Count(more, "smaller process")+" hidden (--all)", color.Faint)
+		g.hidden = words.Count(more, "smaller process") + " hidden (--all)"
 	}
+	return g
+}
+
+func (t text) fleet() {
+	t.grid(t.processes())
 	t.gap()
 	if !t.all {
 		var grouping []string
@@ -161,9 +179,9 @@ const (
 	leastLastWidth = 20
 )
 
-func (t text) table(columns []column) {
+func (p *page) table(columns []column) {
 	room := func() int {
-		room := t.width
+		room := p.width
 		for _, c := range columns[:len(columns)-1] {
 			room -= c.width() + len(gutter)
 		}
@@ -204,7 +222,7 @@ func (t text) table(columns []column) {
 	_ = table.Render()
 	header := []color.Attribute{color.Faint}
 	for line := range strings.Lines(out.String()) {
-		t.WriteString(t.paint(strings.TrimRight(line, " \n"), header...) + "\n")
+		p.WriteString(p.paint(strings.TrimRight(line, " \n"), header...) + "\n")
 		header = nil
 	}
 }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"taskdump/graph"
+	"taskdump/report"
+)
+
+// needTargets is the check of arguments for a command that takes dumps or running processes.
+func (f *liveFlags) needTargets(command *cobra.Command, args []string) error {
+	if len(args) == 0 && !f.given() {
+		return fmt.Errorf("name a dump, a folder, a URL, a --pid, or - for standard input; see %s --help", command.CommandPath())
+	}
+	return nil
+}
+
+// A reading is a report, and the news of the named files that gave nothing to it.
+type reading struct {
+	*report.Report
+	complaints []string
+	unreadable bool
+}
+
+// analyze reads and diagnoses the targets. If they hold no dump, it says why and returns exitBadInput.
+func (a *analysisFlags) analyze(command *cobra.Command, live *liveFlags, targets []string, detail bool) (*reading, error) {
+	options, err := a.options()
+	if err != nil {
+		return nil, err
+	}
+	options.Detail = detail
+	working := &progress{stop: func() {}}
+	if !slices.Contains(targets, "-") || !isTerminal(os.Stdin) { // It would write over a dump that is being pasted.
+		working = startProgress("reading dumps")
+	}
+	defer working.stop()
+	incident, err := live.read(command.Context(), targets, command.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	working.say("analysing")
+	result := &reading{Report: report.Analyze(incident, options)}
+	if len(incident.Processes) == 0 {
+		complainOfNoDump(targets, result.Inputs)
+		return nil, exitBadInput
+	}
+	for i, input := range incident.Inputs {
+		if input.Named && (input.Status == graph.Skipped || input.Status == graph.Failed) {
+			result.complaints = append(result.complaints, result.Inputs[i].Path+": "+result.Inputs[i].Message)
+			result.unreadable = result.unreadable || input.Status == graph.Failed
+		}
+	}
+	return result, nil
+}
+
+// status is called once the result is written, with the outcome of that. It tells of the named files
+// that gave nothing, where they will be seen. An unreadable one outweighs a finding.
+func (r *reading) status(outcome error) error {
+	for _, complaint := range r.complaints {
+		complain(complaint)
+	}
+	if r.unreadable && (outcome == nil || errors.Is(outcome, exitFinding)) {
+		return exitBadInput
+	}
+	return outcome
+}
+
+func complainOfNoDump(paths []string, inputs []report.Input) {
+	const most = 10
+	for _, input := range inputs[:min(len(inputs), most)] {
+		complain(input.Path + ": " + input.Message)
+	}
+	switch {
+	case len(inputs) == 0:
+		complain("there are no files to read in " + strings.Join(paths, ", "))
+	case len(inputs) > most:
+		complain(fmt.Sprintf("no dump in the other %d files either", len(inputs)-most))
+	}
+}
