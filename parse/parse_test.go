@@ -63,10 +63,24 @@ type endless string
 
 func (e endless) Read(p []byte) (int, error) { return copy(p, e), nil }
 
-func TestEndlessLineIsRefused(t *testing.T) {
-	incident, err := parse.Reader(t.Context(), "input", endless(strings.Repeat("a", 1<<16)))
-	if input := valid(t, incident, err).Inputs[0]; input.Status != graph.Failed || !strings.Contains(input.Problems[0].Message, "line longer") {
-		t.Errorf("got %+v", input)
+func TestEndlessInputIsRefused(t *testing.T) {
+	for _, test := range []struct{ start, repeated, says string }{
+		{"", "a", "line longer"},
+		{`{"threadDump":{"x":"`, "a", "JSON value is longer"},
+		{`{"threadDump":{"x":`, " ", "JSON value is longer"},
+		{`{"threadDump":{"x":`, "[", "nested more than"},
+	} {
+		incident, err := parse.Reader(t.Context(), "input", io.MultiReader(strings.NewReader(test.start), endless(strings.Repeat(test.repeated, 1<<16))))
+		if input := valid(t, incident, err).Inputs[0]; input.Status != graph.Failed || !strings.Contains(input.Problems[0].Message, test.says) {
+			t.Errorf("%s%s...: got %+v", test.start, test.repeated, input)
+		}
+	}
+}
+
+func TestDeepStackKeepsItsInnermostFrames(t *testing.T) {
+	p := read(t, jstack(0, "10:00:00", strings.Replace(thread(1, "main", 1), "\tat ", strings.Repeat("\tat a.B.c(B.java:1)\n", 100_000)+"\tat ", 1))).Processes[0]
+	if depth := len(p.Symbols.Stack(p.Newest().Groups[0].Stack)); depth != 1<<16 {
+		t.Errorf("the stack has %d frames", depth)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/crowd"
 	"taskdump/parse/internal/java"
 )
 
@@ -61,7 +62,9 @@ func (r *recorder) endCoroutine() {
 		shape := r.open.shape(r.facts.Get(symbols, stack, readFacts))
 		shape.Stack, shape.Creator = stack, creator
 		r.open.Group = r.snapshot.Group(shape)
-		r.snapshot.AddTask(r.open.Task)
+		if !crowd.Absorbs(r.snapshot, r.open.Task) {
+			r.snapshot.AddTask(r.open.Task)
+		}
 		r.snapshot.AddCount(r.open.Group, r.copies-1)
 	}
 	if r.scanner.Damaged {

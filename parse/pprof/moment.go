@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/crowd"
 )
 
 // receiversPerGroup is the number of goroutines of each group whose receivers are kept.
@@ -112,8 +113,10 @@ func (m *moment) addTask(task graph.Task, shape graph.Shape) (graph.TaskIndex, *
 	if shape.Flags.Has(graph.Leaked) {
 		m.builder.Evidence |= graph.LeakVerdicts
 	}
+	if task.Group = m.builder.Group(shape); crowd.Absorbs(m.builder, task) {
+		return 0, &m.builder.Groups[task.Group]
+	}
 	m.builder.Tasks = withRoom(m.builder.Tasks)
-	task.Group = m.builder.Group(shape)
 	return m.builder.AddTask(task), &m.builder.Groups[task.Group]
 }
 

@@ -52,7 +52,9 @@ func (r *actuatorReader) readThread() {
 			by.id = decimalID(r.text())
 		case "stackTrace":
 			for range r.elements() {
-				r.stack.frames = append(r.stack.frames, r.readFrame())
+				if frame := r.readFrame(); len(r.stack.frames) < java.MaxFrames {
+					r.stack.frames = append(r.stack.frames, frame)
+				}
 			}
 		case "lockedMonitors", "lockedSynchronizers":
 			for range r.elements() {

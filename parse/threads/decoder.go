@@ -15,13 +15,43 @@ import (
 // callers check once. A value of an unexpected type is passed over and reads as zero.
 type decoder struct {
 	json     jsontext.Decoder
+	source   io.Reader
+	fetched  int64
 	err      error
 	unquoted []byte
 }
 
+const (
+	maxJSONValue = 32 << 20 // bytes of one string or stack, which the library holds whole
+	maxJSONDepth = 10_000   // the library's own limit
+)
+
+var errLongValue = errors.New("past a limit: a JSON value is longer than 32 MiB")
+
 func (d *decoder) reset(r io.Reader) {
-	d.json.Reset(r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	d.err = nil
+	d.source, d.fetched, d.err = r, 0, nil
+	d.json.Reset(d, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// Read feeds the library, for as long as it gets on with what it has.
+func (d *decoder) Read(p []byte) (int, error) {
+	if d.fetched-d.json.InputOffset() > maxJSONValue {
+		return 0, errLongValue
+	}
+	n, err := d.source.Read(p)
+	d.fetched += int64(n)
+	return n, err
+}
+
+// limit describes the limit that ended the decoding, if one did.
+func (d *decoder) limit() string {
+	switch {
+	case errors.Is(d.err, errLongValue):
+		return errLongValue.Error()
+	case d.err != nil && d.json.StackDepth() >= maxJSONDepth:
+		return "past a limit: the JSON is nested more than 10,000 levels deep"
+	}
+	return ""
 }
 
 // problem describes the error without quoting the input.

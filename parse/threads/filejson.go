@@ -95,7 +95,7 @@ func (r *fileReader) readDump() {
 func (r *fileReader) readContainer() {
 	var pool graph.PoolID
 	var parent, stated uint64
-	first := len(r.snapshot.Tasks)
+	first, before := len(r.snapshot.Tasks), r.added
 	for name := range r.fields() {
 		switch string(name) {
 		case "container":
@@ -120,7 +120,7 @@ func (r *fileReader) readContainer() {
 		r.snapshot.Evidence |= graph.Creators
 	}
 	switch {
-	case stated <= uint64(len(members)) || r.err != nil:
+	case stated <= uint64(r.added-before) || r.err != nil:
 	case pool == 0:
 		r.untracked = true
 		r.snapshot.Evidence &^= graph.AllVirtualThreads

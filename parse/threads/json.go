@@ -57,6 +57,9 @@ func ReadJSON(r io.Reader) ([]*graph.Dump, error) {
 		} else {
 			actuator.read(&d)
 		}
+		if d.limit() != "" {
+			break
+		}
 		in.unread(len(d.json.UnreadBuffer()))
 	}
 	dumps := slices.Concat(file.close(), actuator.close())
@@ -76,7 +79,9 @@ func (r *recorder) isWhole(d *decoder, t *thread) bool {
 
 // endJSON ends the snapshot that d has read, whole or not.
 func (r *recorder) endJSON(d *decoder) {
-	if d.err != nil && len(r.snapshot.Tasks) > 0 {
+	if limit := d.limit(); limit != "" {
+		r.lose(limit)
+	} else if d.err != nil && len(r.snapshot.Tasks) > 0 {
 		r.lose(d.problem())
 	}
 	r.end()

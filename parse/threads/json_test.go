@@ -76,7 +76,7 @@ func TestOtherJSONIsNoDump(t *testing.T) {
 
 func TestDeepJSONIsDamage(t *testing.T) {
 	dumps := readJSON(t, strings.NewReader(`{"threadDump": {"x": `+strings.Repeat("[", 5_000_000)))
-	javatest.Expect(t, dumps, "jvm-json\nlost a dump ends before its first thread")
+	javatest.Expect(t, dumps, "jvm-json\nlost past a limit: the JSON is nested more than 10,000 levels deep\nlost a dump ends before its first thread")
 }
 
 func TestJSONReadError(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/crowd"
 	"taskdump/parse/internal/java"
 )
 
@@ -22,6 +23,7 @@ type recorder struct {
 	dump     *graph.Dump
 	facts    java.PerStack[stackFacts]
 	snapshot *graph.Builder // nil between snapshots
+	added    int            // threads in this snapshot, listed or not
 	locks    ledger
 	madeUp   map[graph.TaskID]int // how often each made-up id was asked for in this snapshot
 }
@@ -67,7 +69,7 @@ func differ[T comparable](a, b T) bool {
 
 func (r *recorder) begin(evidence graph.Evidence, at time.Time) {
 	r.snapshot, r.locks, r.madeUp = graph.NewBuilder(evidence|graph.Identities), ledger{}, nil
-	r.snapshot.Time = at
+	r.snapshot.Time, r.added = at, 0
 }
 
 // makeUpID returns an id that is the same in the next dump, for dialects that print none.
@@ -102,6 +104,9 @@ func (r *recorder) add(t *thread) {
 		t.awaited = lock{}
 	}
 	t.Group, t.Awaits = r.snapshot.Group(shape), t.awaited.address
+	if r.added++; len(t.held) == 0 && t.carrier == 0 && crowd.Absorbs(r.snapshot, t.Task) {
+		return
+	}
 	r.locks.enter(r.snapshot.Snapshot, r.snapshot.AddTask(t.Task), t, facts)
 	if t.carrier != 0 {
 		r.snapshot.Mounts = append(r.snapshot.Mounts, graph.Mount{Task: t.ID, Carrier: t.carrier})
@@ -125,7 +130,7 @@ func (r *recorder) end() {
 func (r *recorder) lose(message string) {
 	place := ""
 	if r.snapshot != nil && len(r.snapshot.Tasks) > 0 {
-		place = "entry " + strconv.Itoa(len(r.snapshot.Tasks))
+		place = "entry " + strconv.Itoa(r.added)
 		if earlier := len(r.dump.Snapshots); earlier > 0 {
 			place += " of dump " + strconv.Itoa(earlier+1)
 		}

@@ -7,6 +7,9 @@ import (
 	"taskdump/parse/internal/text"
 )
 
+// MaxFrames is how many of a stack's innermost frames are kept. A JVM prints 1,024 by default.
+const MaxFrames = 1 << 16
+
 const (
 	maxRun     = 32 << 10 // how far ahead a run of frames is looked for; a longer one is read in pieces
 	maxForeign = 100      // how many foreign lines can stand between two frames of one stack
@@ -122,6 +125,7 @@ func (s *Scanner) takeRun(window []byte) int {
 	} else if length = s.parseRun(window); length > 0 {
 		s.runs.Put(key, s.Stack[before:], length)
 	}
+	s.Stack = s.Stack[:min(len(s.Stack), MaxFrames)]
 	if s.tryRun = length == len(window); length > 0 {
 		s.spaced, s.foreign, s.afterBlank = s.spaced || s.afterBlank, 0, endsInBlankLine(window[:length])
 	}
@@ -166,7 +170,9 @@ func (s *Scanner) takeFrame(line []byte) bool {
 		return false
 	}
 	s.spaced, s.foreign, s.afterBlank = s.spaced || s.afterBlank, 0, false
-	s.push(frame)
+	if len(s.Stack) < MaxFrames {
+		s.push(frame)
+	}
 	if len(tail) > 0 && !s.other(tail) {
 		s.interrupt(tail, false)
 	}
