@@ -1,0 +1,207 @@
+// Package api is the server's JSON interface, as openapi.yaml describes it.
+package api
+
+import (
+	"bytes"
+	_ "embed" // for the description
+	"encoding/json"
+	"fmt"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"taskdump/internal/server/access"
+	"taskdump/internal/server/intake"
+	"taskdump/internal/server/refusal"
+	"taskdump/internal/server/store"
+	"taskdump/report"
+	"taskdump/report/render"
+)
+
+//go:embed openapi.yaml
+var description []byte
+
+// ReportsPath is where uploads go.
+const ReportsPath = "/api/v1/reports"
+
+// An API serves one store.
+type API struct {
+	Store  *store.Store
+	Intake *intake.Intake
+	Site   access.Site
+	Stored func(*report.Report) // is told of each new report
+}
+
+// An Item is a stored report in brief.
+type Item struct {
+	URL string `json:"url"` // of its page
+	store.Entry
+}
+
+// Created is the answer to an upload.
+type Created struct {
+	Item
+	Problems []report.Input `json:"problems"` // the inputs that were not read whole
+}
+
+// A List is one page of reports, the newest first.
+type List struct {
+	Reports []Item `json:"reports"`
+	Next    string `json:"next,omitempty"` // the cursor of the next page, if there is one
+}
+
+// A Failure is the body of any answer that is not a success.
+type Failure struct {
+	Error string `json:"error"`
+}
+
+// Routes returns the handlers.
+func (a *API) Routes() []refusal.Route {
+	return []refusal.Route{
+		{Pattern: "POST " + ReportsPath, Handle: a.create},
+		{Pattern: "GET " + ReportsPath, Handle: a.list},
+		{Pattern: "GET " + ReportsPath + "/{id}", Handle: a.get},
+		{Pattern: "DELETE " + ReportsPath + "/{id}", Handle: a.delete},
+		{Pattern: "GET /api/v1/findings/{id}", Handle: a.history},
+		{Pattern: "GET /api/v1/openapi.yaml", Handle: describe},
+	}
+}
+
+func (a *API) create(w http.ResponseWriter, r *http.Request) error {
+	result, err := a.Intake.Receive(w, r)
+	if err != nil {
+		return err
+	}
+	entry, replayed, err := a.Store.Add(result.Record, time.Now())
+	if err != nil {
+		return err
+	}
+	if replayed {
+		w.Header().Set("Idempotent-Replayed", "true")
+	} else {
+		a.Stored(result.Report)
+	}
+	created := Created{a.item(r, entry), []report.Input{}}
+	w.Header().Set("Location", created.URL)
+	if wantsText(r) {
+		return writeText(w, http.StatusCreated, result.Report, created.URL)
+	}
+	for _, input := range result.Report.Inputs {
+		if input.Status != "ok" {
+			created.Problems = append(created.Problems, input)
+		}
+	}
+	return writeJSON(w, http.StatusCreated, created)
+}
+
+func (a *API) item(r *http.Request, entry store.Entry) Item {
+	return Item{a.Site.Link(r, "/r/"+entry.ID), entry}
+}
+
+func (a *API) list(w http.ResponseWriter, r *http.Request) error {
+	query, err := ParseQuery(r.URL.Query())
+	if err != nil {
+		return err
+	}
+	page, err := a.Store.List(r.Context(), query)
+	if err != nil {
+		return err
+	}
+	list := List{Reports: make([]Item, len(page.Entries)), Next: Cursor(page)}
+	for i := range page.Entries {
+		list.Reports[i] = a.item(r, page.Entries[i])
+	}
+	return writeJSON(w, http.StatusOK, list)
+}
+
+func (a *API) get(w http.ResponseWriter, r *http.Request) error {
+	id := r.PathValue("id")
+	if wantsText(r) {
+		brief, err := a.Store.Brief(r.Context(), id)
+		if err != nil {
+			return err
+		}
+		return writeText(w, http.StatusOK, brief, a.item(r, store.Entry{ID: id}).URL)
+	}
+	text, err := a.Store.JSON(r.Context(), id)
+	if err == nil {
+		Write(w, http.StatusOK, jsonType, text)
+	}
+	return err
+}
+
+func (a *API) delete(w http.ResponseWriter, r *http.Request) error {
+	err := a.Store.Delete(r.Context(), r.PathValue("id"))
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+func (a *API) history(w http.ResponseWriter, r *http.Request) error {
+	history, err := a.Store.History(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, history)
+}
+
+func describe(w http.ResponseWriter, _ *http.Request) error {
+	Write(w, http.StatusOK, "application/yaml", description)
+	return nil
+}
+
+const (
+	jsonType = "application/json"
+	textType = "text/plain; charset=utf-8"
+)
+
+// Refuse writes a refusal as JSON, or as a line of text for a client that prefers that.
+func Refuse(w http.ResponseWriter, r *http.Request, refused *refusal.Error) {
+	if wantsText(r) {
+		Write(w, refused.Status, textType, fmt.Appendln(nil, "taskdump:", render.Plain(refused.Message)))
+	} else {
+		_ = writeJSON(w, refused.Status, Failure{refused.Message}) // A string always has a JSON form.
+	}
+}
+
+// wantsText reports whether Accept puts text/plain above JSON.
+func wantsText(r *http.Request) bool {
+	quality := map[string]float64{}
+	for choice := range strings.SplitSeq(strings.Join(r.Header.Values("Accept"), ","), ",") {
+		kind, parameters, _ := mime.ParseMediaType(choice) // A malformed choice is no choice.
+		quality[kind] = 1
+		if q, err := strconv.ParseFloat(parameters["q"], 64); err == nil {
+			quality[kind] = q
+		}
+	}
+	return quality["text/plain"] > quality[jsonType]
+}
+
+// writeText ends with the link, where the eye and "tail -1" find it.
+func writeText(w http.ResponseWriter, status int, r *report.Report, link string) error {
+	var text bytes.Buffer
+	if err := render.Text(&text, r, render.TextOptions{}); err != nil {
+		return err
+	}
+	Write(w, status, textType, fmt.Appendf(text.Bytes(), "\n%s\n", link))
+	return nil
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, value T) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		Write(w, status, jsonType, append(text, '\n'))
+	}
+	return err
+}
+
+// Write sends a whole answer.
+func Write(w http.ResponseWriter, status int, contentType string, body []byte) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // A client that has gone cannot be told.
+}

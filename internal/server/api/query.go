@@ -1,0 +1,57 @@
+package api
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"taskdump/internal/server/refusal"
+	"taskdump/internal/server/store"
+	"taskdump/report"
+	"taskdump/report/rules"
+)
+
+const defaultLimit, maxLimit = 50, 200
+
+// Kinds returns the kinds of fault that a rule can find, in alphabetical order.
+func Kinds() []string {
+	var kinds []string
+	for _, rule := range rules.All() {
+		kinds = append(kinds, string(rule.Kind))
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+// ParseQuery reads the filters and the place of a list.
+func ParseQuery(values url.Values) (q store.Query, err error) {
+	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
+	q = store.Query{
+		Tags: store.Tags{Service: get("service"), Incident: get("incident")},
+		Kind: report.Kind(get("kind")), Finding: get("finding"), Limit: defaultLimit,
+	}
+	if q.Kind != "" && !slices.Contains(Kinds(), string(q.Kind)) {
+		return q, refusal.New(http.StatusBadRequest, "kind must be one of %s", strings.Join(Kinds(), ", "))
+	}
+	if limit := get("limit"); limit != "" {
+		if q.Limit, err = strconv.Atoi(limit); err != nil || q.Limit < 1 || q.Limit > maxLimit {
+			return q, refusal.New(http.StatusBadRequest, "limit must be a number from 1 to %d", maxLimit)
+		}
+	}
+	if cursor := get("cursor"); cursor != "" {
+		if q.Before, err = strconv.ParseInt(cursor, 10, 64); err != nil || q.Before < 1 {
+			return q, refusal.New(http.StatusBadRequest, "cursor must be the value of next in an earlier page")
+		}
+	}
+	return q, nil
+}
+
+// Cursor returns the cursor of the page after this one, or nothing if it is the last.
+func Cursor(page store.Page) string {
+	if page.Next == 0 {
+		return ""
+	}
+	return strconv.FormatInt(page.Next, 10)
+}

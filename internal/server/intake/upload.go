@@ -1,0 +1,207 @@
+package intake
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"taskdump/internal/server/refusal"
+	"taskdump/internal/server/store"
+)
+
+const (
+	maxTag        = 200  // bytes, and the same for an idempotency key
+	maxName       = 4096 // bytes
+	maxParts      = 100_000
+	maxZstdWindow = 128 << 20 // what the zstd command accepts unless told otherwise
+)
+
+// An upload is the files and tags in one request.
+type upload struct {
+	name     string // of a raw body
+	encoding string
+	boundary string // empty unless the body claims to be multipart
+	asForm   bool   // it has curl's default type
+	most     int64
+
+	tags           store.Tags
+	key            string
+	digest         *xxhash.Digest
+	lostLineBreaks bool
+	err            atomic.Pointer[refusal.Error] // the first flaw in the encoding or the form
+}
+
+// newUpload checks all that can be checked before the client is told to send the body.
+func newUpload(r *http.Request, most int64) (*upload, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, refusal.New(http.StatusBadRequest, "the query is malformed: %v", err)
+	}
+	u := &upload{
+		name:     cmp.Or(query.Get("name"), "upload"),
+		encoding: strings.ToLower(strings.Join(r.Header.Values("Content-Encoding"), ", ")),
+		most:     most,
+		key:      r.Header.Get("Idempotency-Key"),
+		digest:   xxhash.New(),
+	}
+	kind, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // Any other type is a raw body.
+	if u.asForm = kind == "application/x-www-form-urlencoded"; strings.HasPrefix(kind, "multipart/") {
+		u.boundary = parameters["boundary"]
+	}
+	switch {
+	case r.ContentLength > most:
+		return nil, tooLarge(most)
+	case decoders[u.encoding] == nil:
+		return nil, refusal.New(http.StatusUnsupportedMediaType, "Content-Encoding must be gzip or zstd, not %q", u.encoding)
+	}
+	return u, cmp.Or(checkText("Idempotency-Key", u.key, maxTag), checkText("name", u.name, maxName),
+		u.setTag("service", query.Get("service")), u.setTag("incident", query.Get("incident")))
+}
+
+func checkText(what, text string, most int) error {
+	if len(text) > most || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+		return refusal.New(http.StatusBadRequest, "%s must be one line of UTF-8 text, of at most %d bytes", what, most)
+	}
+	return nil
+}
+
+func (u *upload) setTag(name, value string) error {
+	tag := &u.tags.Service
+	if name == "incident" {
+		tag = &u.tags.Incident
+	}
+	*tag = cmp.Or(strings.TrimSpace(value), *tag)
+	return checkText(name, *tag, maxTag)
+}
+
+var decoders = map[string]func(io.Reader) (io.Reader, error){
+	"":         func(r io.Reader) (io.Reader, error) { return r, nil },
+	"identity": func(r io.Reader) (io.Reader, error) { return r, nil },
+	"gzip":     func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+	"x-gzip":   func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+	"zstd": func(r io.Reader) (io.Reader, error) {
+		// With one decoder the library starts no goroutine, so there is nothing to close.
+		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	},
+}
+
+// files yields each file, and reads the body to its end. See [upload.failure] afterwards.
+func (u *upload) files(head []byte, rest io.Reader) iter.Seq2[string, io.Reader] {
+	return func(yield func(string, io.Reader) bool) {
+		flaw := "the body is not the " + u.encoding + " that Content-Encoding says"
+		sent := io.MultiReader(bytes.NewReader(head), rest)
+		decoded, err := decoders[u.encoding](sent)
+		if err != nil {
+			u.fail(flaw, err)
+			return
+		}
+		const peekSize = 64 << 10
+		content := bufio.NewReaderSize(u.watch(flaw, limit(decoded, u.most)), peekSize)
+		start, _ := content.Peek(peekSize) // An error is noted by watch.
+		if u.boundary != "" && (bytes.HasPrefix(start, []byte("--"+u.boundary)) || bytes.Contains(start, []byte("\n--"+u.boundary))) {
+			// A plain EOF within a part's headers would pass for the end of the form.
+			cut := readerFunc(func([]byte) (int, error) { return 0, io.ErrUnexpectedEOF })
+			if u.parts(multipart.NewReader(io.MultiReader(content, strings.NewReader("\r\n"), cut), u.boundary), yield) {
+				_, _ = io.Copy(io.Discard, content) // The end holds the encoding's checksum.
+			}
+			return
+		}
+		u.lostLineBreaks = u.asForm && len(start) > 100 && !bytes.Contains(start, []byte("\n"))
+		u.offer(u.name, content, yield)
+	}
+}
+
+func (u *upload) parts(form *multipart.Reader, yield func(string, io.Reader) bool) (whole bool) {
+	const flaw = "the multipart body is cut or malformed"
+	for count := 0; ; count++ {
+		part, err := form.NextPart()
+		if err == io.EOF {
+			return true
+		} else if err == nil && count == maxParts {
+			err = refusal.New(http.StatusRequestEntityTooLarge, "the form has more than %d parts; send an archive", maxParts)
+		}
+		if err != nil {
+			u.fail(flaw, err)
+			return false
+		}
+		// Part.FileName would drop the folders, which tell one process from another.
+		_, about, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
+		content := u.watch(flaw, part)
+		switch field, name := about["name"], about["filename"]; {
+		case name == "" && (field == "service" || field == "incident"):
+			value, _ := io.ReadAll(io.LimitReader(content, maxName)) // An error is noted by watch.
+			u.fail(flaw, u.setTag(field, string(value)))
+		case len(name)+len(field) > maxName:
+			u.fail(flaw, refusal.New(http.StatusBadRequest, "a file's name is longer than %d bytes", maxName))
+		case !u.offer(cmp.Or(name, field, u.name), content, yield):
+			return false
+		}
+		if u.failure() != nil {
+			return false
+		}
+	}
+}
+
+// offer yields one file, and hashes all of it, however little the parser wanted.
+func (u *upload) offer(name string, content io.Reader, yield func(string, io.Reader) bool) bool {
+	if u.key != "" {
+		_, _ = fmt.Fprintf(u.digest, "%q", name) // A hash takes all that it is given.
+		content = io.TeeReader(content, u.digest)
+	}
+	if !yield(name, content) {
+		return false
+	}
+	_, err := io.Copy(io.Discard, content)
+	return err == nil
+}
+
+// retry identifies the upload by its files and tags, so a retry may use another boundary or encoding.
+func (u *upload) retry() store.Retry {
+	return store.Retry{Key: u.key, Digest: xxhash.Sum64(fmt.Appendf(u.digest.Sum(nil), "%q%q", u.tags.Service, u.tags.Incident))}
+}
+
+// watch notes a failure of r, which the parser would take for the end of a cut file.
+func (u *upload) watch(flaw string, r io.Reader) io.Reader {
+	return readerFunc(func(p []byte) (int, error) {
+		if err := u.failure(); err != nil {
+			return 0, err
+		}
+		n, err := r.Read(p)
+		if err != io.EOF {
+			u.fail(flaw, err)
+		}
+		return n, err
+	})
+}
+
+func (u *upload) fail(flaw string, err error) {
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		u.err.CompareAndSwap(nil, refused)
+	} else if err != nil {
+		// A library's message can quote the upload, so it is left out.
+		u.err.CompareAndSwap(nil, &refusal.Error{Status: http.StatusBadRequest, Message: flaw})
+	}
+}
+
+func (u *upload) failure() error {
+	if err := u.err.Load(); err != nil {
+		return err
+	}
+	return nil
+}

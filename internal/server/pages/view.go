@@ -1,0 +1,99 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"taskdump/internal/server/api"
+	"taskdump/internal/server/store"
+	"taskdump/report/render"
+)
+
+const htmlType = "text/html; charset=utf-8"
+
+var (
+	//go:embed template
+	templateFiles embed.FS
+	//go:embed assets/pages.css
+	ownStyle string
+	//go:embed assets/pages.js
+	ownScript string
+)
+
+// A view is what a template is given. Each page uses its own part.
+type view struct {
+	Title    string
+	Root     string // the way up to the home page
+	HasToken bool
+
+	Home    home
+	List    listing
+	History *store.History
+	Message string
+	Next    string // the page to go to after signing in
+}
+
+type home struct {
+	Kinds         []string
+	Server        string
+	MaxUpload     int64
+	MaxUploadText string
+}
+
+// A look is the templates, and the policy that lets their inline style and script run and nothing else.
+// Inline, they need no address that is open before signing in.
+type look struct {
+	templates *template.Template
+	policy    string
+}
+
+var theLook = sync.OnceValue(func() look {
+	// A browser drops carriage returns before it takes a hash.
+	style, script := strings.ReplaceAll(render.HTMLStyle()+ownStyle, "\r", ""), strings.ReplaceAll(ownScript, "\r", "")
+	functions := template.FuncMap{
+		"assets": func() template.HTML {
+			return template.HTML("<style>" + style + `</style><script type="module">` + script + "</script>")
+		},
+		"plain":  render.Plain,
+		"base":   path.Base,
+		"ago":    humanize.Time,
+		"number": func(n int) string { return humanize.Comma(int64(n)) },
+		"count": func(n int, noun string) string {
+			return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+		},
+		"less": func(a, b int) int { return a - b },
+	}
+	return look{
+		template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "template/*.html")),
+		"default-src 'none'; script-src " + hashOf(script) + "; style-src " + hashOf(style) + "; img-src data:; connect-src 'self'; " +
+			"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+	}
+})
+
+func hashOf(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+func (p *Pages) show(w http.ResponseWriter, r *http.Request, status int, name string, v view) error {
+	v.Root = cmp.Or(strings.Repeat("../", max(strings.Count(r.URL.EscapedPath(), "/")-1, 0)), "./")
+	v.HasToken = p.guard.HasToken() && status != http.StatusUnauthorized
+	var page bytes.Buffer
+	if err := theLook().templates.ExecuteTemplate(&page, name, v); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Security-Policy", theLook().policy)
+	api.Write(w, status, htmlType, page.Bytes())
+	return nil
+}

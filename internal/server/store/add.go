@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"taskdump/report"
+)
+
+// A Record is a report made ready to be stored. It is small, so the report itself can be let go.
+type Record struct {
+	Tags  Tags
+	Retry Retry
+
+	summary        Summary
+	report, detail []byte
+	kinds          map[string]report.Kind // by finding id
+}
+
+// A Retry lets a client repeat an upload without making a second report.
+type Retry struct {
+	Key    string // empty for none
+	Digest uint64 // of the upload; the same key with another digest is [ErrKeyReused]
+}
+
+// NewRecord encodes a report that was made with [report.Options.Detail].
+func NewRecord(r *report.Report) (*Record, error) {
+	record := &Record{summary: summarize(r), kinds: map[string]report.Kind{}}
+	for i := range r.Findings {
+		record.kinds[r.Findings[i].ID] = r.Findings[i].Kind
+	}
+	var reportErr, detailErr error
+	record.report, reportErr = encodeReport(r)
+	record.detail, detailErr = encodeDetail(r)
+	return record, errors.Join(reportErr, detailErr)
+}
+
+// An addition is a record that waits for its commit, and then the outcome.
+type addition struct {
+	*Record
+	created time.Time
+
+	entry    Entry
+	replayed bool
+	err      error
+}
+
+// Add stores a record under a new id that cannot be guessed, and returns once it is on disk.
+// If its retry key is known, it returns the earlier entry instead, and replayed is true.
+func (s *Store) Add(record *Record, created time.Time) (entry Entry, replayed bool, err error) {
+	mine := &addition{Record: record, created: created}
+	s.waitingLock.Lock()
+	s.waiting = append(s.waiting, mine)
+	s.waitingLock.Unlock()
+
+	// Whoever gets to write takes along all that has gathered, so that many share one sync.
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.waitingLock.Lock()
+	batch := s.waiting
+	s.waiting = nil
+	s.waitingLock.Unlock()
+	if len(batch) > 0 {
+		s.commit(batch)
+	}
+	return mine.entry, mine.replayed, mine.err
+}
+
+// commit cannot be cancelled, since the batch belongs to several callers.
+func (s *Store) commit(batch []*addition) {
+	ctx := context.Background()
+	err := s.transact(ctx, Version, func(tx *sql.Tx, _ int) error {
+		for _, a := range batch {
+			if a.err = a.insert(ctx, tx); a.err != nil && !errors.Is(a.err, ErrKeyReused) {
+				return a.err
+			}
+		}
+		return nil
+	})
+	switch {
+	case err == nil:
+	case len(batch) == 1:
+		batch[0].entry, batch[0].replayed, batch[0].err = Entry{}, false, err
+	default:
+		for i := range batch {
+			s.commit(batch[i : i+1]) // One that does not fit must not fail the others.
+		}
+	}
+}
+
+func (a *addition) insert(ctx context.Context, tx *sql.Tx) error {
+	key := sql.NullString{String: a.Retry.Key, Valid: a.Retry.Key != ""}
+	digest := sql.NullInt64{Int64: int64(a.Retry.Digest), Valid: key.Valid}
+	if a.replayed = false; key.Valid {
+		if err := a.findEarlier(ctx, tx, digest.Int64); !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	summary, err := json.Marshal(a.summary)
+	if err != nil {
+		return err
+	}
+	e := Entry{ID: strings.ToLower(rand.Text()), Created: timeOf(a.created.UnixMilli()), Tags: a.Tags, Summary: a.summary}
+	const insertReport = `INSERT INTO reports (id, created, service, incident, summary, retry_key, retry_digest) VALUES (?, ?, ?, ?, ?, ?, ?)`
+	result, err := tx.ExecContext(ctx, insertReport, e.ID, e.Created.UnixMilli(), e.Service, e.Incident, string(summary), key, digest)
+	if err != nil {
+		return err
+	}
+	if e.seq, err = result.LastInsertId(); err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `INSERT INTO bodies (seq, report, detail) VALUES (?, ?, ?)`, e.seq, a.report, a.detail); err != nil {
+		return err
+	}
+	for finding, kind := range a.kinds {
+		const insertSighting = `INSERT INTO sightings (seq, finding, kind, service) VALUES (?, ?, ?, ?)`
+		if _, err := tx.ExecContext(ctx, insertSighting, e.seq, finding, string(kind), e.Service); err != nil {
+			return err
+		}
+	}
+	a.entry = e
+	return nil
+}
+
+func (a *addition) findEarlier(ctx context.Context, tx *sql.Tx, digest int64) error {
+	var earlier int64
+	err := tx.QueryRowContext(ctx, `SELECT retry_digest FROM reports WHERE retry_key = ?`, a.Retry.Key).Scan(&earlier)
+	if err != nil {
+		return notFound(err)
+	} else if earlier != digest {
+		return ErrKeyReused
+	}
+	a.entry, err = scanEntry(tx.QueryRowContext(ctx, `SELECT `+entryColumns+` FROM reports r WHERE retry_key = ?`, a.Retry.Key))
+	a.replayed = err == nil
+	return err
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"encoding/json"
+	"time"
+
+	"taskdump/report"
+)
+
+// Tags say where an upload comes from. Either may be empty.
+type Tags struct {
+	Service  string `json:"service"`
+	Incident string `json:"incident"`
+}
+
+// An Entry is what a list shows of a report.
+type Entry struct {
+	ID      string    `json:"id"`
+	Created time.Time `json:"created"`
+	Tags
+	Summary
+
+	seq int64
+}
+
+// A Summary is the top of a report.
+type Summary struct {
+	Name         string    `json:"name"`    // of the first process
+	Runtime      string    `json:"runtime"` // likewise
+	Processes    int       `json:"processes"`
+	Tasks        int       `json:"tasks"`
+	Incomplete   bool      `json:"incomplete"` // an input could not be read whole
+	FindingCount int       `json:"finding_count"`
+	Findings     []Finding `json:"findings"` // the first few, root cause first
+}
+
+// A Finding is the headline of a [report.Finding].
+type Finding struct {
+	ID       string          `json:"id"`
+	Kind     report.Kind     `json:"kind"`
+	Severity report.Severity `json:"severity"`
+	Title    string          `json:"title"`
+	Tasks    int             `json:"tasks"`
+	Site     report.Frame    `json:"site"`
+}
+
+const topFindings = 5
+
+func summarize(r *report.Report) Summary {
+	summary := Summary{Processes: len(r.Processes), FindingCount: len(r.Findings), Findings: []Finding{}}
+	if len(r.Processes) > 0 {
+		summary.Name, summary.Runtime = r.Processes[0].Name, r.Processes[0].Runtime
+	}
+	for i := range r.Processes {
+		summary.Tasks += r.Processes[i].Tasks
+	}
+	for _, input := range r.Inputs {
+		summary.Incomplete = summary.Incomplete || input.Status == "partial" || input.Status == "failed"
+	}
+	for i := range min(len(r.Findings), topFindings) {
+		f := &r.Findings[i]
+		summary.Findings = append(summary.Findings, Finding{f.ID, f.Kind, f.Severity, f.Title, f.Tasks, f.Site})
+	}
+	return summary
+}
+
+const entryColumns = "r.seq, r.id, r.created, r.service, r.incident, r.summary"
+
+func scanEntry(row scanner) (Entry, error) {
+	var (
+		e       Entry
+		created int64
+		summary []byte
+	)
+	if err := row.Scan(&e.seq, &e.ID, &created, &e.Service, &e.Incident, &summary); err != nil {
+		return Entry{}, notFound(err)
+	}
+	e.Created = timeOf(created)
+	err := json.Unmarshal(summary, &e.Summary)
+	return e, err
+}
+
+func timeOf(milliseconds int64) time.Time { return time.UnixMilli(milliseconds).UTC() }

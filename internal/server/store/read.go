@@ -1,0 +1,177 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"math"
+	"strings"
+	"time"
+
+	"taskdump/report"
+)
+
+// Entry returns what a list shows of one report.
+func (s *Store) Entry(ctx context.Context, id string) (Entry, error) {
+	return scanEntry(s.readers.QueryRowContext(ctx, `SELECT `+entryColumns+` FROM reports r WHERE id = ?`, id))
+}
+
+// JSON returns a report without its detail, as the command line prints it.
+func (s *Store) JSON(ctx context.Context, id string) ([]byte, error) {
+	var packed []byte
+	err := s.readers.QueryRowContext(ctx, `SELECT report FROM reports JOIN bodies USING (seq) WHERE id = ?`, id).Scan(&packed)
+	if err != nil {
+		return nil, notFound(err)
+	}
+	return unpacker().DecodeAll(packed, nil)
+}
+
+// Brief returns a report without its detail.
+func (s *Store) Brief(ctx context.Context, id string) (*report.Report, error) {
+	text, err := s.JSON(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return report.Decode(bytes.NewReader(text))
+}
+
+// Detailed returns a report as it was stored.
+func (s *Store) Detailed(ctx context.Context, id string) (*report.Report, error) {
+	var packed, detail []byte
+	err := s.readers.QueryRowContext(ctx, `SELECT report, detail FROM reports JOIN bodies USING (seq) WHERE id = ?`, id).Scan(&packed, &detail)
+	if err != nil {
+		return nil, notFound(err)
+	}
+	return decode(packed, detail)
+}
+
+// A Query picks reports. An empty field matches all.
+type Query struct {
+	Tags
+	Kind    report.Kind // a finding has this kind
+	Finding string      // a finding has this id
+
+	Before int64 // the Next of the previous page
+	Limit  int
+}
+
+// A Page is a run of reports, the newest first.
+type Page struct {
+	Entries []Entry
+	Next    int64 // zero on the last page
+}
+
+// List returns one page. Reports that arrive or go between two calls do not shift the pages.
+func (s *Store) List(ctx context.Context, q Query) (Page, error) {
+	statement, args := q.sql()
+	rows, err := s.readers.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return Page{}, err
+	}
+	entries, err := collect(rows, scanEntry)
+	if err != nil || len(entries) <= q.Limit {
+		return Page{Entries: entries}, err
+	}
+	return Page{entries[:q.Limit], entries[q.Limit-1].seq}, nil
+}
+
+// sql walks one index backwards from the cursor, so that a page costs the same at any depth.
+func (q Query) sql() (statement string, args []any) {
+	conditions := []string{"seq < ?"}
+	args = append(args, cmp.Or(q.Before, math.MaxInt64))
+	match := func(value, condition string) {
+		if value != "" {
+			conditions, args = append(conditions, condition), append(args, value)
+		}
+	}
+	from := "reports"
+	if q.Incident != "" || q.Kind == "" && q.Finding == "" {
+		if q.Incident != "" {
+			from += " INDEXED BY reports_by_incident" // An incident has few reports.
+		}
+		match(q.Incident, "incident = ?")
+		match(string(q.Kind), "EXISTS (SELECT 1 FROM sightings s WHERE s.seq = reports.seq AND +kind = ?)")
+		match(q.Finding, "EXISTS (SELECT 1 FROM sightings s WHERE s.seq = reports.seq AND finding = ?)")
+	} else {
+		from = "sightings INDEXED BY sightings_by_kind"
+		if q.Finding != "" {
+			from = "sightings INDEXED BY sightings_by_finding"
+		}
+		if q.Service != "" {
+			from += "_service"
+		}
+		match(string(q.Kind), "kind = ?")
+		match(q.Finding, "finding = ?")
+	}
+	match(q.Service, "service = ?")
+	picked := "SELECT DISTINCT seq FROM " + from + " WHERE " + strings.Join(conditions, " AND ") + " ORDER BY seq DESC LIMIT ?"
+	return "SELECT " + entryColumns + " FROM reports r WHERE seq IN (" + picked + ") ORDER BY seq DESC", append(args, q.Limit+1)
+}
+
+// A Span is when a finding was seen, and in how many reports.
+type Span struct {
+	Reports int  `json:"reports"`
+	First   Seen `json:"first_seen"`
+	Last    Seen `json:"last_seen"`
+}
+
+// A Seen is one report that has a finding.
+type Seen struct {
+	Report string    `json:"report"`
+	Time   time.Time `json:"time"`
+
+	seq int64
+}
+
+// A ServiceSpan is a finding's past in one service.
+type ServiceSpan struct {
+	Service string `json:"service"` // empty for uploads with no tag
+	Span
+}
+
+// A History is a finding's past in all stored reports.
+type History struct {
+	Finding report.Finding `json:"finding"` // as the newest report has it
+	Span
+	Services []ServiceSpan `json:"services"` // the one that had it last comes first
+}
+
+// History returns when and where a finding was seen.
+func (s *Store) History(ctx context.Context, finding string) (*History, error) {
+	const query = `
+		SELECT s.service, s.reports, first.seq, first.id, first.created, last.seq, last.id, last.created
+		FROM (SELECT service, count(*) reports, min(seq) low, max(seq) high FROM sightings WHERE finding = ? GROUP BY service) s
+		JOIN reports first ON first.seq = low JOIN reports last ON last.seq = high ORDER BY high DESC`
+	rows, err := s.readers.QueryContext(ctx, query, finding)
+	if err != nil {
+		return nil, err
+	}
+	services, err := collect(rows, scanServiceSpan)
+	if err != nil || len(services) == 0 {
+		return nil, cmp.Or(err, ErrNotFound)
+	}
+	history := &History{Span: services[0].Span, Services: services}
+	for _, other := range services[1:] {
+		if history.Reports += other.Reports; other.First.seq < history.First.seq {
+			history.First = other.First
+		}
+	}
+	newest, err := s.Brief(ctx, history.Last.Report)
+	if err != nil {
+		return nil, err
+	}
+	for i := range newest.Findings {
+		if newest.Findings[i].ID == finding {
+			history.Finding = newest.Findings[i]
+			break
+		}
+	}
+	return history, nil
+}
+
+func scanServiceSpan(row scanner) (s ServiceSpan, err error) {
+	var first, last int64
+	err = row.Scan(&s.Service, &s.Reports, &s.First.seq, &s.First.Report, &first, &s.Last.seq, &s.Last.Report, &last)
+	s.First.Time, s.Last.Time = timeOf(first), timeOf(last)
+	return s, err
+}
