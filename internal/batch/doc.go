@@ -10,5 +10,5 @@
 //
 //	run.json                          what the latest run set out to do
 //	shard-0003-of-0016.jsonl.zst      a finished shard: a header, then a record for each series
-//	unfinished/shard-0003-of-0016/*   checkpoints in the same format, until the shard is finished
+//	checkpoints/shard-0003-of-0016/*  records in the same format, until the shard is finished
 package batch

@@ -56,4 +56,4 @@ func (s Shard) name() string { return fmt.Sprintf("shard-%04d-of-%04d", s.Index,
 
 func (s Shard) resultKey() string { return s.name() + extension }
 
-func (s Shard) checkpointFolder() string { return "unfinished/" + s.name() + "/" }
+func (s Shard) checkpointFolder() string { return "checkpoints/" + s.name() + "/" }
