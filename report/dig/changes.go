@@ -83,14 +83,21 @@ func (d *Diff) compareGroups(before, after *report.Report, n *notebook) []GroupC
 	return groups.rows
 }
 
+// Telling reports whether the group changed, or has tasks that stayed and are not idle.
+func (g *GroupChange) Telling() bool {
+	return g.Change != Same || g.Stuck || !g.Idle && g.Stayed != nil && *g.Stayed > 0
+}
+
 func (g *GroupChange) rank() int {
 	switch {
-	case g.Change == Same && !g.Stuck:
-		return 2
-	case g.Idle && !g.Stuck:
+	case g.Stuck || g.Change != Same && !g.Idle:
+		return 0
+	case g.Telling() && !g.Idle:
 		return 1
+	case g.Telling():
+		return 2
 	}
-	return 0
+	return 3
 }
 
 // weight is how many tasks came, went or are stuck.

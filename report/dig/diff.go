@@ -77,8 +77,8 @@ type GroupChange struct {
 	After  int    `json:"after"`
 
 	// Stayed counts the very same tasks with the very same stack on both sides; it is nil if no task
-	// could be followed. Stuck says that they are neither workers at rest nor a queue that moves: their
-	// wait times grew, a finding blames them, or they are held up and hardly any has left.
+	// could be followed. Stuck says that they are neither workers at rest nor a queue that moves: a
+	// finding blames them, or they are held up and have been all along.
 	Stayed *int `json:"stayed"`
 	Stuck  bool `json:"stuck,omitzero"`
 
@@ -131,7 +131,7 @@ func Compare(before, after *report.Report, page Page) *Diff {
 		" before and "+words.Number(d.After.Processes)+" after.")
 	n.say(!d.After.Time.IsZero() && d.After.Time.Before(d.Before.Time), "The second side is the older one.")
 	d.noteUnchecked(before, after, &n)
-	d.Notes = slices.Concat([]string{}, n, losses(before), losses(after))
+	d.Notes = append([]string{}, slices.Concat(n, losses(before), losses(after))...)
 	return d
 }
 

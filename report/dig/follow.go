@@ -29,7 +29,7 @@ func follow(before, after *report.Report, n *notebook, stayed func(groupKey, sta
 			stack := &p.Detail.Stacks[i]
 			g := &p.Groups[stack.Group]
 			alarms := func(id string) bool { return alarming[id] }
-			stay.proved = stay.proved && !g.Idle || slices.ContainsFunc(stack.CauseOf, alarms)
+			stay.blamed = slices.ContainsFunc(stack.CauseOf, alarms)
 			stay.heldUp = g.State == "blocked" && !g.Idle || slices.ContainsFunc(stack.VictimOf, alarms)
 			if stay.tasks > 0 {
 				stayed(keyOf(p, g), stay)
@@ -170,17 +170,20 @@ func origin(p *report.Process, stack *report.Stack) report.Frame {
 // A stay is the tasks that have the same stack in both dumps. So do workers that are at rest between
 // jobs, and the end of a queue that moves; it takes more to call them stuck.
 type stay struct {
-	tasks  int
-	proved bool // their wait times show that they have not run in between, or a finding blames them
-	heldUp bool // they are blocked, or wait for a finding's cause
+	tasks    int
+	blamed   bool // by a finding
+	heldUp   bool // they are blocked, or wait for a finding's cause
+	waitedOn bool // their wait times show that some have not run in between
 }
 
 func (s stay) add(other stay) stay {
-	return stay{s.tasks + other.tasks, s.proved || other.proved, s.heldUp || other.heldUp}
+	return stay{s.tasks + other.tasks, s.blamed || other.blamed, s.heldUp || other.heldUp, s.waitedOn || other.waitedOn}
 }
 
 // stuck is given how many tasks the group had before.
-func (s stay) stuck(before int) bool { return s.proved || s.heldUp && 10*s.tasks >= 9*before }
+func (s stay) stuck(before int) bool {
+	return s.blamed || s.heldUp && (s.waitedOn || 10*s.tasks >= 9*before)
+}
 
 // stays counts, for each later stack, the tasks that had the same one before and have not been seen to wake.
 func (p *pair) stays() []stay {
@@ -197,7 +200,7 @@ func (p *pair) stays() []stay {
 		}
 		if s := &stays[stacks[1]]; same[stacks] {
 			s.tasks++
-			s.proved = s.proved || is.Tasks.WaitSeconds[i] > was.Tasks.WaitSeconds[old]
+			s.waitedOn = s.waitedOn || is.Tasks.WaitSeconds[i] > was.Tasks.WaitSeconds[old]
 		}
 	}
 	return stays

@@ -46,7 +46,7 @@ func Tasks(r *report.Report, q Query) (*Listing, error) {
 	slices.SortStableFunc(s.matches, s.compare)
 	s.fillPage()
 	s.nameFindings(r)
-	s.listing.Notes = slices.Concat([]string{}, s.notes(r), losses(r))
+	s.listing.Notes = append([]string{}, slices.Concat(s.notes(r), losses(r))...)
 	return s.listing, nil
 }
 

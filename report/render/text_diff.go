@@ -89,7 +89,7 @@ func (t comparison) groupChanges() {
 	if len(t.diff.Groups) == 0 {
 		return
 	}
-	rows := slices.DeleteFunc(slices.Clone(t.diff.Groups), func(g dig.GroupChange) bool { return g.Change == dig.Same && !g.Stuck && !t.all })
+	rows := slices.DeleteFunc(slices.Clone(t.diff.Groups), func(g dig.GroupChange) bool { return !g.Telling() && !t.all })
 	unchanged, smaller := len(t.diff.Groups)-len(rows), len(rows)-t.first(len(rows), 2*maxRows)
 	rows = rows[:len(rows)-smaller]
 	number := func(title string, spare bool, count func(*dig.GroupChange) int) column {
@@ -114,7 +114,7 @@ func (t comparison) groupChanges() {
 	)
 	var hidden []string
 	if smaller += t.diff.MoreGroups; smaller > 0 {
-		hidden = append(hidden, words.Count(smaller, "smaller change"))
+		hidden = append(hidden, words.Count(smaller, "smaller group"))
 	}
 	if unchanged > 0 {
 		hidden = append(hidden, words.Count(unchanged, "unchanged group"))
@@ -126,7 +126,7 @@ func (t comparison) groupChanges() {
 		t.line("No group grew, shrank, appeared or went.")
 	}
 	if t.grid(g); t.diff.Followed > 0 && len(rows) > 0 {
-		t.line("STAYED counts the tasks with the same id and the same stack on both sides.", color.Faint)
+		t.line("STAYED counts tasks with the same id and stack on both sides. Nothing in the dumps tells their processes apart, so they are taken for one.", color.Faint)
 	}
 	t.gap()
 }
@@ -135,6 +135,8 @@ func describeChange(g *dig.GroupChange) string {
 	switch {
 	case g.Change == dig.Same && g.Stuck:
 		return "stuck"
+	case g.Change == dig.Same && g.Telling():
+		return "stayed"
 	case g.Stuck:
 		return string(g.Change) + ", stuck"
 	}

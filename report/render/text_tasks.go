@@ -157,17 +157,15 @@ func (t listing) verbatim(name, value string) {
 	t.WriteString(t.paint(fmt.Sprintf("  %-*s", fieldIndent-2, name), color.Faint) + Plain(value) + "\n")
 }
 
+// members does not write #23 "name", as a dump does, or a listing that is saved among dumps would pass for one.
 func (t listing) members(e *dig.Entry) {
 	var names []string
 	for _, task := range e.Tasks {
-		name := ""
+		name := task.Name
 		if task.ID != 0 {
-			name = "#" + strconv.FormatUint(task.ID, 10) + " "
+			name = strings.TrimSuffix(strconv.FormatUint(task.ID, 10)+" ("+task.Name+")", " ()")
 		}
-		if task.Name != "" {
-			name += `"` + task.Name + `"`
-		}
-		if name = cmp.Or(strings.TrimSpace(name), "(no id)"); !t.Each {
+		if name = cmp.Or(name, "(no id)"); !t.Each {
 			names = append(names, name)
 			continue
 		}
@@ -175,7 +173,7 @@ func (t listing) members(e *dig.Entry) {
 			name += ", for " + seconds(task.WaitSeconds)
 		}
 		if task.Parent != 0 {
-			name += ", started by #" + strconv.FormatUint(task.Parent, 10)
+			name += ", started by " + strconv.FormatUint(task.Parent, 10)
 		}
 		t.verbatim("task", name)
 	}
