@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -22,7 +24,7 @@ var wholeFormats = []struct {
 }{
 	{jfr.Is, jfr.Read},
 	{trace.Is, trace.Read},
-	{threads.IsJSON, threads.ReadJSON},
+	{threads.IsJSON, readJSONAndText},
 	{pprof.IsProto, pprof.ReadProto},
 }
 
@@ -30,6 +32,36 @@ var wholeFormats = []struct {
 func lineFormats() []text.Format {
 	json := text.JSON([]string{"threadDump", "threads"}, threads.IsJSON, threads.ReadJSON)
 	return slices.Concat(pprof.Formats, threads.Formats, coroutines.Formats, []text.Format{json})
+}
+
+// readJSONAndText also reads the text dumps that follow a JSON one, as they do after "cat *".
+func readJSONAndText(r io.Reader) ([]*graph.Dump, error) {
+	var rest spill
+	dumps, err := threads.SplitJSON(r, &rest)
+	if err != nil || len(bytes.TrimSpace(rest.kept)) == 0 {
+		return dumps, err
+	}
+	more, err := text.Read(bytes.NewReader(rest.kept), lineFormats()...)
+	return append(dumps, more...), cmp.Or(rest.err, err)
+}
+
+// A spill keeps the first maxSpill bytes that are written to it.
+type spill struct {
+	kept []byte
+	err  error
+}
+
+const maxSpill = 64 << 20
+
+func (s *spill) Write(p []byte) (int, error) {
+	if s.err == nil && len(s.kept)+len(p) > maxSpill {
+		s.err = fmt.Errorf("past a limit: more than %d MiB of text follows a JSON dump; save the two apart", maxSpill>>20)
+	}
+	if s.err != nil {
+		return 0, s.err
+	}
+	s.kept = append(s.kept, p...)
+	return len(p), nil
 }
 
 // decode returns the dumps in a file. If there are none, the error says why.

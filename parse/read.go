@@ -14,6 +14,7 @@ import (
 	"taskdump/parse/internal/arrange"
 	"taskdump/parse/internal/text"
 	"taskdump/parse/internal/unpack"
+	"taskdump/parse/pprof"
 )
 
 // A result is what one file gave.
@@ -124,6 +125,7 @@ func readFile(file unpack.File, piece arrange.Piece, hash bool) result {
 	if hash {
 		file.Content.StartDigest()
 	}
+	piece.Protobuf = pprof.IsProto(file.Content.Head())
 	found, err := decode(file.Content)
 	r := result{input: describe(piece.Path, piece.Named, found, cmp.Or(file.Content.Err(), err))}
 	for _, f := range found {

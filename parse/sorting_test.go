@@ -55,6 +55,7 @@ func TestSorting(t *testing.T) {
 		{"two formats, two sizes", folder{"1": goDump(1, 2), "2": goProfile("goroutine", 400)}, "dumps: 3 400", "a series"},
 		{"paired by number", folder{"d-1": goDump(1, 2), "d-2": goDump(1, 3), "d-3": goDump(1, 4), "p-1": goProfile("goroutine", 3)}, "dumps: 3 4 5", "d-1 and p-1"},
 		{"jstack in another zone", folder{"a": jcmdJSON(7, "10:00:00", 2), "b": jcmdJSON(7, "10:05:00", 3), "t": jstack(7, "15:30:02", main, worker(9))}, "dumps: 4 4", "a and t show"},
+		{"text after JSON in one file", folder{"all": jcmdJSON(7, "10:00:00", 2) + "\n" + jstack(7, "10:00:01", main, worker(9))}, "dumps: 4", ""},
 		{"minutes apart", folder{"a": jcmdJSON(7, "10:04:00", 2), "t": jstack(7, "10:00:00", main)}, "dumps: 1 3", "ordered by their times"},
 		{"an excerpt is not the newest", folder{"a": jstack(0, "10:00:00", main, worker(9)), "b": vertxSample}, "dumps: 1 2", ""},
 	} {
@@ -163,5 +164,39 @@ func TestChunkFilesAreOneRecording(t *testing.T) {
 	want, got := read(t, whole).Processes[0].Recordings[0], files.read(t).Processes[0].Recordings
 	if len(got) != 1 || len(got[0].Sources) != len(files) || total(got[0]) != total(want) || (got[0].Window-want.Window).Abs() > time.Second {
 		t.Errorf("%d files gave %d recordings, the first with %v in %v; want %v in %v", len(files), len(got), total(got[0]), got[0].Window, total(want), want.Window)
+	}
+}
+
+// The layouts are those of "cockroach debug zip", "vault debug", "nomad operator debug" and "oc adm must-gather".
+func TestSupportBundles(t *testing.T) {
+	all := fixtures(t)
+	cockroach, vault, nomad := folder{"debug/events.json": "{}"}, folder{"debug/index.json": "{}"}, folder{"debug/server/a/monitor.log": "started\n"}
+	for i := 1; i <= 3; i++ {
+		dump, text := all[fmt.Sprintf("go-leak-series/input/goroutine-%d.txt", i)], all[fmt.Sprintf("go-leak-debug1-series/input/goroutine-%d.txt", i)]
+		protobuf := gzipped(all[fmt.Sprintf("go-leak-protobuf-series/input/goroutine-%d.pb.gz", i)])
+		node, interval := fmt.Sprintf("debug/nodes/%d/", i), fmt.Sprintf("debug/2026-05-02T10-0%d-00Z/", i)
+		cockroach[node+"stacks.txt"], cockroach[node+"stacks_with_labels.txt"] = goDump(1, i), goProfile("goroutine", i+1)
+		vault[interval+"goroutines.txt"], vault[interval+"goroutine.prof"] = dump, protobuf
+		for name, content := range map[string]string{"goroutine-debug2_%04d.txt": dump, "goroutine-debug1_%04d.txt": text, "goroutine_%04d.prof": protobuf} {
+			nomad["debug/server/a/"+fmt.Sprintf(name, i)] = content
+		}
+	}
+	logged := func(dump string) string {
+		return eachLine(dump, func(line string) string { return "2026-05-02T10:00:01.123456789Z " + line })
+	}
+	mustGather := folder{
+		"namespaces/shop/pods/api-1/app/app/logs/previous.log": logged("panic: boom\n\n" + goDump(1, 2)),
+		"namespaces/shop/pods/api-1/app/app/logs/current.log":  logged("started\n"),
+		"namespaces/shop/pods/api-2/app/app/logs/current.log":  logged(goDump(1, 3)),
+	}
+	series := strings.TrimPrefix(counts(read(t, all["go-leak-series/input/goroutine-1.txt"]+"\n"+all["go-leak-series/input/goroutine-2.txt"]+"\n"+all["go-leak-series/input/goroutine-3.txt"])), "input")
+	for want, bundle := range map[string]folder{
+		"nodes/1: 2; nodes/2: 3; nodes/3: 4": cockroach, "debug" + series: vault, "a" + series: nomad, "api-1: 3; api-2: 4": mustGather,
+	} {
+		incident := read(t, gzipped(bundle.tar()))
+		skipped := slices.DeleteFunc(slices.Clone(incident.Inputs), func(in graph.Input) bool { return in.Status == graph.OK })
+		if got := counts(incident); got != want || len(skipped) != 1 || skipped[0].Status != graph.Skipped {
+			t.Errorf("got %q, want %q; not read: %+v", got, want, skipped)
+		}
 	}
 }

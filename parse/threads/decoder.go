@@ -54,12 +54,16 @@ func (d *decoder) limit() string {
 	return ""
 }
 
+func (d *decoder) cut() bool {
+	return errors.Is(d.err, io.ErrUnexpectedEOF) || errors.Is(d.err, io.EOF)
+}
+
 // problem describes the error without quoting the input.
 func (d *decoder) problem() string {
-	if errors.Is(d.err, io.ErrUnexpectedEOF) || errors.Is(d.err, io.EOF) {
+	if d.cut() {
 		return "the dump is cut after this point"
 	}
-	return "the JSON is damaged after this point"
+	return "the JSON is damaged, and the rest of the dump is lost"
 }
 
 // enter reads the token that opens an object or array, or else passes over the value.

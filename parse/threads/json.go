@@ -45,12 +45,16 @@ func hasTokens(b []byte, tokens ...string) bool {
 // ReadJSON reads the JSON dumps of jcmd's Thread.dump_to_file and of Spring's actuator from r, and
 // passes over anything between and after them. A dump that is cut or damaged gives the threads
 // that come before the damage.
-func ReadJSON(r io.Reader) ([]*graph.Dump, error) {
+func ReadJSON(r io.Reader) ([]*graph.Dump, error) { return SplitJSON(r, io.Discard) }
+
+// SplitJSON is [ReadJSON], but writes to rest what it passes over after a whole dump, and ignores its errors.
+func SplitJSON(r io.Reader, rest io.Writer) ([]*graph.Dump, error) {
 	in := newJSONSource(r)
 	file := &fileReader{recorder: newRecorder(fileJSON), source: in}
 	actuator := &actuatorReader{recorder: newRecorder(actuatorJSON)}
 	var d decoder
-	for format := in.seek(); format != ""; format = in.seek() {
+	passed := rest
+	for format := in.seek(passed); format != ""; format = in.seek(passed) {
 		d.reset(in)
 		if format == fileJSON {
 			file.read(&d)
@@ -59,6 +63,9 @@ func ReadJSON(r io.Reader) ([]*graph.Dump, error) {
 		}
 		if d.limit() != "" {
 			break
+		}
+		if passed = rest; d.err != nil {
+			passed = io.Discard
 		}
 		in.unread(len(d.json.UnreadBuffer()))
 	}
@@ -81,7 +88,7 @@ func (r *recorder) isWhole(d *decoder, t *thread) bool {
 func (r *recorder) endJSON(d *decoder) {
 	if limit := d.limit(); limit != "" {
 		r.lose(limit)
-	} else if d.err != nil && len(r.snapshot.Tasks) > 0 {
+	} else if d.err != nil && (len(r.snapshot.Tasks) > 0 || !d.cut()) {
 		r.lose(d.problem())
 	}
 	r.end()

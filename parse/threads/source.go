@@ -38,7 +38,8 @@ func (s *jsonSource) ahead(size int) []byte {
 }
 
 // seek moves to the start of the next dump and returns its format, or "" at the end.
-func (s *jsonSource) seek() string {
+// It writes what it passes over to passed.
+func (s *jsonSource) seek(passed io.Writer) string {
 	for {
 		ahead := s.ahead(jsonHead)
 		if len(ahead) == 0 {
@@ -52,6 +53,7 @@ func (s *jsonSource) seek() string {
 		if s.handed = bytes.IndexByte(ahead[1:], '{') + 1; s.handed == 0 {
 			s.handed = len(ahead)
 		}
+		_, _ = passed.Write(ahead[:s.handed])
 	}
 }
 

@@ -16,11 +16,12 @@ import (
 // A Piece is one dump, and where it was found.
 type Piece struct {
 	*graph.Dump
-	Path   string // with forward slashes; an archive is a folder in it
-	Folder string // files that share it are taken for one process
-	Writer string // the pod or program that wrote the dump, if a log names it
-	Named  bool   // the user named this very file
-	Digest uint64 // of the file's content; zero if unknown
+	Path     string // with forward slashes; an archive is a folder in it
+	Folder   string // files that share it are taken for one process
+	Writer   string // the pod or program that wrote the dump, if a log names it
+	Named    bool   // the user named this very file
+	Protobuf bool   // it is the binary form of a format that is also printed as text
+	Digest   uint64 // of the file's content; zero if unknown
 }
 
 // A Sorter takes dumps one at a time, and folds a series together as it grows. The zero value is ready to use.

@@ -32,8 +32,14 @@ type cluster struct {
 
 // A track is the snapshots of a process in one format.
 type track struct {
-	format  string
+	format  form
 	moments []*moment
+}
+
+// A form is a format in one encoding. A bundle can hold a profile of one moment in both.
+type form struct {
+	name     string
+	protobuf bool
 }
 
 // A moment is a snapshot and what is known of its place in a series.
@@ -60,7 +66,7 @@ func newCluster(piece Piece) *cluster {
 	if len(piece.Snapshots) == 0 {
 		return c
 	}
-	t := &track{format: piece.Format}
+	t := &track{format: form{piece.Format, piece.Protobuf}}
 	for _, snapshot := range piece.Snapshots {
 		snapshot.Sources = []string{piece.Path}
 		if len(piece.Snapshots) == 1 && snapshot.Time.IsZero() {

@@ -48,6 +48,12 @@ func unite(symbols *graph.Symbols, first, second *graph.Snapshot) *graph.Snapsho
 			b.copy(i)
 		}
 	}
+	// Tasks that are only counted cannot be matched, so those of one dump stand for both.
+	if first.Total()-len(first.Tasks) >= second.Total()-len(second.Tasks) {
+		a.copyUnlisted()
+	} else {
+		b.copyUnlisted()
+	}
 	a.copyEdges()
 	held := make(map[graph.Address]bool, len(builder.Holdings))
 	for _, holding := range builder.Holdings {
