@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"taskdump/graph"
+	"taskdump/internal/bucket"
 	"taskdump/internal/capture"
-	"taskdump/parse"
 	"taskdump/report/render"
 )
 
@@ -73,13 +73,13 @@ func (f *liveFlags) read(ctx context.Context, args []string, stdin io.Reader) (*
 		}
 	}
 	if len(urls) == 0 && !f.given() {
-		return parse.Paths(ctx, paths, stdin)
+		return bucket.Read(ctx, paths, stdin)
 	}
 	targets, options, err := f.plan(urls)
 	if err != nil {
 		return nil, err
 	}
-	incident, err := parse.Paths(ctx, paths, stdin)
+	incident, err := bucket.Read(ctx, paths, stdin)
 	if err != nil {
 		return nil, err
 	}

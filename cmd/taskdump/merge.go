@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -47,6 +48,7 @@ Exit status: 0 reported; 1 a finding reaches --fail-on; 2 bad usage, a shard is 
 		RunE: f.run,
 	}
 	f.output.register(command, reportFormat{name: "csv", extensions: []string{".csv"}, write: render.CSV})
+	f.output.formats[slices.Index(f.output.format.options, "pprof")].write = render.FindingsPprof
 	f.source.register(command)
 	command.Flags().BoolVar(&f.ifComplete, "if-complete", false, "while a shard is missing, write nothing and exit with status 0")
 	return command

@@ -2,7 +2,6 @@ package batch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -173,9 +172,9 @@ func (r *reader) decodings(yield func(task[*record], error) bool) bool {
 			yield(nil, damaged(err))
 			return false
 		}
-		decode := func(context.Context) (*record, error) {
+		work := func(context.Context) (*record, error) {
 			var decoded record
-			if err := json.Unmarshal(text, &decoded); err != nil {
+			if err := decode(text, &decoded); err != nil {
 				return nil, damaged(err)
 			}
 			if slices.Contains(decoded.Diagnoses, nil) {
@@ -183,7 +182,7 @@ func (r *reader) decodings(yield func(task[*record], error) bool) bool {
 			}
 			return &decoded, nil
 		}
-		if !yield(decode, nil) {
+		if !yield(work, nil) {
 			return false
 		}
 	}

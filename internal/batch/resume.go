@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ type cursor struct {
 func (c *cursor) advance() bool {
 	text, err := c.next()
 	c.ahead = line{text: text}
-	return err == nil && json.Unmarshal(text, &c.ahead.label) == nil
+	return err == nil && decode(text, &c.ahead.label) == nil
 }
 
 func (e *earlierWork) start(ctx context.Context, key string) {

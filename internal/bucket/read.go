@@ -6,15 +6,19 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"taskdump/graph"
 	"taskdump/parse"
 )
 
-// Read is [parse.Paths] for paths of which some are s3:// URLs. A URL names an object, or a prefix
+// Read is [parse.Paths] for paths of which some may be s3:// URLs. A URL names an object, or a prefix
 // that is read like a folder.
 func Read(ctx context.Context, paths []string, stdin io.Reader) (*graph.Incident, error) {
+	if !slices.ContainsFunc(paths, IsURL) {
+		return parse.Paths(ctx, paths, stdin)
+	}
 	var local []string
 	var named []File
 	all := &graph.Incident{}
