@@ -46,12 +46,13 @@ func (v *View) Compare(waiter, other *Stack, inlined bool) Clue {
 		return NoClue
 	}
 	clue := NoClue
-	owner := v.facts(waiter.Site).owner
+	site := v.facts(waiter.Site)
 	for depth, frame := range other.Path {
-		if v.passes(frame, waiter.Site, inlined) {
+		facts := v.facts(frame)
+		if facts.passes(site, inlined) {
 			return PastTheWait
 		}
-		if owner != "" && v.facts(frame).owner == owner {
+		if site.owner != "" && facts.owner == site.owner {
 			clue = SameType
 			if depth > 0 {
 				clue = Nested
@@ -59,8 +60,9 @@ func (v *View) Compare(waiter, other *Stack, inlined bool) Clue {
 		}
 	}
 	for _, caller := range waiter.Path[1:min(len(waiter.Path), callerReach)] {
+		wait := v.facts(caller)
 		for _, frame := range other.Path {
-			if v.passes(frame, caller, false) {
+			if v.facts(frame).passes(wait, false) {
 				return max(clue, SameCaller)
 			}
 		}
@@ -70,33 +72,38 @@ func (v *View) Compare(waiter, other *Stack, inlined bool) Clue {
 
 // passes reports whether frame is at or beyond the point of a function that wait is at.
 func (v *View) passes(frame, wait graph.FrameID, inlined bool) bool {
-	if v.Symbols.FunctionID(frame) == v.Symbols.FunctionID(wait) {
-		return inlined || v.Symbols.Frame(frame).Line >= v.Symbols.Frame(wait).Line
+	return v.facts(frame).passes(v.facts(wait), inlined)
+}
+
+// frameFacts is what a frame's name says of its place in the code.
+type frameFacts struct {
+	enclosing, owner string
+	function         graph.StringID
+	line             int
+	coroutineBody    bool
+}
+
+func (f *frameFacts) passes(wait *frameFacts, inlined bool) bool {
+	if f.function == wait.function {
+		return inlined || f.line >= wait.line
 	}
 	// The block of a withContext or withLock is compiled to a function of its own.
-	return inlined && IsCoroutineBody(v.Function(frame)) && !IsCoroutineBody(v.Function(wait)) &&
-		v.facts(frame).enclosing == v.facts(wait).enclosing
+	return inlined && f.coroutineBody && !wait.coroutineBody && f.enclosing == wait.enclosing
 }
 
-// A codeIndex finds the cohorts that share code with a waiter, without looking at all the others.
-type codeIndex struct {
-	frames map[graph.StringID]*functionFacts
-	byName map[string]Set // by enclosing function and by owner
+func (v *View) facts(frame graph.FrameID) *frameFacts {
+	if facts := v.frameFacts[frame]; facts != nil {
+		return facts
+	}
+	return v.learn(frame)
 }
 
-type functionFacts struct{ enclosing, owner string }
-
-func (v *View) facts(frame graph.FrameID) *functionFacts {
-	if v.code == nil {
-		v.code = &codeIndex{frames: map[graph.StringID]*functionFacts{}}
+func (v *View) learn(frame graph.FrameID) *frameFacts {
+	f, family := v.Symbols.Frame(frame), v.Runtime.Family
+	v.frameFacts[frame] = &frameFacts{
+		Enclosing(family, f.Function), Owner(family, f.Function), v.Symbols.FunctionID(frame), f.Line, IsCoroutineBody(f.Function),
 	}
-	function := v.Symbols.FunctionID(frame)
-	facts := v.code.frames[function]
-	if facts == nil {
-		facts = &functionFacts{v.Enclosing(frame), v.Owner(frame)}
-		v.code.frames[function] = facts
-	}
-	return facts
+	return v.frameFacts[frame]
 }
 
 // maxNeighbours bounds the search in a dump with a vast number of distinct stacks.
@@ -111,20 +118,20 @@ func (v *View) neighbours(waiter *Cohort) Set {
 	for _, frame := range waiter.Path[:min(len(waiter.Path), callerReach)] {
 		names = append(names, v.facts(frame).enclosing)
 	}
-	if v.code.byName == nil {
+	if v.byName == nil {
 		v.indexCode()
 	}
 	var found []Set
 	for _, name := range names {
 		// Holders are few, and the smallest cohorts come last.
-		cohorts := v.code.byName[name]
+		cohorts := v.byName[name]
 		found = append(found, cohorts[max(len(cohorts)-maxNeighbours, 0):])
 	}
 	return Union(found...)
 }
 
 func (v *View) indexCode() {
-	v.code.byName = map[string]Set{}
+	v.byName = map[string]Set{}
 	for _, c := range v.Cohorts {
 		if c.Idle || c.Flags.Has(graph.Unstarted) {
 			continue
@@ -132,8 +139,8 @@ func (v *View) indexCode() {
 		for _, frame := range c.Path {
 			facts := v.facts(frame)
 			for _, name := range [...]string{facts.enclosing, facts.owner} {
-				if listed := v.code.byName[name]; name != "" && (len(listed) == 0 || listed[len(listed)-1] != c) {
-					v.code.byName[name] = append(listed, c)
+				if listed := v.byName[name]; name != "" && (len(listed) == 0 || listed[len(listed)-1] != c) {
+					v.byName[name] = append(listed, c)
 				}
 			}
 		}

@@ -5,41 +5,66 @@ import (
 	"taskdump/report/catalog"
 )
 
-// Coroutines and threads number themselves apart.
-type taskKey struct {
-	id        graph.TaskID
-	coroutine bool
+// families sorts the tasks of Now by who started them. Family 0 is those of which that is not known.
+type families struct {
+	of      []uint32          // by task
+	parents []graph.TaskIndex // by family: the parent's index plus one, or zero if it is gone
+	seenIn  []uint32          // by family: the last walk that met it
+	walk    uint32
+}
+
+func (v *View) families() *families {
+	if v.kin != nil {
+		return v.kin
+	}
+	// Coroutines and threads number themselves apart.
+	key := func(id graph.TaskID, task *graph.Task) graph.TaskID {
+		if v.Now.Groups[task.Group].Kind == graph.Coroutine {
+			return ^id
+		}
+		return id
+	}
+	tasks := v.Now.Tasks
+	v.kin = &families{of: make([]uint32, len(tasks))}
+	byParent := map[graph.TaskID]uint32{}
+	var highest graph.TaskID
+	for i := range tasks {
+		switch task := &tasks[i]; {
+		case task.Parent == 0:
+		case i > 0 && key(task.Parent, task) == key(tasks[i-1].Parent, &tasks[i-1]):
+			v.kin.of[i] = v.kin.of[i-1]
+		default:
+			parent := key(task.Parent, task)
+			if v.kin.of[i] = byParent[parent]; v.kin.of[i] == 0 {
+				v.kin.of[i] = uint32(len(byParent) + 1)
+				byParent[parent], highest = v.kin.of[i], max(highest, task.Parent)
+			}
+		}
+	}
+	v.kin.parents, v.kin.seenIn = make([]graph.TaskIndex, len(byParent)+1), make([]uint32, len(byParent)+1)
+	for i := range tasks {
+		if task := &tasks[i]; task.ID <= highest {
+			if family := byParent[key(task.ID, task)]; family != 0 {
+				v.kin.parents[family] = graph.TaskIndex(i) + 1
+			}
+		}
+	}
+	return v.kin
+}
+
+// meets reports whether a task is the first of its family in this walk.
+func (f *families) meets(task graph.TaskIndex) bool {
+	family := f.of[task]
+	first := family != 0 && f.seenIn[family] != f.walk
+	f.seenIn[family] = f.walk
+	return first
 }
 
 // Parent returns the task of Now that started this one or owns its scope, if it is still alive.
 func (v *View) Parent(task graph.TaskIndex) (graph.TaskIndex, bool) {
-	id := v.Now.Tasks[task].Parent
-	if id == 0 {
-		return 0, false
-	}
-	if v.taskByID == nil {
-		v.indexParents()
-	}
-	parent := v.taskByID[taskKey{id, v.CohortOf(task).Kind == graph.Coroutine}]
+	kin := v.families()
+	parent := kin.parents[kin.of[task]]
 	return parent - 1, parent != 0
-}
-
-// indexParents maps only the ids that are someone's parent, which are usually few, to index + 1.
-func (v *View) indexParents() {
-	v.taskByID = map[taskKey]graph.TaskIndex{}
-	var previous graph.TaskID
-	for i, task := range v.Now.Tasks {
-		if task.Parent != 0 && task.Parent != previous {
-			v.taskByID[taskKey{task.Parent, v.CohortOf(graph.TaskIndex(i)).Kind == graph.Coroutine}] = 0
-			previous = task.Parent
-		}
-	}
-	for i, task := range v.Now.Tasks {
-		key := taskKey{task.ID, v.CohortOf(graph.TaskIndex(i)).Kind == graph.Coroutine}
-		if _, isParent := v.taskByID[key]; isParent {
-			v.taskByID[key] = graph.TaskIndex(i) + 1
-		}
-	}
 }
 
 // A Lineage says what became of those who started some tasks.
@@ -56,21 +81,22 @@ func (l Lineage) Orphaned(count int) bool { return l.Known && 5*l.Orphans >= 4*c
 // Lineage looks up the parents of a set.
 func (v *View) Lineage(s Set) Lineage {
 	var l Lineage
-	parents := map[graph.TaskID]bool{}
-	living := map[*Cohort]bool{}
+	living, kin := map[*Cohort]bool{}, v.families()
+	kin.walk++
 	for _, c := range s {
 		for _, task := range c.Tasks() {
-			parents[v.Now.Tasks[task].Parent] = true
+			first := kin.meets(task)
+			if first {
+				l.Known, l.Parents = true, l.Parents+1
+			}
 			// A goroutine that served a request lives on with its connection, but that request is over.
-			if parent, alive := v.Parent(task); alive && !v.CohortOf(parent).Idle {
-				living[v.CohortOf(parent)] = true
-			} else {
+			if parent, alive := v.Parent(task); !alive || v.CohortOf(parent).Idle {
 				l.Orphans++
+			} else if first {
+				living[v.CohortOf(parent)] = true
 			}
 		}
 	}
-	delete(parents, 0)
-	l.Known, l.Parents = len(parents) > 0, len(parents)
 	if len(living) > 0 {
 		l.Living = v.Where(func(c *Cohort) bool { return living[c] })
 	}
@@ -143,21 +169,22 @@ type tie struct {
 func (v *View) parentsOf(child *Cohort) []tie {
 	var ties []tie
 	place := map[*Cohort]int{}
-	seen := map[graph.TaskIndex]bool{}
+	kin, i := v.families(), 0
+	kin.walk++
 	for _, task := range child.Tasks() {
 		parent, alive := v.Parent(task)
 		if !alive {
 			continue
 		}
-		cohort := v.CohortOf(parent)
-		i, ok := place[cohort]
-		if !ok {
-			i, place[cohort] = len(ties), len(ties)
-			ties = append(ties, tie{parent: cohort})
+		if cohort := v.CohortOf(parent); len(ties) == 0 || ties[i].parent != cohort {
+			var known bool
+			if i, known = place[cohort]; !known {
+				i, place[cohort] = len(ties), len(ties)
+				ties = append(ties, tie{parent: cohort})
+			}
 		}
 		ties[i].children++
-		if !seen[parent] {
-			seen[parent] = true
+		if kin.meets(task) {
 			ties[i].parents++
 		}
 	}

@@ -102,12 +102,10 @@ func cutLast(name string) (before, after string) {
 func base(function string) string { return function[strings.LastIndexByte(function, '/')+1:] }
 
 // Enclosing is the function [Enclosing] for a frame.
-func (v *View) Enclosing(frame graph.FrameID) string {
-	return Enclosing(v.Runtime.Family, v.Function(frame))
-}
+func (v *View) Enclosing(frame graph.FrameID) string { return v.facts(frame).enclosing }
 
 // Owner is the function [Owner] for a frame.
-func (v *View) Owner(frame graph.FrameID) string { return Owner(v.Runtime.Family, v.Function(frame)) }
+func (v *View) Owner(frame graph.FrameID) string { return v.facts(frame).owner }
 
 // Short is the function [Short] for a frame.
 func (v *View) Short(frame graph.FrameID) string {

@@ -28,12 +28,13 @@ type View struct {
 	stacks   []*Stack    // by StackID
 	cohortOf [][]*Cohort // by moment and GroupID
 
-	taskByID map[taskKey]graph.TaskIndex
-	leaders  map[*Cohort]*Cohort
-	code     *codeIndex
-	locks    []*LockQueue
-	pools    map[int][]*Pool // by moment
-	windows  []*graph.Recording
+	kin        *families
+	leaders    map[*Cohort]*Cohort
+	frameFacts []*frameFacts  // by FrameID
+	byName     map[string]Set // the busy cohorts, by enclosing function and by owner
+	locks      []*LockQueue
+	pools      map[int][]*Pool // by moment
+	windows    []*graph.Recording
 }
 
 // Options says how to read a process; package report describes them.
@@ -46,13 +47,14 @@ type Options struct {
 // New reads process through the catalog.
 func New(process *graph.Process, options Options) *View {
 	v := &View{
-		Process: process,
-		Moments: moments(process),
-		Now:     &graph.Snapshot{},
-		options: options,
-		matcher: options.Catalog.Matcher(process),
-		stacks:  make([]*Stack, process.Symbols.Stacks()),
-		pools:   map[int][]*Pool{},
+		Process:    process,
+		Moments:    moments(process),
+		Now:        &graph.Snapshot{},
+		options:    options,
+		matcher:    options.Catalog.Matcher(process),
+		stacks:     make([]*Stack, process.Symbols.Stacks()),
+		frameFacts: make([]*frameFacts, process.Symbols.Frames()),
+		pools:      map[int][]*Pool{},
 	}
 	if len(v.Moments) > 0 {
 		v.Now = v.Moments[len(v.Moments)-1]
