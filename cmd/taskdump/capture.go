@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,7 +88,7 @@ func (f *liveFlags) read(ctx context.Context, args []string, stdin io.Reader) (*
 	defer release()
 	live, err := capture.Read(ctx, targets, options)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	incident.Inputs = append(incident.Inputs, live.Inputs...)
 	incident.Processes = append(incident.Processes, live.Processes...)
@@ -155,7 +156,7 @@ func (f *liveFlags) plan(urls []string) (targets []capture.Target, options captu
 // begin announces a capture and takes over the signals. The first ends the series in good order, and
 // the second cancels the context. Neither ends the program, which has files to remove.
 func begin(ctx context.Context, options *capture.Options) (_ context.Context, release func()) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	signals, stop := make(chan os.Signal, 2), make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // It is under nohup.
@@ -174,7 +175,7 @@ func begin(ctx context.Context, options *capture.Options) (_ context.Context, re
 			close(stop)
 			complain("stopping, and keeping what came; Ctrl-C again gives up")
 			signalled()
-			cancel()
+			cancel(errors.New("interrupted"))
 		}
 	}()
 	if options.Stop = stop; options.Count > 1 {
@@ -182,6 +183,6 @@ func begin(ctx context.Context, options *capture.Options) (_ context.Context, re
 	}
 	return ctx, func() {
 		signal.Stop(signals)
-		cancel()
+		cancel(nil)
 	}
 }

@@ -89,7 +89,7 @@ func (s *series) run(ctx context.Context) Result {
 	work, cancel := s.untilStopped(ctx)
 	defer cancel()
 	result := Result{Target: s.target.name, Folder: s.folder}
-	from, err := s.open(work)
+	from, err := s.open(ctx) // An attach that is broken off leaves a file in the JVM's folder.
 	if err == nil {
 		var last *moment
 		last, result.Snapshots, err = s.take(ctx, work, from)

@@ -51,11 +51,11 @@ type toolError string
 
 func (e toolError) Error() string { return string(e) }
 
-// complaint quotes the first line of a tool's output, after the pid that jcmd prints.
+// complaint quotes the first line of a tool's output, after the pid or status that comes before it.
 func complaint(tool string, output []byte) error {
 	const longest = 300
 	for line := range strings.Lines(string(output)) {
-		if line = strings.TrimSpace(line); strings.Trim(line, "0123456789:") != "" {
+		if line = strings.TrimSpace(line); strings.Trim(line, "-0123456789:") != "" {
 			return toolError(tool + ": " + strings.ToValidUTF8(line[:min(len(line), longest)], ""))
 		}
 	}

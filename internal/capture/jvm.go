@@ -22,7 +22,7 @@ const (
 )
 
 // To name the owners of java.util.concurrent locks, the JVM walks its whole heap while it is paused.
-// Past this much memory the pause is too long for a default.
+// Past this much memory the pause can be over half a second.
 const maxHeapWalk = 2 << 30
 
 const (
@@ -34,7 +34,6 @@ const (
 type jvm struct {
 	*series
 	process  *process
-	tools    jdk
 	commands []string // those that it knows
 	scratch  *scratch
 
@@ -42,45 +41,41 @@ type jvm struct {
 	recording string // the name of ours, once the JVM has been asked to start it
 }
 
-// attach finds a jcmd that the JVM answers.
+// attach asks the JVM what it can do, and makes a folder for it to write in.
 func attach(ctx context.Context, s *series) (source, error) {
-	p, err := findProcess(ctx, s.target.pid)
+	p, err := findProcess(s.target.pid)
 	if err != nil {
 		return nil, err
 	}
 	j := &jvm{series: s, process: p}
-	err = errors.New("found no jcmd: put a JDK's bin folder on PATH or set JAVA_HOME, or run taskdump in the JVM's container if that has a JDK")
-	for _, j.tools = range p.jdks() {
-		var help []byte
-		if help, err = j.jcmd(ctx, "help"); err == nil {
-			j.commands = strings.Fields(string(help))
-			j.scratch, err = newScratch(p)
-			return j, err
-		}
-		if !errors.As(err, new(toolError)) {
-			break
-		}
+	help, err := j.jcmd(ctx, "help")
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	j.commands = strings.Fields(string(help))
+	temp, err := p.openTemp()
+	if err == nil {
+		j.scratch, err = newScratch(p, temp, p.temp())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("making a folder for the JVM to write in: %w", err)
+	}
+	return j, nil
 }
 
 func (j *jvm) knows(command string) bool { return slices.Contains(j.commands, command) }
 
-// jcmd runs one diagnostic command. The process is checked each time: it may have ended, and its
-// pid may have gone to a program that jcmd's signal would kill.
+// jcmd runs one diagnostic command.
 func (j *jvm) jcmd(ctx context.Context, command ...string) (output []byte, err error) {
 	err = within(ctx, j.Timeout, func(ctx context.Context) error {
-		if err := j.process.checkAttachable(ctx); err != nil {
-			return err
-		}
-		output, err = j.tools.run(ctx, "jcmd", append([]string{fmt.Sprint(j.target.pid)}, command...)...)
+		output, err = j.process.execute(ctx, command)
 		return err
 	})
 	return output, err
 }
 
 // snapshot takes both dumps, since only one lists virtual threads and only the other names all lock
-// owners. The second comes first here, because the JVM needs no Java code and no heap to write it.
+// owners. That one comes first, because the JVM needs no free heap to write it.
 func (j *jvm) snapshot(ctx context.Context, m *moment) error {
 	j.say("taking thread dumps; each one pauses the JVM while it prints its platform threads")
 	if err := j.printThreads(ctx, m); err != nil {

@@ -2,17 +2,14 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
-	"math"
-	"net/http"
 	"os"
 	"path"
+	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/google/pprof/profile"
@@ -20,13 +17,14 @@ import (
 
 const (
 	// A full dump stops the world while it prints every goroutine, and does so again each time that
-	// its buffer proves too small. Past this many goroutines the pause is too long for a default.
+	// its buffer proves too small. Past this many goroutines the pauses can add up to half a second.
 	maxFullDump = 10_000
 
 	// pprofCut is the size at which the runtime cuts a full dump, without a mark.
 	pprofCut = 64 << 20
 
 	fullDumpFile = "goroutines.txt"
+	leakProfile  = "goroutineleak"
 )
 
 // delayProfiles hold the waits that have ended. They are empty unless the program has switched them on.
@@ -38,39 +36,35 @@ type goServer struct {
 	client *client
 	folder string
 
-	large     bool // it stays so, since a series is best compared in one format
-	watching  sync.WaitGroup
-	stopWatch context.CancelFunc
-	delays    [len(delayProfiles)]fetched
-}
-
-// A fetched is a protobuf profile, or the reason why there is none.
-type fetched struct {
-	data  []byte
-	total int64 // of the first value of its samples: goroutines, or waits
-	err   error
+	large  bool // it stays so, since a series is best compared in one format
+	before [len(delayProfiles)]*profile.Profile
 }
 
 // snapshot counts the goroutines with a profile, which barely pauses the process, and then takes a
 // full dump if that is safe. The profile is kept wherever the full dump is missing or cut.
 func (g *goServer) snapshot(ctx context.Context, m *moment) error {
-	counted := g.profile(ctx, "goroutine", 0)
-	if counted.err != nil {
-		return counted.err
+	counted, err := g.profile(ctx, "goroutine")
+	if err != nil {
+		return err
 	}
-	keepProfile := func() error { return m.save("goroutine.pb.gz", bytes.NewReader(counted.data)) }
-	if !g.large && !g.Full && counted.total > maxFullDump {
+	keepProfile := func() error { return saveProfile(m, "goroutine", counted) }
+	if goroutines := total(counted); !g.large && !g.Full && goroutines > maxFullDump {
 		g.large = true
 		g.say("a full dump of %s goroutines would stop the process for too long, so taking profiles, which lack "+
-			"wait times and lock addresses (--full overrides)", humanize.Comma(counted.total))
+			"wait times and lock addresses (--full overrides)", humanize.Comma(goroutines))
 	}
 	if g.large {
 		return keepProfile()
 	}
-	g.say("taking full goroutine dumps; each one stops the Go process, for about 20 ms per 1,000 goroutines")
+	g.say("taking full goroutine dumps; each one stops the Go process, for about 30 ms per 1,000 goroutines")
 	r := request{path: path.Join(g.folder, "goroutine"), query: "debug=2", timeout: g.Timeout}
 	if err := g.client.get(ctx, r, saveIf(m, fullDumpFile, r.path, "goroutine ")); err != nil {
-		return errors.Join(err, keepProfile())
+		if _, refused := errors.AsType[*refusal](err); !refused {
+			return cmp.Or(keepProfile(), err)
+		}
+		g.large = true
+		g.say("taking profiles in place of full dumps: %v", err)
+		return keepProfile()
 	}
 	if info, err := os.Stat(m.path(fullDumpFile)); err == nil && info.Size() >= pprofCut {
 		g.say("Go cuts a full dump at 64 MiB, so a profile is kept beside it")
@@ -79,85 +73,110 @@ func (g *goServer) snapshot(ctx context.Context, m *moment) error {
 	return nil
 }
 
-// profile fetches a protobuf profile. Given seconds, it holds only what happens in that time.
-func (g *goServer) profile(ctx context.Context, name string, seconds int) fetched {
-	r := request{path: path.Join(g.folder, name), timeout: g.Timeout + time.Duration(seconds)*time.Second}
-	if seconds > 0 {
-		r.query = fmt.Sprintf("seconds=%d", seconds)
-	}
-	data, err := g.client.bytes(ctx, r)
+// profile fetches a protobuf profile. It unpacks it itself, because package profile sets no limit on that.
+func (g *goServer) profile(ctx context.Context, name string) (*profile.Profile, error) {
+	r := request{path: path.Join(g.folder, name), timeout: g.Timeout}
+	packed, err := g.client.bytes(ctx, r)
 	if err != nil {
-		return fetched{err: err}
+		return nil, err
 	}
-	total, ok := totalOf(data)
-	if !ok {
-		return fetched{err: notDump(r.path)}
-	}
-	return fetched{data: data, total: total}
-}
-
-// totalOf unpacks a profile itself, because package profile sets no limit on the unpacked size.
-func totalOf(packed []byte) (total int64, ok bool) {
-	var data bytes.Buffer
 	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil || copyAtMost(&data, unpacked, maxInMemory) != nil {
-		return 0, false
+	if err != nil {
+		return nil, notDump(r.path)
+	}
+	var data bytes.Buffer
+	if err := copyAtMost(&data, unpacked, maxInMemory); err != nil {
+		return nil, err
 	}
 	p, err := profile.ParseUncompressed(data.Bytes())
 	if err != nil || p.CheckValid() != nil || len(p.SampleType) == 0 {
-		return 0, false
+		return nil, notDump(r.path)
 	}
+	return p, nil
+}
+
+func saveProfile(m *moment, name string, p *profile.Profile) error {
+	var packed bytes.Buffer
+	if err := p.Write(&packed); err != nil {
+		return err
+	}
+	return m.save(name+".pb.gz", &packed)
+}
+
+// total counts a profile's goroutines, or its waits.
+func total(p *profile.Profile) (count int64) {
 	for _, sample := range p.Sample {
-		total += sample.Value[0]
+		count += sample.Value[0]
 	}
-	return total, true
+	return count
 }
 
+// watch notes the delays so far. The server would do the subtraction too, given ?seconds=, but only
+// within its WriteTimeout, and the requests that wait for that would show in the dumps.
 func (g *goServer) watch(ctx context.Context) {
-	ctx, g.stopWatch = context.WithCancel(ctx)
-	seconds := int(math.Ceil(g.window().Seconds()))
-	for i, name := range delayProfiles {
-		g.watching.Go(func() { g.delays[i] = g.profile(ctx, name, seconds) })
-	}
-}
-
-func (g *goServer) finish(ctx context.Context, last *moment, whole bool) {
 	ctx, cancel := g.untilStopped(ctx)
 	defer cancel()
-	if whole {
-		g.addLeaks(ctx, last)
-	} else {
-		cancel()
-	}
-	if g.stopWatch == nil {
-		return
-	}
-	context.AfterFunc(ctx, g.stopWatch)
-	g.watching.Wait()
-	for i, delays := range g.delays {
-		// An empty profile says nothing: it may be switched off.
-		if delays.total > 0 || delays.err != nil && ctx.Err() == nil {
-			g.keep(last, delayProfiles[i], delays)
+	for i, name := range delayProfiles {
+		var err error
+		if g.before[i], err = g.profile(ctx, name); g.givesUp(name, err) {
+			return
 		}
 	}
 }
 
-// addLeaks adds the runtime's own proof of leaks, if this version of Go has it.
-func (g *goServer) addLeaks(ctx context.Context, last *moment) {
-	const name = "goroutineleak"
-	index, err := g.client.bytes(ctx, request{path: strings.TrimSuffix(g.folder, "/") + "/", timeout: g.Timeout})
-	if err == nil && bytes.Contains(index, []byte("href='"+name+"?")) {
-		g.say("asking for the leak profile, which runs one garbage collection")
-		g.keep(last, name, g.profile(ctx, name, 0))
+func (g *goServer) finish(ctx context.Context, last *moment, whole bool) {
+	if !whole {
+		return
 	}
+	ctx, cancel := g.untilStopped(ctx)
+	defer cancel()
+	for i, name := range delayProfiles {
+		if g.before[i] != nil && g.givesUp(name, g.addDelays(ctx, last, name, g.before[i])) {
+			return
+		}
+	}
+	g.givesUp(leakProfile, g.addLeaks(ctx, last))
 }
 
-// keep saves a profile that the capture can do without.
-func (g *goServer) keep(m *moment, name string, f fetched) {
-	if f.err == nil {
-		f.err = m.save(name+".pb.gz", bytes.NewReader(f.data))
+// givesUp tells of the loss of a profile that the capture can do without, and reports whether to ask
+// for no others. That a server does not offer one is no news.
+func (g *goServer) givesUp(name string, err error) bool {
+	if _, refused := errors.AsType[*refusal](err); err == nil || refused {
+		return false
 	}
-	if refused, ok := errors.AsType[*refusal](f.err); f.err != nil && (!ok || refused.status != http.StatusNotFound) {
-		g.say("no %s profile: %v", name, f.err)
+	g.say("no %s profile: %v", name, err)
+	return true
+}
+
+// addDelays saves the waits that have ended since before. If there are none it saves nothing, for the
+// profile may be switched off.
+func (g *goServer) addDelays(ctx context.Context, last *moment, name string, before *profile.Profile) error {
+	after, err := g.profile(ctx, name)
+	if err != nil {
+		return err
 	}
+	before.Scale(-1)
+	since, err := profile.Merge([]*profile.Profile{before, after})
+	if err != nil || total(since) == 0 {
+		return err
+	}
+	if slices.ContainsFunc(since.Sample, func(s *profile.Sample) bool { return s.Value[0] < 0 }) {
+		return errors.New("its counts fell, so the process was restarted or the URL leads to several")
+	}
+	since.TimeNanos, since.DurationNanos = after.TimeNanos, after.TimeNanos-before.TimeNanos // As the runtime dates its own.
+	return saveProfile(last, name, since)
+}
+
+// addLeaks saves the runtime's own proof of leaks, if this version of Go has it.
+func (g *goServer) addLeaks(ctx context.Context, last *moment) error {
+	index, err := g.client.bytes(ctx, request{path: strings.TrimSuffix(g.folder, "/") + "/", timeout: g.Timeout})
+	if err != nil || !bytes.Contains(index, []byte("href='"+leakProfile+"?")) {
+		return err
+	}
+	g.say("asking for the leak profile, which runs one garbage collection")
+	leaks, err := g.profile(ctx, leakProfile)
+	if err != nil {
+		return err
+	}
+	return saveProfile(last, leakProfile, leaks)
 }

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +15,7 @@ import (
 type process struct {
 	pid      int
 	started  string // tells it from a later process with the same pid
+	innerPID string // its pid inside its container
 	uid, gid int
 	library  string // libjvm.so, as the process sees it
 	counters bool   // it has mapped HotSpot's performance counters, as only a running JVM does
@@ -23,7 +23,7 @@ type process struct {
 
 // findProcess makes sure that pid is a HotSpot JVM. To attach, jcmd sends SIGQUIT, which ends most
 // other programs, and which only recent versions of jcmd hold back from some of them.
-func findProcess(_ context.Context, pid int) (*process, error) {
+func findProcess(pid int) (*process, error) {
 	p := &process{pid: pid}
 	status := p.status()
 	if p.started = p.startTime(); p.started == "" || len(status["Uid"]) < 2 || len(status["Gid"]) < 2 {
@@ -34,6 +34,10 @@ func findProcess(_ context.Context, pid int) (*process, error) {
 	}
 	p.uid, _ = strconv.Atoi(status["Uid"][1]) // The effective ids, which the kernel prints as numbers.
 	p.gid, _ = strconv.Atoi(status["Gid"][1])
+	p.innerPID = strconv.Itoa(pid)
+	if pids := status["NSpid"]; len(pids) > 0 {
+		p.innerPID = pids[len(pids)-1]
+	}
 	maps, err := os.ReadFile(p.file("maps"))
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, fmt.Errorf("no permission to inspect this process of user %d; run taskdump as that user or as root", p.uid)
@@ -57,31 +61,26 @@ func findProcess(_ context.Context, pid int) (*process, error) {
 	return p, nil
 }
 
-// checkAttachable fails unless jcmd can reach the process, and can do it no harm.
-func (p *process) checkAttachable(context.Context) error {
-	status := p.status()
-	switch state := status.first("State"); {
+// checkAlive fails if the process cannot answer. It may have ended, and its pid may have gone to a
+// program that the signal would kill.
+func (p *process) checkAlive() error {
+	switch state := p.status().first("State"); {
 	case p.startTime() != p.started, state == "Z":
 		return errEnded
 	case state == "T", state == "t":
 		return errors.New("the process is stopped, by a signal or a debugger, and cannot answer; kill -CONT resumes it")
 	}
-	innerPID := strconv.Itoa(p.pid)
-	if pids := status["NSpid"]; len(pids) > 0 {
-		innerPID = pids[len(pids)-1]
+	return nil
+}
+
+// checkSignal fails unless a running JVM handles SIGQUIT. To catch it is not enough: Go does, and exits.
+func (p *process) checkSignal() error {
+	caught, _ := strconv.ParseUint(p.status().first("SigCgt"), 16, 64)
+	if caught&(1<<(syscall.SIGQUIT-1)) == 0 || !p.counters && !p.hasThread("Signal Dispatch") {
+		return errors.New("no JVM in this process handles the signal that starts an attach, so it was left alone: " +
+			"it is still starting, or runs with -Xrs and has lost its socket in /tmp")
 	}
-	caught, _ := strconv.ParseUint(status.first("SigCgt"), 16, 64)
-	if caught&(1<<(syscall.SIGQUIT-1)) != 0 && (p.counters || p.hasThread("Signal Dispatch")) {
-		return nil
-	}
-	// A JVM with -Xrs dies of the signal, but listens from its start, and then none is sent. An old
-	// jcmd looks for the socket only under our own /tmp and pid.
-	if socket, err := os.Stat(p.file("root/tmp/.java_pid" + innerPID)); err == nil {
-		if ours, err := os.Stat("/tmp/.java_pid" + strconv.Itoa(p.pid)); err == nil && os.SameFile(socket, ours) {
-			return nil
-		}
-	}
-	return errors.New("the JVM does not handle the signal that jcmd sends, so it was left alone: it is still starting, or runs with -Xrs")
+	return nil
 }
 
 func (p *process) hasThread(name string) bool {
@@ -94,44 +93,51 @@ func (p *process) hasThread(name string) bool {
 	return false
 }
 
-// jdks lists the ways to run jcmd, the best first. The JVM's own tools are programs of its owner's
-// choosing, so they run as that user, and never if they come from inside a container.
-func (p *process) jdks() []jdk {
-	// In a group of its own, a tool is spared the Ctrl-C after which we still need it.
-	asUs := jdk{attributes: &syscall.SysProcAttr{Setpgid: true}}
-	asOwner := asUs
-	if p.foreign() {
-		owner := &syscall.Credential{Uid: uint32(p.uid), Gid: uint32(p.gid)}
-		asOwner = jdk{attributes: &syscall.SysProcAttr{Setpgid: true, Credential: owner}, foreign: true}
-	}
-	var ways []jdk
-	add := func(way jdk, bin string) {
-		for _, known := range ways {
-			if known.bin == bin && known.foreign == way.foreign {
-				return
+// ownJDK returns the tools beside the process's JVM. They are programs of its owner's choosing, so
+// they run as that user, and never if they come from inside a container.
+func (p *process) ownJDK() (jdk, bool) {
+	if p.shares("/") && p.sharesNamespace("mnt") && p.sharesNamespace("pid") {
+		// The library is in HOME/lib/server, or on JDK 8 in HOME/jre/lib/ARCH/server.
+		for _, home := range []string{"../../..", "../../../../.."} {
+			if bin, ok := binOf(filepath.Join(p.library, home, "bin/jcmd")); ok {
+				return p.asOwner(bin), true
 			}
 		}
-		way.bin = bin
-		ways = append(ways, way)
 	}
-	// The library is in HOME/lib/server, or on JDK 8 in HOME/jre/lib/ARCH/server.
-	for _, home := range []string{"../../..", "../../../../.."} {
-		if bin, ok := binOf(filepath.Join(p.library, home, "bin/jcmd")); ok && p.shares(p.library) {
-			add(asOwner, bin)
-			break
-		}
+	return jdk{}, false
+}
+
+// jdks lists the tools that can work on the process's files, the best first.
+func (p *process) jdks() []jdk {
+	var all []jdk
+	if own, ok := p.ownJDK(); ok {
+		all = append(all, own)
 	}
 	for _, bin := range ourJDKs() {
-		add(asUs, bin)
-		add(asOwner, bin) // JDK 8 answers its own user only, and not root.
+		all = append(all, p.asOwner(bin))
 	}
-	return ways
+	return all
+}
+
+func (p *process) asOwner(bin string) jdk {
+	// In a group of its own, a tool is spared the Ctrl-C after which we still need it.
+	tools := jdk{bin: bin, attributes: &syscall.SysProcAttr{Setpgid: true}, foreign: p.foreign()}
+	if tools.foreign {
+		tools.attributes.Credential = &syscall.Credential{Uid: uint32(p.uid), Gid: uint32(p.gid)}
+	}
+	return tools
+}
+
+func (p *process) sharesNamespace(kind string) bool {
+	ours, _ := os.Readlink("/proc/self/ns/" + kind)
+	theirs, err := os.Readlink(p.file("ns/" + kind))
+	return err == nil && ours == theirs
 }
 
 // shares reports whether a path means the same file to the process as to us.
 func (p *process) shares(path string) bool {
 	ours, ourErr := os.Stat(path)
-	theirs, theirErr := os.Stat(filepath.Join(p.root(), path))
+	theirs, theirErr := os.Stat(p.file("root" + path))
 	return ourErr == nil && theirErr == nil && os.SameFile(ours, theirs)
 }
 
@@ -145,9 +151,6 @@ func (p *process) give(root *os.Root, name string) error {
 	return root.Lchown(name, p.uid, p.gid)
 }
 
-// root is where we see the process's file system.
-func (p *process) root() string { return p.file("root") }
-
 // temp is where HotSpot keeps its attach socket, so it can write there.
 func (*process) temp() string { return "/tmp" }
 
@@ -155,7 +158,7 @@ func (p *process) openTemp() (*os.Root, error) {
 	if p.shares(p.temp()) {
 		return os.OpenRoot(p.temp())
 	}
-	root, err := os.OpenRoot(p.root())
+	root, err := os.OpenRoot(p.file("root"))
 	if err != nil {
 		return nil, err
 	}

@@ -14,18 +14,23 @@ import (
 // A process is a JVM as jcmd lists it: one of our own user's, with our temporary folder.
 type process struct{ pid int }
 
-func findProcess(_ context.Context, pid int) (*process, error) { return &process{pid}, nil }
+func findProcess(pid int) (*process, error) { return &process{pid}, nil }
 
-// checkAttachable fails unless the process is a JVM. To attach, jcmd sends SIGQUIT, which ends most
-// other programs; to list, it sends nothing.
-func (p *process) checkAttachable(ctx context.Context) error {
-	for _, tools := range p.jdks() {
-		list, _ := tools.run(ctx, "jcmd", "-l")
-		if strings.Contains("\n"+string(list), "\n"+strconv.Itoa(p.pid)+" ") {
-			return nil
-		}
+// execute runs a diagnostic command, if the process is a JVM. To attach, jcmd sends SIGQUIT, which ends
+// most other programs; to list, it sends nothing.
+func (p *process) execute(ctx context.Context, command []string) ([]byte, error) {
+	jdks, pid := p.jdks(), strconv.Itoa(p.pid)
+	if len(jdks) == 0 {
+		return nil, errors.New("found no jcmd: set JAVA_HOME, or put a JDK's bin folder on PATH")
 	}
-	return errors.New("jcmd -l lists no such JVM of this user, so the process was left alone")
+	list, err := jdks[0].run(ctx, "jcmd", "-l")
+	if err != nil {
+		return nil, err
+	}
+	if !strings.Contains("\n"+string(list), "\n"+pid+" ") {
+		return nil, errors.New("jcmd -l lists no such JVM of this user, so the process was left alone")
+	}
+	return jdks[0].run(ctx, "jcmd", append([]string{pid}, command...)...)
 }
 
 func (*process) jdks() []jdk {
@@ -37,8 +42,6 @@ func (*process) jdks() []jdk {
 }
 
 func (*process) give(*os.Root, string) error { return nil }
-
-func (*process) root() string { return "" }
 
 func (*process) temp() string { return os.TempDir() }
 

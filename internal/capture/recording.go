@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func (j *jvm) startRecording(ctx context.Context) error {
 	if !j.knows(jfrStart) {
 		return errors.New("this JVM has no flight recorder")
 	}
-	if err := j.scratch.write(settingsFile, recordingSettings()); err != nil {
+	if err := j.scratch.write(settingsFile, bytes.NewReader(recordingSettings())); err != nil {
 		return err
 	}
 	name := filepath.Base(j.scratch.path)
@@ -96,46 +97,68 @@ func (j *jvm) endRecording(ctx context.Context, last *moment) {
 		j.say("could not stop flight recording %s, which ends by itself %s after its start: %v", j.recording, j.recordingLimit(), err)
 		return
 	}
-	err = j.scratch.read(recordingFile, func(recording io.Reader) error {
-		if j.temporary {
-			return last.save(recordingFile, recording)
-		}
-		return j.saveScrubbed(ctx, last, recording)
-	})
-	if err != nil {
+	if err := j.keepRecording(ctx, last); err != nil {
 		j.say("no flight recording: %v", err)
 	}
 }
 
-// saveScrubbed keeps a recording only when it holds nothing but our events. The recordings of one JVM
-// share their data, so one that runs beside ours adds its events, and the stock ones hold the environment.
-func (j *jvm) saveScrubbed(ctx context.Context, last *moment, recording io.Reader) error {
-	if onlyRecorded(ctx, recording) {
-		return j.scratch.read(recordingFile, func(r io.Reader) error { return last.save(recordingFile, r) })
+func (j *jvm) keepRecording(ctx context.Context, last *moment) error {
+	save := func(recording io.Reader) error { return last.save(recordingFile, recording) }
+	if !j.temporary {
+		// The recordings of one JVM share their data. One that runs beside ours adds its events, and
+		// the stock settings record the environment.
+		err := j.scratch.read(recordingFile, func(recording io.Reader) error { return checkEvents(ctx, recording) })
+		if errors.Is(err, errOtherEvents) {
+			return j.scrub(ctx, save)
+		} else if err != nil {
+			return err
+		}
 	}
-	// The tool may run as the JVM's user, so it works in the folder that this user can reach.
-	const scrubbedFile = "scrubbed.jfr"
-	err := within(ctx, j.Timeout, func(ctx context.Context) error {
-		_, err := j.tools.run(ctx, "jfr", "scrub", "--include-events", strings.Join(recordedNames(), ","),
-			j.scratch.localPath(recordingFile), j.scratch.localPath(scrubbedFile))
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("another recording in this JVM added events that may hold secrets, and taking them out needs the jfr tool of JDK 19 or later (%w)", err)
-	}
-	return j.scratch.read(scrubbedFile, func(r io.Reader) error { return last.save(recordingFile, r) })
+	return j.scratch.read(recordingFile, save)
 }
 
-func onlyRecorded(ctx context.Context, recording io.Reader) bool {
+var errOtherEvents = errors.New("another recording in this JVM added events that may hold secrets")
+
+// scrub passes on the recording with only our events in it.
+func (j *jvm) scrub(ctx context.Context, use func(io.Reader) error) (err error) {
+	const scrubbedFile = "scrubbed.jfr"
+	temp, err := os.OpenRoot(os.TempDir())
+	if err != nil {
+		return err
+	}
+	work, err := newScratch(j.process, temp, os.TempDir()) // The JVM's own folder may be in a container.
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, work.close()) }()
+	if err := j.scratch.read(recordingFile, func(r io.Reader) error { return work.write(recordingFile, r) }); err != nil {
+		return err
+	}
+	for _, tools := range j.process.jdks() {
+		err := within(ctx, j.Timeout, func(ctx context.Context) error {
+			_, err := tools.run(ctx, "jfr", "scrub", "--include-events", strings.Join(recordedNames(), ","),
+				filepath.Join(work.path, recordingFile), filepath.Join(work.path, scrubbedFile))
+			return err
+		})
+		if err == nil {
+			return work.read(scrubbedFile, use)
+		}
+		work.remove(scrubbedFile)
+	}
+	return fmt.Errorf("%w, and no jfr tool could remove them: set JAVA_HOME to JDK 19 or later", errOtherEvents)
+}
+
+// checkEvents fails with errOtherEvents unless the whole recording is seen to hold our events alone.
+func checkEvents(ctx context.Context, recording io.Reader) error {
 	incident, err := parse.Reader(ctx, recordingFile, recording)
 	if err != nil || len(incident.Inputs) != 1 || len(incident.Inputs[0].Problems) > 0 {
-		return false
+		return errOtherEvents
 	}
 	allowed := recordedNames()
 	for event, count := range incident.Inputs[0].Events {
 		if count > 0 && !slices.Contains(allowed, event) {
-			return false
+			return errOtherEvents
 		}
 	}
-	return true
+	return nil
 }

@@ -3,7 +3,6 @@ package capture
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,30 +10,28 @@ import (
 	"syscall"
 )
 
-// A scratch is a private folder for the files that a JVM reads and writes itself. It lies in that JVM's
-// own temporary folder, which need not be ours. The JVM's user may be less trusted than ours, so no
-// link is followed out of it.
+// A scratch is a private folder for the files that a JVM or its tools read and write themselves. The
+// JVM's user may be less trusted than ours, so no link is followed out of it.
 type scratch struct {
 	process *process
-	path    string // as the JVM sees it
+	path    string // as they see it
 	parent  *os.Root
 	root    *os.Root
 }
 
-func newScratch(p *process) (*scratch, error) {
-	parent, err := p.openTemp()
-	if err != nil {
-		return nil, fmt.Errorf("opening the JVM's temporary folder: %w", err)
-	}
+// newScratch takes over parent, which those who use the folder know as parentPath.
+func newScratch(p *process, parent *os.Root, parentPath string) (*scratch, error) {
 	name := "taskdump-" + strings.ToLower(rand.Text()[:10])
-	s := &scratch{process: p, path: filepath.Join(p.temp(), name), parent: parent}
-	if err = parent.Mkdir(name, privateFolder); err == nil {
-		if s.root, err = parent.OpenRoot(name); err == nil {
-			err = p.give(s.root, ".")
-		}
+	s := &scratch{process: p, path: filepath.Join(parentPath, name), parent: parent}
+	err := parent.Mkdir(name, privateFolder)
+	if err == nil {
+		s.root, err = parent.OpenRoot(name)
+	}
+	if err == nil {
+		err = p.give(s.root, ".")
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("making a folder for the JVM to write in: %w", err), s.close())
+		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
 }
@@ -48,16 +45,12 @@ func (s *scratch) argument(key, name string) string {
 	return key + file
 }
 
-// localPath names a file to a tool that we run.
-func (s *scratch) localPath(name string) string { return filepath.Join(s.process.root(), s.path, name) }
-
-func (s *scratch) write(name string, content []byte) error {
+func (s *scratch) write(name string, content io.Reader) error {
 	file, err := s.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close(), s.process.give(s.root, name))
+	return errors.Join(copyAtMost(file, content, maxFile), file.Close(), s.process.give(s.root, name))
 }
 
 func (s *scratch) read(name string, use func(io.Reader) error) error {

@@ -60,7 +60,8 @@ func URL(text string) (Target, error) {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || u.Host == "" {
+	// A slash in a password makes a host and port of what comes before it, and a path of the rest.
+	if err != nil || u.Host == "" || u.Port() != "" && strings.Contains(u.EscapedPath()+u.Fragment, "@") {
 		return Target{}, errors.New("a URL is malformed; percent-encode any / ? # or % in a password")
 	}
 	if u.Hostname() == "" {
