@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,12 +31,16 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), serveCommand(), uploadCommand(), explainCommand(), mergeCommand())
+	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), serveCommand(), uploadCommand(), explainCommand(), mergeCommand(), mcpCommand())
+	addBuiltins(root)
 	command, err := root.ExecuteContextC(context.Background())
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	} else if err != nil {
 		message := err.Error()
+		if command == root { // cobra suggests a command on lines of its own.
+			message = strings.Join(strings.Fields(message), " ")
+		}
 		if redact, _ := command.Flags().GetBool("redact"); redact {
 			message = report.WithoutHome(message)
 		}

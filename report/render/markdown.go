@@ -32,12 +32,12 @@ func Markdown(w io.Writer, r *report.Report, options MarkdownOptions) error {
 	o := m.outline()
 	m.heading(o)
 	m.findings(o)
-	if len(r.Processes) > 1 {
-		m.block("### Processes")
+	if m.manyProcesses() {
+		m.block("### Fleet")
 		m.grid(m.processes())
 	}
 	for i := range r.Processes {
-		if p := &r.Processes[i]; p.Tasks > 0 && (len(r.Processes) == 1 || m.all) {
+		if p := &r.Processes[i]; p.Tasks > 0 && (!m.manyProcesses() || m.all) {
 			m.process(p)
 		}
 	}
@@ -73,7 +73,7 @@ func (m markdown) heading(o outline) {
 		m.block("## " + words.Count(count, "fault") + " found")
 	}
 	m.paragraph(m.subject())
-	if len(m.Processes) == 1 {
+	if len(m.Processes) == 1 && m.Fleet == nil {
 		if snapshots := m.Processes[0].Snapshots; len(snapshots) > 0 && !snapshots[len(snapshots)-1].Time.IsZero() {
 			m.block("The newest dump is dated " + snapshots[len(snapshots)-1].Time.Format("2006-01-02 15:04:05") + ".")
 		}
@@ -158,7 +158,7 @@ func (m markdown) stack(f *report.Finding) []string {
 }
 
 func (m markdown) process(p *report.Process) {
-	if len(m.Processes) > 1 {
+	if m.manyProcesses() {
 		m.block("### " + prose(describeProcess(p)))
 	} else {
 		m.block("### Tasks")

@@ -35,11 +35,11 @@ func Text(w io.Writer, r *report.Report, options TextOptions) error {
 	t := text{page: newPage(options), Report: r, all: options.All}
 	t.heading()
 	t.findings()
-	if len(r.Processes) > 1 {
+	if t.manyProcesses() {
 		t.fleet()
 	}
 	for i := range r.Processes {
-		if len(r.Processes) == 1 || t.all {
+		if !t.manyProcesses() || t.all {
 			t.process(&r.Processes[i])
 		}
 	}
@@ -75,6 +75,9 @@ func (t text) heading() {
 
 // subject says what was analysed.
 func (t text) subject() string {
+	if t.Fleet != nil {
+		return describeFleet(t.Fleet)
+	}
 	if len(t.Processes) == 1 {
 		return describeProcess(&t.Processes[0])
 	}
@@ -115,11 +118,11 @@ func describeProcess(p *report.Process) string {
 	if len(p.Snapshots) > 0 {
 		parts = append(parts, words.Count(p.Tasks, "task"))
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return joinDots(parts...)
 }
 
 func (t text) process(p *report.Process) {
-	if len(t.Processes) > 1 {
+	if t.manyProcesses() {
 		t.line(describeProcess(p), color.Bold)
 	}
 	if p.Tasks > 0 {
@@ -185,11 +188,17 @@ func (t text) command(command string) {
 }
 
 func (t text) countInputs(statuses ...string) int {
-	count := 0
-	for _, input := range t.Inputs {
-		if slices.Contains(statuses, input.Status) {
-			count++
+	var counts report.InputCounts
+	if t.Fleet != nil {
+		counts = t.Fleet.Inputs
+	} else {
+		for i := range t.Inputs {
+			counts.Add(&t.Inputs[i])
 		}
+	}
+	count := 0
+	for _, status := range statuses {
+		count += map[string]int{"ok": counts.OK, "partial": counts.Partial, "skipped": counts.Skipped, "failed": counts.Failed}[status]
 	}
 	return count
 }
@@ -212,7 +221,7 @@ func (t text) troubledInputs() (listed []report.Input, rest []string) {
 		return input.Status == "ok" || input.Status == "skipped" && !t.all
 	})
 	shown := t.first(len(listed), maxInputs)
-	if more := len(listed) - shown; more > 0 {
+	if more := t.countInputs("partial", "failed") - shown; more > 0 && !t.all {
 		rest = append(rest, words.Number(more)+" more could not be read whole (--all)")
 	}
 	if skipped := t.countInputs("skipped"); skipped > 0 && !t.all {

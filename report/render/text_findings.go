@@ -115,7 +115,7 @@ func (t text) finding(f *report.Finding) {
 type fact struct{ name, text string }
 
 func (t text) facts(f *report.Finding) []fact {
-	facts := []fact{{"on", t.instances(f)}, {"why", strings.Join(f.Why, "; ")}}
+	facts := slices.Concat([]fact{{"on", t.instances(f)}}, t.spread(f), []fact{{"why", strings.Join(f.Why, "; ")}})
 	if t.inFull(f) {
 		facts = append(facts, fact{"chain", strings.Join(f.Chain, " ← ")}, fact{"so", f.So}, fact{"also", strings.Join(f.Symptoms, "; ")}, fact{"fix", f.Fix})
 	}
@@ -190,7 +190,7 @@ func place(frame report.Frame) string {
 }
 
 func (t text) instances(f *report.Finding) string {
-	if len(t.Processes) < 2 {
+	if !t.manyProcesses() {
 		return ""
 	}
 	names := make([]string, len(f.Instances))
@@ -200,7 +200,16 @@ func (t text) instances(f *report.Finding) string {
 			names[i] += " (" + words.Number(instance.Tasks) + ")"
 		}
 	}
-	text := fmt.Sprintf("%s: %d of %d processes", words.List(names, t.first(len(names), 5)), len(names), len(t.Processes))
+	count, all := max(f.InstanceCount, len(names)), words.Count(len(t.Processes), "process")
+	if t.Fleet != nil {
+		all = words.Count(t.Fleet.Instances, "instance")
+	}
+	listed := t.first(len(names), 5)
+	text := words.List(names[:listed], listed)
+	if count > listed {
+		text = strings.Join(names[:listed], ", ") + " and " + words.Number(count-listed) + " more"
+	}
+	text += ": " + words.Number(count) + " of " + all
 	if f.Outlier {
 		text += ", unlike " + words.Verb(len(names), "its", "their") + " siblings"
 	}

@@ -135,6 +135,9 @@ func sparkline(counts []int) string {
 }
 
 func (t text) processes() grid {
+	if t.Fleet != nil {
+		return t.services()
+	}
 	rows := slices.Clone(t.Processes)
 	slices.SortStableFunc(rows, func(a, b report.Process) int { return b.Tasks - a.Tasks })
 	rows = rows[:t.first(len(rows), maxRows)]
@@ -160,7 +163,7 @@ func (t text) processes() grid {
 func (t text) fleet() {
 	t.grid(t.processes())
 	t.gap()
-	if !t.all {
+	if !t.all && t.Fleet == nil {
 		var grouping []string
 		for i := range t.Processes {
 			for _, sentence := range t.Processes[i].Grouping {

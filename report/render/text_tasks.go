@@ -141,7 +141,7 @@ func describeEntry(e *dig.Entry) string {
 	switch {
 	case e.Holds == "carrier" && e.State == "blocked":
 		parts = append(parts, "pinned")
-	case e.Holds == "carrier" || e.Holds == "worker" || e.Holds == "thread" && e.Kind == "goroutine":
+	case e.Holds == "carrier" || e.Holds == "worker" || e.Holds == "thread" && e.Kind == "goroutine" && e.State != "running":
 		parts = append(parts, "on a "+e.Holds)
 	}
 	if parts = append(parts, e.Marks...); e.Idle {
