@@ -107,7 +107,7 @@ paths:
           schema: {$ref: "#/components/schemas/Kind"}
         - name: finding
           in: query
-          description: A finding has this id.
+          description: A finding has this id, and the kind if that is given too.
           schema: {type: string}
         - name: limit
           in: query

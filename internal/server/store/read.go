@@ -49,7 +49,7 @@ func (s *Store) Detailed(ctx context.Context, id string) (*report.Report, error)
 type Query struct {
 	Tags
 	Kind    report.Kind // a finding has this kind
-	Finding string      // a finding has this id
+	Finding string      // a finding has this id; with Kind, it is the same finding
 
 	Before int64 // the Next of the previous page
 	Limit  int
@@ -90,8 +90,10 @@ func (q Query) sql() (statement string, args []any) {
 			from += " INDEXED BY reports_by_incident" // An incident has few reports.
 		}
 		match(q.Incident, "incident = ?")
-		match(string(q.Kind), "EXISTS (SELECT 1 FROM sightings s WHERE s.seq = reports.seq AND +kind = ?)")
-		match(q.Finding, "EXISTS (SELECT 1 FROM sightings s WHERE s.seq = reports.seq AND finding = ?)")
+		if q.Kind != "" || q.Finding != "" {
+			conditions = append(conditions, "EXISTS (SELECT 1 FROM sightings s WHERE s.seq = reports.seq AND ? IN ('', kind) AND ? IN ('', finding))")
+			args = append(args, string(q.Kind), q.Finding)
+		}
 	} else {
 		from = "sightings INDEXED BY sightings_by_kind"
 		if q.Finding != "" {

@@ -1,0 +1,33 @@
+package store
+
+import (
+	"encoding/json"
+	"testing"
+
+	st "taskdump/internal/server/servertest"
+)
+
+// BenchmarkList reads and encodes a page of 50 out of 100,000 reports.
+func BenchmarkList(b *testing.B) {
+	s := open(b, b.TempDir())
+	fill(b, s, 100_000)
+	for _, c := range []struct {
+		name string
+		Query
+	}{
+		{"newest", Query{}},
+		{"oldest", Query{Before: 60}},
+		{"service", Query{Tags: Tags{Service: "service-7"}}},
+		{"kind", Query{Kind: "leak"}},
+		{"finding", Query{Finding: "rare"}},
+		{"incident and kind", Query{Tags: Tags{Incident: "incident-3"}, Kind: "leak"}},
+		{"service and kind that never meet", Query{Tags: Tags{Service: "service-0"}, Kind: "crash"}},
+		{"finding and kind that never meet", Query{Finding: "common", Kind: "crash"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for c.Limit = 50; b.Loop(); {
+				st.Must(json.Marshal(st.Must(s.List(b.Context(), c.Query))))
+			}
+		})
+	}
+}

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	st "taskdump/internal/server/servertest"
+)
+
+// sample unpacks a database of format 1, as the first release wrote it. It must never be made again.
+func sample(t *testing.T) (dir string) {
+	dir = t.TempDir()
+	packed := st.Must(os.ReadFile("testdata/format-1.db.gz"))
+	if err := os.WriteFile(filepath.Join(dir, FileName), st.Must(io.ReadAll(st.Must(gzip.NewReader(bytes.NewReader(packed))))), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestFormat1OpensWhole(t *testing.T) {
+	s := open(t, sample(t))
+	type facts struct {
+		Service, Incident, Finding string
+		Tasks, Listed, Frames      int
+		LastID                     uint64
+		LastName                   string
+	}
+	var got, want []facts
+	for _, entry := range st.Must(s.List(t.Context(), Query{Limit: 10})).Entries {
+		r := st.Must(s.Detailed(t.Context(), entry.ID))
+		detail := r.Processes[0].Detail
+		last := detail.Tasks.Len() - 1
+		got = append(got, facts{
+			entry.Service, entry.Incident, st.Must(s.History(t.Context(), r.Findings[0].ID)).Finding.Title,
+			entry.Tasks, detail.Tasks.Len(), len(detail.Frames), detail.Tasks.ID[last], detail.Tasks.Name(last),
+		})
+	}
+	if err := json.Unmarshal(st.Must(os.ReadFile("testdata/format-1.json")), &want); err != nil || !slices.Equal(got, want) {
+		t.Errorf("%v: the sample holds\n%s", err, st.Must(json.Marshal(got)))
+	}
+	add(t, s, made(Tags{}), noon)
+}
+
+func TestMigrationIsAllOrNothing(t *testing.T) {
+	s := open(t, sample(t))
+	const step = "CREATE TABLE notes (text TEXT)"
+	if err := s.migrate(t.Context(), append(migrations(), step, "nonsense")); err == nil || s.Ping(t.Context()) != nil {
+		t.Fatalf("a failing step gives %v, and then the store %v", err, s.Ping(t.Context()))
+	}
+	if err := s.migrate(t.Context(), append(migrations(), step)); err != nil {
+		t.Fatal(err)
+	}
+	// The store is now what an older server sees when a newer one has started beside it.
+	if _, _, err := s.Add(made(Tags{}), noon); err == nil || !strings.Contains(err.Error(), "newer taskdump") {
+		t.Errorf("writing to a newer format gives %v", err)
+	}
+}
+
+func TestWhatIsNotOursIsRefusedUnchanged(t *testing.T) {
+	for statement, want := range map[string]string{
+		"PRAGMA user_version = 99":  "it has format 99, from a newer taskdump",
+		"PRAGMA application_id = 7": "another program",
+		"":                          "not a database",
+	} {
+		dir := sample(t)
+		path := filepath.Join(dir, FileName)
+		db := connect(path, 1)
+		st.Must(db.Exec(statement))
+		err := db.Close()
+		if statement == "" {
+			err = os.WriteFile(path, st.Deadlock(), 0o600)
+		}
+		before := st.Must(os.ReadFile(st.Must(path, err)))
+		if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("opening gives %v, want %q", err, want)
+		}
+		if !bytes.Equal(before, st.Must(os.ReadFile(path))) {
+			t.Errorf("%s: the file was changed", want)
+		}
+	}
+}
