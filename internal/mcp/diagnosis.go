@@ -1,0 +1,101 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"taskdump/graph"
+	"taskdump/report"
+)
+
+// A diagnosis is a report, and what every reply about it begins with.
+type diagnosis struct {
+	*report.Report
+	lead lead
+}
+
+// A lead is what an assistant must know even if it reads nothing else.
+type lead struct {
+	RootCause        string         `json:"root_cause"`
+	NotChecked       []report.Gap   `json:"not_checked,omitempty"`
+	IncompleteInputs []report.Input `json:"incomplete_inputs,omitempty"`
+	Read             string         `json:"read"`
+	Redacted         bool           `json:"redacted,omitzero"`
+	Notice           string         `json:"notice"`
+}
+
+// A noDump says why none of the files was of use.
+type noDump []report.Input
+
+func (n noDump) Error() string {
+	causes := make([]string, min(len(n), 5))
+	for i := range causes {
+		causes[i] = n[i].Path + ": " + n[i].Message
+	}
+	if more := len(n) - len(causes); more > 0 {
+		causes = append(causes, fmt.Sprintf("nor in %d more files", more))
+	}
+	return "no dump found: " + strings.Join(causes, "; ")
+}
+
+func (s *service) diagnose(ctx context.Context, paths []string, detail bool) (*diagnosis, error) {
+	incident, err := s.Folders.read(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	options := s.Options
+	options.Detail = detail
+	r := report.Analyze(incident, options)
+	if len(r.Processes) == 0 {
+		return nil, noDump(r.Inputs)
+	}
+	return &diagnosis{r, leadOf(r, func(input int) bool { return incident.Inputs[input].Named })}, nil
+}
+
+// leadOf counts a file that holds no dump as incomplete only if it was named.
+func leadOf(r *report.Report, named func(input int) bool) lead {
+	l := lead{RootCause: "No fault found in what could be checked.", Redacted: r.Redacted, Notice: dataNotice}
+	if len(r.Findings) > 0 && r.Findings[0].Severity >= report.Warning {
+		f := &r.Findings[0]
+		l.RootCause = fmt.Sprintf("%s %s: %s (finding %s)", f.Severity, f.Kind, f.Title, f.ID)
+		if f.Site.Function != "" {
+			l.RootCause += ", at " + spell(f.Site)
+		}
+	}
+	tasks, skipped := 0, 0
+	for i := range r.Processes {
+		tasks += r.Processes[i].Tasks
+		for _, gap := range r.Processes[i].NotChecked {
+			if !slices.Contains(l.NotChecked, gap) {
+				l.NotChecked = append(l.NotChecked, gap)
+			}
+		}
+	}
+	for i, input := range r.Inputs {
+		if input.Status == graph.Skipped.String() && !named(i) {
+			skipped++
+		} else if input.Status != graph.OK.String() {
+			input.Events = nil
+			l.IncompleteInputs = append(l.IncompleteInputs, input)
+		}
+	}
+	l.Read = fmt.Sprintf("processes: %d, tasks: %d, findings: %d, files: %d (incomplete: %d, skipped as no dump: %d)",
+		len(r.Processes), tasks, len(r.Findings), len(r.Inputs), len(l.IncompleteInputs), skipped)
+	l.IncompleteInputs = l.IncompleteInputs[:min(len(l.IncompleteInputs), 10)]
+	return l
+}
+
+// spell gives a frame in one string, which takes an assistant half the tokens of an object.
+func spell(frame report.Frame) string {
+	const most = 1000 // A stack can repeat one long name many times.
+	function := shorten(frame.Function, most)
+	switch {
+	case frame.Line > 0:
+		return fmt.Sprintf("%s (%s:%d)", function, shorten(frame.File, most), frame.Line)
+	case frame.File != "":
+		return fmt.Sprintf("%s (%s)", function, shorten(frame.File, most))
+	}
+	return function
+}
