@@ -13,17 +13,15 @@ func edges(v *view.View, groupOf map[*view.Cohort]int, causes []*cause) []Edge {
 		return nil
 	}
 	e.addLocks(v)
-	deadlocked := map[int]bool{}
+	var deadlocks []view.Set
 	for _, root := range causes {
 		root.walk(func(c *cause) {
 			if c.Kind == rules.Deadlock {
-				for _, member := range c.Cause {
-					deadlocked[groupOf[member]] = true
-				}
+				deadlocks = append(deadlocks, c.Cause)
 				e.addCycle(c.Cause)
 			}
-			if len(c.Cause) > 0 && c.Kind != rules.Leak {
-				e.addQueue(c.Victims.Without(c.Cause), c.Cause[0])
+			if c.Kind != rules.Leak {
+				e.addQueue(c.Victims.Without(c.Cause), e.holders(c)...)
 			}
 		})
 	}
@@ -32,10 +30,39 @@ func edges(v *view.View, groupOf map[*view.Cohort]int, causes []*cause) []Edge {
 			e.addQueue(view.Set{c}, leader)
 		}
 	}
-	for i := range e.all {
-		e.all[i].Cycle = deadlocked[e.all[i].From] && deadlocked[e.all[i].To]
+	for _, members := range deadlocks {
+		e.markCycle(members)
 	}
 	return e.all
+}
+
+// maxHolders keeps the picture of one queue readable.
+const maxHolders = 3
+
+// holders returns a cohort from each of the first groups that a finding blames. A pool is freed by
+// any of its holders, so its queue waits for them all.
+func (e *edgeList) holders(c *cause) view.Set {
+	if c.Kind == rules.Deadlock {
+		return c.Cause[:min(len(c.Cause), 1)]
+	}
+	var holders view.Set
+	for _, member := range c.Cause {
+		if len(holders) < maxHolders && !holders.Any(func(h *view.Cohort) bool { return e.groupOf[h] == e.groupOf[member] }) {
+			holders = append(holders, member)
+		}
+	}
+	return holders
+}
+
+// markCycle marks the edges within one deadlock. An edge into it from another is no part of it.
+func (e *edgeList) markCycle(members view.Set) {
+	groups := map[int]bool{}
+	for _, member := range members {
+		groups[e.groupOf[member]] = true
+	}
+	for i, edge := range e.all {
+		e.all[i].Cycle = edge.Cycle || groups[edge.From] && groups[edge.To]
+	}
 }
 
 type edgeList struct {
@@ -54,6 +81,9 @@ func (e *edgeList) add(from, to *view.Cohort, tasks int, basis Basis) {
 		e.all = append(e.all, Edge{From: ends[0], To: ends[1], Via: waitName(from), Basis: basis})
 	}
 	e.all[place].Tasks += tasks
+	if basis == Inferred {
+		e.all[place].Basis = Inferred // An edge is only as sure as its least sure part.
+	}
 }
 
 func (e *edgeList) addLocks(v *view.View) {
@@ -76,11 +106,16 @@ func (e *edgeList) addLocks(v *view.View) {
 	}
 }
 
-// addQueue adds the inferred edges to holder from those waiters that have none yet.
-func (e *edgeList) addQueue(waiters view.Set, holder *view.Cohort) {
+// addQueue adds the inferred edges to holders from those waiters that have none yet.
+func (e *edgeList) addQueue(waiters view.Set, holders ...*view.Cohort) {
 	for _, c := range waiters {
-		if !e.linked[c] && c.Count > 0 && holder.Count > 0 {
-			e.add(c, holder, c.Count, Inferred)
+		if e.linked[c] || c.Count == 0 {
+			continue
+		}
+		for _, holder := range holders {
+			if holder.Count > 0 {
+				e.add(c, holder, c.Count, Inferred)
+			}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/klauspost/compress/gzip"
@@ -33,11 +34,14 @@ type findingLabel struct {
 	ID    string      `json:"id"`
 	Kind  report.Kind `json:"kind"`
 	Title string      `json:"title"`
+	Site  string      `json:"site"` // its function
 }
 
 type pageIndex struct {
 	Processes []indexEntry   `json:"processes"`
 	Findings  []findingLabel `json:"findings"`
+	First     int            `json:"first"`    // the process to show until another is chosen: the worst of the first finding
+	Unlisted  int            `json:"unlisted"` // the processes that a merged report leaves out
 }
 
 // processData is a process with the wording that the other outputs use.
@@ -64,7 +68,7 @@ func (p *htmlPage) index() pageIndex {
 	alarms := map[string][]processFinding{}
 	for i := range p.Findings {
 		f := &p.Findings[i]
-		index.Findings[i] = findingLabel{f.ID, f.Kind, f.Title}
+		index.Findings[i] = findingLabel{f.ID, f.Kind, f.Title, f.Site.Function}
 		for _, instance := range f.Instances {
 			alarms[instance.Process] = append(alarms[instance.Process], processFinding{f.ID, instance.Severity})
 		}
@@ -78,6 +82,13 @@ func (p *htmlPage) index() pageIndex {
 		index.Processes[i] = indexEntry{
 			process.Name, process.Runtime, process.Tasks, counts, process.States, append([]processFinding{}, alarms[process.Name]...),
 		}
+	}
+	if len(p.Findings) > 0 && len(p.Findings[0].Instances) > 0 {
+		worst := p.Findings[0].Instances[0].Process
+		index.First = max(slices.IndexFunc(index.Processes, func(e indexEntry) bool { return e.Name == worst }), 0)
+	}
+	if p.Fleet != nil {
+		index.Unlisted = max(p.Fleet.Instances-len(p.Processes), 0)
 	}
 	return index
 }

@@ -36,7 +36,7 @@ type instanceLink struct {
 // An indexedProcess answers what the cards ask of a process.
 type indexedProcess struct {
 	*report.Process
-	place int
+	place string // in a link; empty for the only process
 	facts func() detailFacts
 }
 
@@ -49,7 +49,11 @@ func indexProcesses(r *report.Report) map[string]indexedProcess {
 	byName := make(map[string]indexedProcess, len(r.Processes))
 	for i := range slices.Backward(r.Processes) {
 		p := &r.Processes[i]
-		byName[p.Name] = indexedProcess{p, i, sync.OnceValue(func() detailFacts { return factsOf(p.Detail) })}
+		place := ""
+		if len(r.Processes) > 1 {
+			place = strconv.Itoa(i)
+		}
+		byName[p.Name] = indexedProcess{p, place, sync.OnceValue(func() detailFacts { return factsOf(p.Detail) })}
 	}
 	return byName
 }
@@ -104,8 +108,8 @@ func (p indexedProcess) viewsOf(f *report.Finding) []Link {
 	var links []Link
 	add := func(text, view, key, value string) {
 		query := url.Values{}
-		if p.place > 0 {
-			query.Set("process", strconv.Itoa(p.place))
+		if p.place != "" {
+			query.Set("process", p.place)
 		}
 		if value != "" {
 			query.Set(key, value)
@@ -134,6 +138,9 @@ func (p indexedProcess) viewsOf(f *report.Finding) []Link {
 	}
 	return links
 }
+
+// Spread counts the processes that have the fault, listed or not.
+func (c findingCard) Spread() int { return max(c.InstanceCount, len(c.Instances)) }
 
 // Starter returns where the tasks were started, if that helps to fix the fault.
 func (c findingCard) Starter() *report.Frame {

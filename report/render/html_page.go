@@ -26,7 +26,6 @@ type htmlPage struct {
 
 	Cards  []findingCard
 	Alarms int // the findings above a hint
-	Known  int
 }
 
 func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
@@ -38,13 +37,11 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 		if card.Severity >= report.Warning {
 			page.Alarms++
 		}
-		if card.Known {
-			page.Known++
-		} else if open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
+		if !card.Known && open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
 			card.Open = true
 			open++
 		}
-		card.InFleet = len(r.Processes) > 1
+		card.InFleet = page.Only() == nil
 		if options.FindingURL != nil {
 			card.History = options.FindingURL(card.ID)
 		}
@@ -58,24 +55,39 @@ func templateFuncs() template.FuncMap {
 		"policy": web.Policy,
 		"style":  func() template.CSS { return template.CSS(web.Style()) }, //nolint:gosec // It is our own file.
 		"number": words.Number, "count": words.Count, "verb": words.Verb, "series": words.Series,
-		"place": place, "site": site, "columns": columns,
+		"place": place, "site": site, "columns": columns, "seen": seenSpan,
 		"add": func(a, b int) int { return a + b },
 	}
 }
 
 // Only returns the process of a report that has just one.
 func (p *htmlPage) Only() *report.Process {
-	if len(p.Processes) != 1 {
+	if len(p.Processes) != 1 || p.Fleet != nil {
 		return nil
 	}
 	return &p.Processes[0]
 }
 
 func (p *htmlPage) Heading() string {
-	if only := p.Only(); only != nil {
-		return describeProcess(only)
+	f := p.Fleet
+	if f == nil {
+		return text{Report: p.Report}.subject()
 	}
-	return words.Count(len(p.Processes), "process") + " · " + words.Count(p.Tasks(), "task")
+	parts := []string{words.Count(f.Instances, "instance"), words.Count(f.Tasks, "task"), seenSpan(f.Seen)}
+	return strings.TrimSuffix(strings.Join(parts, " · "), " · ")
+}
+
+// seenSpan returns "" if the dumps carry no times.
+func seenSpan(seen report.Seen) string {
+	const layout = "2006-01-02 15:04"
+	switch first, last := seen.FirstSeen.UTC().Format(layout), seen.LastSeen.UTC().Format(layout); {
+	case seen.FirstSeen.IsZero():
+		return ""
+	case first == last:
+		return first + " UTC"
+	default:
+		return first + " to " + last + " UTC"
+	}
 }
 
 func (p *htmlPage) Tasks() int {
@@ -98,7 +110,7 @@ func (p *htmlPage) Views() []viewLink {
 		}
 	}
 	hasStacks := func(p report.Process) bool { return p.Detail != nil && len(p.Detail.Stacks) > 0 }
-	add("processes", "Processes", func(report.Process) bool { return len(p.Processes) > 1 })
+	add("processes", "Processes", func(report.Process) bool { return p.Only() == nil })
 	add("waits", "Waits", hasStacks)
 	add("flame", "Flame graph", hasStacks)
 	add("time", "Over time", func(p report.Process) bool { return len(p.Snapshots) > 1 || p.Detail != nil && len(p.Detail.Pins) > 0 })
@@ -171,7 +183,20 @@ func (p *htmlPage) LargestProcesses() []ranked[report.Process] {
 func (p *htmlPage) Gaps() []report.Gap { return allGaps(p.Report) }
 
 // Lost counts the inputs that could not be read whole.
-func (p *htmlPage) Lost() int { return text{Report: p.Report}.countInputs("partial", "failed") }
+func (p *htmlPage) Lost() int {
+	if p.Fleet != nil {
+		return p.Fleet.Inputs.Partial + p.Fleet.Inputs.Failed
+	}
+	return text{Report: p.Report}.countInputs("partial", "failed")
+}
+
+// InputCount includes the inputs that a merged report only counts.
+func (p *htmlPage) InputCount() int {
+	if p.Fleet != nil {
+		return p.Fleet.Inputs.OK + p.Fleet.Inputs.Skipped + p.Lost()
+	}
+	return len(p.Inputs)
+}
 
 // ListedInputs puts the damaged inputs first.
 func (p *htmlPage) ListedInputs() []report.Input {
@@ -183,7 +208,7 @@ func (p *htmlPage) ListedInputs() []report.Input {
 	return inputs[:min(len(inputs), maxListedInputs)]
 }
 
-func (p *htmlPage) UnlistedInputs() int { return max(len(p.Inputs)-maxListedInputs, 0) }
+func (p *htmlPage) UnlistedInputs() int { return p.InputCount() - min(len(p.Inputs), maxListedInputs) }
 
 // Grouping says why files were taken for one process, without repeats.
 func (p *htmlPage) Grouping() []string {
@@ -198,8 +223,8 @@ func (p *htmlPage) Grouping() []string {
 	return sentences
 }
 
-// New counts the findings that the baseline does not have.
-func (p *htmlPage) New() int { return len(p.Findings) - p.Known }
+// Baseline counts the new, known and gone findings.
+func (p *htmlPage) Baseline() string { return text{Report: p.Report}.baseline() }
 
 // A bar is one column of a small chart that is 100 units high.
 type bar struct{ X, Y, Height int }

@@ -16,7 +16,7 @@ const PROCESS_VIEWS = new Map(
 );
 
 /** The filters that follow from one of these views to the other. */
-const SHARED_FILTERS = { views: ["tasks", "flame"], names: ["q", "state", "finding", "group", "idle", "frames"] };
+const SHARED_FILTERS = { views: ["tasks", "flame"], names: ["q", "state", "finding", "group", "only", "frames"] };
 
 export function start() {
   document.documentElement.classList.add("script");
@@ -68,7 +68,7 @@ async function drawView(view) {
   const index = await loadIndex();
   const draw = PROCESS_VIEWS.get(view);
   if (!draw) return processesView(index);
-  const place = Number(chosen("process"));
+  const place = Number(chosen("process") || index.first);
   if (!index.processes[place]) return [empty("This report has no such process.")];
   const process = await loadProcess(place);
   if (currentView() !== view) return [];

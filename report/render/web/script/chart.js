@@ -4,7 +4,8 @@ import { el, fill, styled, svg } from "./dom.js";
 import { decimal, highest, number } from "./format.js";
 
 const MAX_DOTS = 30;
-const TIME_LABELS = 5;
+const TIME_LABELS = 7;
+const LABEL_SHARE = 0.13; // of the width
 
 /**
  * @param {string} title for a screen reader
@@ -43,7 +44,10 @@ export function chart(title, moments, lines) {
     dots,
     ticks.map((tick) => styled(el("span", "y", number(tick)), { top: `${y(tick)}%` })),
     labelled(moments).map((moment) =>
-      styled(el("span", "x", moment.label), { left: `${100 * moment.at}%`, translate: `${-100 * moment.at}%` }),
+      styled(el("span", "x", moment.label), {
+        left: `${100 * moment.at}%`,
+        translate: moment.at % 1 === 0 ? `${-100 * moment.at}%` : "-50%",
+      }),
     ),
   );
 
@@ -85,14 +89,14 @@ function roundTicks(most) {
 }
 
 /**
- * Picks the moments whose labels have room.
+ * Picks the moments whose labels have room, evenly if it can.
  * @param {{at: number, label: string}[]} moments
  */
 function labelled(moments) {
-  const room = 1 / TIME_LABELS;
+  const every = Math.ceil((moments.length - 1) / (TIME_LABELS - 1));
   let previous = -1;
   return moments.filter(({ at }, i) => {
-    if (i < moments.length - 1 && (at - previous < room || 1 - at < room)) return false;
+    if (i < moments.length - 1 && (i % every > 0 || at - previous < LABEL_SHARE || 1 - at < LABEL_SHARE)) return false;
     previous = at;
     return true;
   });

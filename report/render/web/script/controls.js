@@ -76,7 +76,7 @@ export function tickBox(name, value, label, redraw) {
 export function findingMenu(findings, redraw) {
   /** @type {[string, string][]} */
   const options = findings.map((finding) => [finding.id, finding.title]);
-  return options.length > 0 && menu("finding", "Finding", [["", "Any finding, or none"], ...options], redraw);
+  return options.length > 0 && menu("finding", "Finding", [["", "Filter by finding"], ...options], redraw);
 }
 
 /**
@@ -96,6 +96,13 @@ export function findingsWithTasks(process) {
 export function taskFilters(process, redraw) {
   /** @type {[string, string][]} */
   const states = STATES.filter((state) => process.groups.some((group) => group.state === state)).map((state) => [state, state]);
+  const findings = findingsWithTasks(process);
+  /** @type {[string, string][]} */
+  const kinds = [
+    ["", "All tasks"],
+    ["busy", "Not idle"],
+  ];
+  if (findings.length > 0) kinds.push(["causes", "Causes only"]);
   const search = searchBox("Search frames, names, labels", redraw);
   const group = chosen("group") && process.groups[Number(chosen("group"))];
   const release = button("One group only ✕", () => {
@@ -108,9 +115,9 @@ export function taskFilters(process, redraw) {
   return [
     search,
     menu("state", "State", [["", "Any state"], ...states], redraw),
-    findingMenu(findingsWithTasks(process), redraw),
+    menu("only", "Which tasks", kinds, redraw),
+    findingMenu(findings, redraw),
     Boolean(group) && release,
-    process.groups.some((each) => each.idle) && tickBox("idle", "hide", "Hide idle", redraw),
   ];
 }
 

@@ -4,7 +4,7 @@ import { tickBox } from "./controls.js";
 import { el, fill, styled } from "./dom.js";
 import { FlameTree } from "./flame-tree.js";
 import { percent, STATES, shortName } from "./format.js";
-import { choose, chosen } from "./route.js";
+import { choose, chosen, currentView, linkTo } from "./route.js";
 
 const ROW_HEIGHT = 22; // pixels, as in the style sheet
 const LEAST_SHARE = 0.003; // of the width; narrower siblings are drawn as one box
@@ -19,7 +19,7 @@ const MAX_ANCESTORS = 5;
 
 /** @param {() => void} redraw */
 export function flameControls(redraw) {
-  return [tickBox("frames", "all", "Unfold library frames", redraw), tickBox("root", "leaf", "Innermost first", redraw)];
+  return [tickBox("frames", "all", "Unfold libraries", redraw), tickBox("root", "leaf", "Innermost first", redraw)];
 }
 
 /**
@@ -49,7 +49,9 @@ export function flameGraph(process, samples, describe) {
     fill(
       note,
       cut && "Deeper frames are left out: zoom in on a low box to see them. ",
-      "Click or press Enter to zoom; arrow keys move, Escape zooms out.",
+      "Click or press Enter to zoom; arrow keys move, Escape zooms out. ",
+      canvas.querySelector(".at-fault") !== null && "A framed box is the site of a finding. ",
+      zoomed.parent && searchLink(tree.nameOf(zoomed)),
     );
     explain(zoomed);
   };
@@ -78,6 +80,12 @@ export function flameGraph(process, samples, describe) {
   });
   draw();
   return el("section", "card rows", readout, canvas, note);
+}
+
+/** @param {string} name of a function */
+function searchLink(name) {
+  const [view, text] = currentView() === "flame" ? ["tasks", "List the tasks"] : [currentView(), "Keep only the waits"];
+  return el("a", { href: linkTo(view, { q: `"${name}"`, event: chosen("event") }) }, `${text} in this function.`);
 }
 
 /**
@@ -132,7 +140,8 @@ function boxesBelow(tree, parent, full) {
 function flameBox(process, tree, { node, row, left, width, rest = [node] }, zoomed, describe) {
   const name = shortName(process, tree.nameOf(node)) + (node.key < 0 ? " …" : "");
   const text = rest.length > 1 ? `${name} and ${(rest.length - 1).toLocaleString("en")} more, too narrow to draw` : name;
-  const kind = node.depth < zoomed.depth ? "above" : tree.own.has(node.key) ? "own" : "";
+  const atFault = rest.length === 1 && process.findings.some((finding) => finding.site === tree.nameOf(node));
+  const kind = node.depth < zoomed.depth ? "above" : atFault ? "own at-fault" : tree.own.has(node.key) ? "own" : "";
   const element = el(
     "button",
     { type: "button", class: kind, tabindex: node === zoomed ? 0 : -1, title: `${text}: ${describe(node.weight)}` },

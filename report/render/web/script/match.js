@@ -52,17 +52,26 @@ export function isInvolved(stack, finding) {
 }
 
 /**
+ * @param {Stack} stack
+ * @param {string} finding empty for any
+ */
+export function isCause(stack, finding) {
+  return stack.cause_of?.some((id) => !finding || id === finding) ?? false;
+}
+
+/**
  * Returns a test for the filters other than the search.
  * @param {Process} process
  */
 function stackFilter(process) {
-  const [state, finding, group, idle] = ["state", "finding", "group", "idle"].map(chosen);
+  const [state, finding, group, only] = ["state", "finding", "group", "only"].map(chosen);
   /** @param {Stack} stack */
   return (stack) =>
     (!state || process.groups[stack.group].state === state) &&
     (!finding || isInvolved(stack, finding)) &&
     (!group || stack.group === Number(group)) &&
-    !(idle === "hide" && process.groups[stack.group].idle);
+    (only !== "busy" || !process.groups[stack.group].idle) &&
+    (only !== "causes" || isCause(stack, finding));
 }
 
 /**

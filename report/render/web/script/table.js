@@ -71,8 +71,7 @@ function makeOpenable(line, content) {
     if (target !== toggle && (selects || (target instanceof Element && target.closest("a")))) return;
     const opening = toggle.ariaExpanded === "false";
     toggle.ariaExpanded = String(opening);
-    const span = [...line.cells].filter((cell) => !line.isConnected || cell.checkVisibility()).length;
-    if (opening) line.after(el("tr", "opened", el("td", { colspan: span }, el("div", "rows", content()))));
+    if (opening) line.after(el("tr", "opened", el("td", { colspan: line.cells.length }, el("div", "rows", content()))));
     else line.nextElementSibling?.remove();
   });
 }

@@ -5,7 +5,9 @@ type Severity = "critical" | "warning" | "info";
 
 interface PageIndex {
   processes: IndexEntry[];
-  findings: { id: string; kind: string; title: string }[];
+  findings: { id: string; kind: string; title: string; site: string }[];
+  first: number;
+  unlisted: number;
 }
 
 interface IndexEntry {

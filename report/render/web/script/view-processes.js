@@ -24,6 +24,8 @@ export function processesView(index) {
     }))
     .sort((a, b) => b.worst - a.worst || b.tasks - a.tasks);
   const columns = processColumns(index);
+  const unlisted =
+    index.unlisted > 0 && el("p", "muted", `The report counts ${number(index.unlisted)} more, but does not list them.`);
   return filtered(
     (redraw) => [searchBox("Search names and runtimes", redraw), findingMenu(index.findings, redraw)],
     () => {
@@ -34,7 +36,7 @@ export function processesView(index) {
           (!finding || row.findings.some(({ id }) => id === finding)),
       );
       const status = `${rows.length < all.length ? `${number(rows.length)} of ` : ""}${count(all.length, "process")}`;
-      return { status, content: [rows.length > 0 ? table(rows, columns) : noMatch("processes")] };
+      return { status, content: [rows.length > 0 ? table(rows, columns) : noMatch("processes"), unlisted] };
     },
   );
 }

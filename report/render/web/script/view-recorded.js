@@ -42,9 +42,7 @@ export function recordedView(process) {
     );
     return { waits, found: frames.found };
   };
-  // A link from a finding names a function; open on an event that has it.
-  const linked = new Set(matching().waits.map((wait) => wait.event));
-  const first = events.find((event) => linked.has(event)) ?? events[0];
+  const first = gravestEvent(matching().waits) ?? events[0];
 
   // One wait can be recorded as two events, so only one kind is ever summed.
   const eventMenu = (/** @type {() => void} */ redraw) => {
@@ -69,6 +67,20 @@ export function recordedView(process) {
       );
     },
   );
+}
+
+/**
+ * Returns the event to open on: pins, or else that in which tasks were held up longest, as against
+ * waiting for work.
+ * @param {RecordedWait[]} waits
+ */
+function gravestEvent(waits) {
+  const heldUp = waits.filter((wait) => wait.state === "blocked" || wait.state === "runnable");
+  const totals = [...Map.groupBy(heldUp.length > 0 ? heldUp : waits, (wait) => wait.event)].map(([event, some]) => ({
+    event,
+    total: event === "pinned" ? Number.MAX_VALUE : sum(some.map((wait) => wait.total_ns)),
+  }));
+  return totals.sort((a, b) => b.total - a.total).at(0)?.event;
 }
 
 /** @param {number} nanoseconds */

@@ -29,7 +29,7 @@ export function tasksView(process) {
           redraw,
         ),
       ...taskFilters(process, redraw),
-      process.detailed && tickBox("frames", "all", "Unfold library frames", redraw),
+      process.detailed && tickBox("frames", "all", "Unfold libraries", redraw),
     ],
     () => {
       const match = matchTasks(process);
@@ -194,15 +194,9 @@ function taskLabel(process, task) {
  */
 function groupDetail(process, match, row) {
   const list = el("div", "rows");
+  const tasksOf = Map.groupBy(match.tasks, (task) => process.tasks.stack[task]);
   /** @param {number} stack */
-  const detail = (stack) =>
-    stackDetail(
-      process,
-      match,
-      stack,
-      match.counts[stack],
-      match.tasks.filter((task) => process.tasks.stack[task] === stack),
-    );
+  const detail = (stack) => stackDetail(process, match, stack, match.counts[stack], tasksOf.get(stack) ?? []);
   const more = paged(list, row.stacks, 4, detail);
   /** @type {(view: string, text: string) => HTMLElement} */
   const link = (view, text) => el("a", { href: linkTo(view, { group: row.place }) }, text);

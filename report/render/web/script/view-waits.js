@@ -1,16 +1,17 @@
 // The picture of who waits for whom.
 
 import { filtered, findingMenu, findingsWithTasks } from "./controls.js";
+import { taskName } from "./data.js";
 import { card, el, empty, paged, styled, svg } from "./dom.js";
 import { count, number, shortName } from "./format.js";
-import { isInvolved } from "./match.js";
+import { isCause, isInvolved } from "./match.js";
 import { chosen, linkTo } from "./route.js";
 import { noSnapshot } from "./view-tasks.js";
 import { connectedSets, layOutWaits } from "./wait-layout.js";
 
 // In pixels.
-const NODE = { width: 290, height: 76 };
-const STEP = { x: 420, y: 92 };
+const NODE = { width: 290, height: 94 };
+const STEP = { x: 420, y: 110 };
 const ARC = 44;
 const LABEL_ROOM = 130;
 
@@ -21,27 +22,44 @@ const MAX_EDGES = 40; // in one picture
 /** @param {Process} process */
 export function waitsView(process) {
   if (process.groups.length === 0) return [noSnapshot(process)];
+  const names = firstNames(process);
   return filtered(
     (redraw) => [findingMenu(findingsWithTasks(process), redraw)],
     () => {
       const finding = chosen("finding");
       const stacks = process.stacks.filter((stack) => !finding || isInvolved(stack, finding));
       const meant = new Set(stacks.map((stack) => stack.group));
-      const causes = new Set(
-        stacks.filter((stack) => (finding ? stack.cause_of?.includes(finding) : stack.cause_of)).map((stack) => stack.group),
-      );
+      const causes = new Set(stacks.filter((stack) => isCause(stack, finding)).map((stack) => stack.group));
       /** @type {NodeMaker} */
-      const node = (group) => waitNode(process, group, causes.has(group));
+      const node = (group) => waitNode(process, group, causes.has(group), names.get(group) ?? []);
 
       const sets = connectedSets(process.edges).filter((set) => set.some((edge) => meant.has(edge.from) || meant.has(edge.to)));
       const linked = new Set(sets.flat().flatMap((edge) => [edge.from, edge.to]));
       const loose = [...meant].filter(
         (i) => !linked.has(i) && (finding || !process.groups[i].idle) && process.groups[i].state !== "running",
       );
+      loose.sort((a, b) => Number(causes.has(b)) - Number(causes.has(a)));
       const content = [sets.length > 0 && picturesCard(process, sets, node), loose.length > 0 && looseCard(loose, node)];
       return { status: "", content: content.some(Boolean) ? content : [empty("No task waits, other than those that are idle.")] };
     },
   );
+}
+
+/**
+ * Returns the names of each group's first two tasks.
+ * @param {Process} process
+ */
+function firstNames(process) {
+  /** @type {Map<number, string[]>} */
+  const names = new Map();
+  for (const [task, stack] of process.tasks.stack.entries()) {
+    const { group } = process.stacks[stack];
+    const some = names.get(group) ?? [];
+    if (some.length === 2) continue;
+    const name = taskName(process, task) || (process.ids[task] && `#${process.ids[task]}`);
+    if (name) names.set(group, [...some, name]);
+  }
+  return names;
 }
 
 /**
@@ -57,7 +75,6 @@ function picturesCard(process, sets, node) {
     "legend muted",
     el("li", "key", "stated by the dump"),
     el("li", "key inferred", "inferred from the stacks"),
-    sets[0].some((edge) => edge.cycle) && el("li", "key cycle", "deadlock"),
   );
   return card("Who waits for whom", "an arrow leads from the tasks that wait to those that hold them up", list, more, key);
 }
@@ -80,21 +97,23 @@ function looseCard(groups, node) {
 /**
  * @param {Process} process
  * @param {number} place
- * @param {boolean} isCause
+ * @param {boolean} blamed
+ * @param {string[]} names of a few of its tasks
  */
-function waitNode(process, place, isCause) {
+function waitNode(process, place, blamed, names) {
   const group = process.groups[place];
   const doing = [
     group.state,
-    group.state !== "running" && group.waits_on,
+    group.state !== "running" && group.state !== "unknown" && group.waits_on,
     group.holds === "carrier" && group.state === "blocked" && "pinned",
   ];
   return el(
     "a",
     { class: `node ${group.state}`, href: linkTo("tasks", { group: place }), title: group.where },
-    el("span", "inline", el("b", "", count(group.tasks, group.kind)), isCause && el("span", "badge critical", "cause")),
+    el("span", "inline", el("b", "", count(group.tasks, group.kind)), blamed && el("span", "badge critical", "cause")),
     el("code", "", shortName(process, group.where)),
     el("span", "muted small", doing.filter(Boolean).join(" · ")),
+    names.length > 0 && el("bdi", "muted small", names.join(", "), group.tasks > names.length && ", …"),
   );
 }
 
@@ -161,8 +180,14 @@ function arrow(edge, from, to) {
     { class: `edge ${edge.basis}${edge.cycle ? " cycle" : ""}` },
     svg("path", { d }),
     svg("polygon", { points: `${x2},${y2 - 4.5} ${x2},${y2 + 4.5} ${x2 + (forward ? 8 : -8)},${y2}` }),
-    svg("text", label, `${number(edge.tasks)} · ${edge.via}`),
+    svg("text", label, [number(edge.tasks), viaOf(edge)].filter(Boolean).join(" · ")),
+    edge.cycle && !upward && svg("text", { x: label.x, y: label.y - 15 }, "deadlock"),
   );
+}
+
+/** Returns "" if the dump does not say what the tasks wait on. @param {Edge} edge */
+function viaOf(edge) {
+  return edge.via === "unknown" || edge.via === "nothing" ? "" : edge.via;
 }
 
 /**
@@ -180,8 +205,8 @@ function edgeInWords(process, edge) {
     edge.cycle && [el("span", "badge critical", "deadlock"), " "],
     `${count(edge.tasks, process.groups[edge.from].kind)} in `,
     link(edge.from),
-    ` ${edge.tasks === 1 ? "waits" : "wait"} for `,
-    link(edge.to),
-    el("span", "muted", ` (${edge.via}, ${edge.basis})`),
+    edge.tasks === 1 ? " waits" : " wait",
+    edge.to !== edge.from ? [" for ", link(edge.to)] : edge.cycle ? " for ever" : " for others there",
+    el("span", "muted", ` (${[viaOf(edge), edge.basis].filter(Boolean).join(", ")})`),
   );
 }
