@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"html"
+	"slices"
 )
 
 // markup is the envelope of lines that went through a web page, a chat, a word processor or a cell
@@ -13,9 +14,14 @@ var (
 	entities = [][]byte{[]byte("&quot;"), []byte("&#34;"), []byte("&lt;"), []byte("&#43;")}
 	// An editor lets people end a block of code on its last line.
 	blockEnds = [][]byte{[]byte("```"), []byte("{code}"), []byte("{noformat}"), []byte("</code>"), []byte("</pre>"), []byte("]]>")}
+	// One of these is in all marked-up text, and they are quick to rule out.
+	hints = bytes.Fields([]byte("\"\" & “ ``` {code {nof </ ]]>"))
 )
 
 func hasMarkup(text []byte) bool {
+	if !slices.ContainsFunc(hints, func(hint []byte) bool { return bytes.Contains(text, hint) }) {
+		return false
+	}
 	for line := range bytes.Lines(text) {
 		if len(unmarked(line)) != len(line) {
 			return true
