@@ -38,7 +38,7 @@ type analyzeReply struct {
 
 type finding struct {
 	*report.Finding
-	Stack []string `json:"stack,omitempty"`
+	Stack []string `json:"stack,omitempty"` // the innermost frames; the tasks tool pages through the rest
 }
 
 // A process leaves its groups to the tasks tool.
@@ -66,8 +66,11 @@ func (s *service) analyze(ctx context.Context, in analyzeArguments) (string, err
 			reply.Page = positionOf(page, len(d.Findings), findingsSection)
 			for _, f := range onPage(d.Findings, page) {
 				shown := finding{Finding: &f}
-				for _, frame := range f.Stack {
+				for _, frame := range onPage(f.Stack, dig.Page{Limit: framesAtOnce}) {
 					shown.Stack = append(shown.Stack, spell(frame))
+				}
+				if more := len(f.Stack) - framesAtOnce; more > 0 {
+					shown.Stack = append(shown.Stack, andMore(more))
 				}
 				reply.Findings = append(reply.Findings, shown)
 			}

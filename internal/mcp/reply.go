@@ -100,15 +100,14 @@ func (a allowance) clip(value []byte) (string, error) {
 
 func (a allowance) next(from *jsontext.Decoder) (jsontext.Token, error) {
 	kind, count := from.StackIndex(from.StackDepth())
-	// Frames are paged apart from their entry, so they are left whole.
-	if kind == '[' && count >= int64(a.list) && from.PeekKind() != ']' && from.StackPointer().Parent().LastToken() != "frames" {
+	if kind == '[' && count >= int64(a.list) && from.PeekKind() != ']' && !inStack(from) {
 		left := 0
 		for ; from.PeekKind() != ']'; left++ {
 			if err := from.SkipValue(); err != nil {
 				return jsontext.Null, err
 			}
 		}
-		return jsontext.String(fmt.Sprintf("… and %d more", left)), nil
+		return jsontext.String(andMore(left)), nil
 	}
 	token, err := from.ReadToken()
 	if isName := kind == '{' && count%2 == 0; err != nil || token.Kind() != '"' || isName {
@@ -116,6 +115,14 @@ func (a allowance) next(from *jsontext.Decoder) (jsontext.Token, error) {
 	}
 	return jsontext.String(shorten(token.String(), a.text)), nil
 }
+
+// inStack reports whether the list being read is of frames, which the tools bound themselves.
+func inStack(from *jsontext.Decoder) bool {
+	name := from.StackPointer().Parent().LastToken()
+	return name == "frames" || name == "stack"
+}
+
+func andMore(count int) string { return fmt.Sprintf("… and %d more", count) }
 
 // shorten makes text plain, so that nothing in it is hidden from a person, and cuts out its middle if it is long.
 func shorten(text string, most int) string {

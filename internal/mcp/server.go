@@ -5,7 +5,6 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -48,6 +47,7 @@ func NewServer(config Config) *sdk.Server {
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	server.AddReceivingMiddleware(boundErrors)
 	addTool(server, "list_files", "List dump files", listFilesDescription+strings.Join(config.Folders.names(), ", ")+".", s.listFiles)
 	addTool(server, "analyze", "Diagnose dumps", analyzeDescription, inTurn(s.turn, s.analyze))
 	addTool(server, "tasks", "List tasks and their stacks", tasksDescription, inTurn(s.turn, s.tasks))
@@ -77,10 +77,21 @@ func addTool[In any](server *sdk.Server, name, title, description string, run to
 	}, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		text, err := run(ctx, in)
 		if err != nil {
-			return nil, nil, errors.New(shorten(err.Error(), maxError))
+			return nil, nil, err
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
 	})
+}
+
+// boundErrors shortens every tool error, those of the SDK's own checks too: they quote the arguments.
+func boundErrors(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		result, err := next(ctx, method, request)
+		if call, ok := result.(*sdk.CallToolResult); ok && call != nil && call.GetError() != nil {
+			call.Content = []sdk.Content{&sdk.TextContent{Text: shorten(call.GetError().Error(), maxError)}}
+		}
+		return result, err
+	}
 }
 
 // schemaFor adds to the schema of a tool's arguments the choices and bounds that tags cannot give.

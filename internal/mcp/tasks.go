@@ -109,7 +109,7 @@ func (s *service) tasks(ctx context.Context, in tasksArguments) (string, error) 
 func window(frames []*report.DetailFrame, offset int) []string {
 	shown := spellAll(onPage(frames, dig.Page{Offset: offset, Limit: framesAtOnce}))
 	if next := offset + framesAtOnce; next < len(frames) {
-		shown = append(shown, fmt.Sprintf("… and %d more: call again with frame_offset %d", len(frames)-next, next))
+		shown = append(shown, fmt.Sprintf("%s: call again with frame_offset %d", andMore(len(frames)-next), next))
 	}
 	return shown
 }
