@@ -23,11 +23,22 @@ func Is(head []byte) bool {
 
 // Read returns one dump with one recording. Of a cut or damaged trace it keeps the generations,
 // about a second each, that come before the damage.
-func Read(r io.Reader) ([]*graph.Dump, error) {
+func Read(r io.Reader) ([]*graph.Dump, error) { return readWithin(r, maxGeneration) }
+
+// maxGeneration bounds the bytes that the library holds before it gives an event. A trace of Go 1.21
+// or older is one generation.
+const maxGeneration = 512 << 20
+
+var errLongGeneration = errors.New("past a limit: one generation of the trace is larger than 512 MiB")
+
+func readWithin(r io.Reader, limit int) ([]*graph.Dump, error) {
 	dump := graph.NewDump("go-trace", graph.Go)
-	source := &source{r: r}
+	source := &source{r: r, limit: limit}
 	replay := newReplay(dump.Symbols)
-	whole := readEvents(bufio.NewReaderSize(source, 64<<10), replay.apply)
+	whole := readEvents(bufio.NewReaderSize(source, 64<<10), func(event *exptrace.Event) {
+		source.held = 0
+		replay.apply(event)
+	})
 	switch {
 	case len(replay.goroutines) == 0:
 		dump.Lose("", "the trace is cut, damaged or of an unknown version, and none of it can be read")
@@ -58,10 +69,17 @@ func readEvents(r io.Reader, apply func(*exptrace.Event)) (whole bool) {
 type source struct {
 	r   io.Reader
 	err error
+
+	held, limit int // bytes read since the last event
 }
 
 func (s *source) Read(b []byte) (int, error) {
+	if s.held > s.limit {
+		s.err = errLongGeneration
+		return 0, s.err
+	}
 	n, err := s.r.Read(b)
+	s.held += n
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		s.err = err
 	}

@@ -204,3 +204,10 @@ func BenchmarkRead(b *testing.B) {
 		read(b, data)
 	}
 }
+
+func TestGenerationPastTheLimitIsRefused(t *testing.T) {
+	dumps, err := readWithin(iotest.OneByteReader(bytes.NewReader(sampleTrace(t))), 100)
+	if !errors.Is(err, errLongGeneration) || len(dumps[0].Recordings) > 0 {
+		t.Errorf("got %v and %d recordings", err, len(dumps[0].Recordings))
+	}
+}
