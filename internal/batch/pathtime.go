@@ -18,7 +18,8 @@ type pathTime struct {
 // timeSyntax is a date with or without a time of day, which may be spread over folders, or a Unix
 // time. A bare hour needs a T or folders round it, since other numbers follow dates too.
 const timeSyntax = `20\d\d(?:/month=|[-_./])?[01]\d(?:/day=|[-_./])?[0-3]\d` +
-	`(?:[-_.T /]?[0-2]\d(?:[0-5]\d[0-5]\d|[-_.:h][0-5]\d[-_.:m][0-5]\ds?)(?:[.,]\d{1,9})?` + zoneSyntax +
+	`(?:[-_.T ]?[0-2]\d(?:[0-5]\d[0-5]\d|[-_.:h][0-5]\d[-_.:m][0-5]\ds?)(?:[.,]\d{1,9})?` + zoneSyntax +
+	`|/[0-2]\d(?:[0-5]\d[0-5]\d|[-_:][0-5]\d[-_:][0-5]\d)` + zoneSyntax + // With dots it would be an IP address.
 	`|[-_T ][0-2]\d[-:h]?[0-5]\d` + zoneSyntax + `|(?:T|/hour=)[0-2]\dZ?)?` +
 	`|1[5-9]\d{8}(?:\d{3})?`
 

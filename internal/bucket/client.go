@@ -11,6 +11,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -19,11 +20,12 @@ import (
 // defaultAttempts is how often a request is tried, unless AWS_MAX_ATTEMPTS says otherwise.
 const defaultAttempts = 8
 
-// A client is a connection to S3, as the standard AWS variables describe it.
+// A client is a connection to one bucket, as the standard AWS variables describe it.
 type client struct {
 	minio.Core
 	attempts  int
 	anonymous bool
+	located   sync.Once
 }
 
 func newClient() (*client, error) {
@@ -51,7 +53,7 @@ func newClient() (*client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("AWS_ENDPOINT_URL: %w", err)
 	}
-	return &client{*core, attempts, anonymous}, nil
+	return &client{Core: *core, attempts: attempts, anonymous: anonymous}, nil
 }
 
 func newTransport(secure bool) (*http.Transport, error) {

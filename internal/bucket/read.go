@@ -61,7 +61,7 @@ func Read(ctx context.Context, paths []string, stdin io.Reader) (*graph.Incident
 	if err := add(objects, err); err != nil {
 		return nil, err
 	}
-	Rename(all, strings.NewReplacer("s3:/", scheme)) // Paths are cleaned as they are read.
+	Rename(all, strings.NewReplacer(scheme, scheme, "s3:/", scheme)) // Paths are cleaned as they are read.
 	if len(local) > 0 {
 		err = add(parse.Paths(ctx, local, stdin))
 	}

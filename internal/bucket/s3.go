@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
@@ -53,8 +54,7 @@ func hasDots(key string) bool {
 
 func (s *s3) List(ctx context.Context, folder string) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		options := minio.ListObjectsOptions{Prefix: s.prefix + folder, Recursive: true, FetchOwner: new(false)}
-		for info := range s.ListObjectsIter(ctx, s.bucket, options) {
+		for info := range s.pages(ctx, s.prefix+folder) {
 			if info.Err != nil {
 				yield(Object{}, s.explain("list", folder, info.Err))
 				return
@@ -80,7 +80,46 @@ func (s *s3) List(ctx context.Context, folder string) iter.Seq2[Object, error] {
 	}
 }
 
+// pages goes on from the last key if a page breaks off. The library retries only those that never begin.
+func (s *s3) pages(ctx context.Context, prefix string) iter.Seq[minio.ObjectInfo] {
+	return func(yield func(minio.ObjectInfo) bool) {
+		s.locate(ctx)
+		options := minio.ListObjectsOptions{Prefix: prefix, Recursive: true, FetchOwner: new(false)}
+		for attempt, broke := 1, true; broke; attempt++ {
+			broke = false
+			for info := range s.ListObjectsIter(ctx, s.bucket, options) {
+				if info.Err == nil {
+					options.StartAfter, attempt = info.Key, 0
+				} else if attempt < s.attempts && !isAnswer(info.Err) && !errors.As(info.Err, new(*url.Error)) {
+					broke = true
+					break
+				}
+				if !yield(info) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func isAnswer(err error) bool { return minio.ToErrorResponse(err).StatusCode != 0 }
+
+// locate asks for the bucket's region, which the library then remembers: it is the one request that
+// the library does not retry. A failure shows again in the request that follows.
+func (s *s3) locate(ctx context.Context) {
+	s.located.Do(func() {
+		for attempt := 1; attempt < s.attempts && ctx.Err() == nil; attempt++ {
+			_, err := s.GetBucketLocation(ctx, s.bucket)
+			if err == nil || isAnswer(err) && minio.ToErrorResponse(err).StatusCode < http.StatusInternalServerError {
+				return
+			}
+			time.Sleep(time.Duration(attempt) * 100 * time.Millisecond)
+		}
+	})
+}
+
 func (s *s3) Open(ctx context.Context, key string) (io.ReadCloser, error) {
+	s.locate(ctx)
 	body, info, _, err := s.GetObject(ctx, s.bucket, s.prefix+key, minio.GetObjectOptions{})
 	if err != nil {
 		return nil, s.explain("read", key, err)
@@ -89,6 +128,7 @@ func (s *s3) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 }
 
 func (s *s3) Put(ctx context.Context, key string, content *io.SectionReader) error {
+	s.locate(ctx)
 	options := minio.PutObjectOptions{ContentType: mime.TypeByExtension(path.Ext(key))}
 	_, err := s.Client.PutObject(ctx, s.bucket, s.prefix+key, content, content.Size(), options)
 	return s.explain("write", key, err)
