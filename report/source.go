@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -45,7 +46,9 @@ type SourceSearch struct{ Found, Missed int }
 func FindSource(sources fs.FS, wanted []WantedSource) (SourceSearch, error) {
 	tree := sourceTree{FS: sources, named: map[string][]string{}, lines: map[string][]string{}}
 	for _, w := range wanted {
-		tree.named[path.Base(sitePath(w.Site))] = nil
+		for _, file := range sitePaths(w.Site) {
+			tree.named[path.Base(file)] = nil
+		}
 	}
 	if err := fs.WalkDir(sources, ".", tree.note); err != nil {
 		return SourceSearch{}, err
@@ -98,10 +101,11 @@ func (t sourceTree) read(file string) []string {
 }
 
 func (t sourceTree) around(site Frame) *Source {
-	wanted := sitePath(site)
-	file := closest(wanted, slices.DeleteFunc(slices.Clone(t.named[path.Base(wanted)]), func(file string) bool {
-		return !holds(t.read(file), site)
-	}))
+	file := ""
+	for _, wanted := range sitePaths(site) {
+		fitting := slices.DeleteFunc(slices.Clone(t.named[path.Base(wanted)]), func(file string) bool { return !holds(t.read(file), site) })
+		file = cmp.Or(file, closest(wanted, fitting))
+	}
 	if file == "" {
 		return nil
 	}
@@ -119,13 +123,20 @@ func (t sourceTree) around(site Frame) *Source {
 	return source
 }
 
-// sitePath returns the file of a frame, under its package's folders if the dump gives none.
-func sitePath(site Frame) string {
+// sitePaths returns the file of a frame, under its package's folders if the dump gives none. A flight
+// recording gives no file at all, so there it is named after the outermost class.
+func sitePaths(site Frame) []string {
 	file := strings.ReplaceAll(site.File, `\`, "/")
 	if strings.Contains(file, "/") {
-		return file
+		return []string{file}
 	}
-	return path.Join(strings.ReplaceAll(javaPackage(site), ".", "/"), file)
+	folder := strings.ReplaceAll(javaPackage(site), ".", "/")
+	parts := strings.Split(site.Function, ".")
+	if file != "" || len(parts) < 2 {
+		return []string{path.Join(folder, file)}
+	}
+	class, _, _ := strings.Cut(parts[len(parts)-2], "$")
+	return []string{path.Join(folder, class+".java"), path.Join(folder, strings.TrimSuffix(class, "Kt")+".kt")}
 }
 
 func javaPackage(site Frame) string {

@@ -9,6 +9,7 @@ import (
 
 	"taskdump/report"
 	"taskdump/report/internal/words"
+	"taskdump/report/rules"
 )
 
 // A Diff is what changed from one report to another. Of a series it compares the newest snapshots,
@@ -213,7 +214,7 @@ func (d *Diff) noteUnchecked(before, after *report.Report, n *notebook) {
 		name         string
 		lacks, other *report.Report
 	}{{Gone, "second", after, before}, {New, "first", before, after}} {
-		if slices.ContainsFunc(d.Findings, func(f FindingChange) bool { return f.Change == side.change }) {
+		if slices.ContainsFunc(d.Findings, func(f FindingChange) bool { return f.Change == side.change && f.Kind != rules.Crash }) {
 			others := unchecked(side.other)
 			only := slices.DeleteFunc(unchecked(side.lacks), func(what string) bool { return slices.Contains(others, what) })
 			n.say(len(only) > 0, "A finding may be "+string(side.change)+" only because the "+side.name+" side cannot show "+strings.Join(only, "; ")+".")

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"taskdump/report"
 	"taskdump/report/internal/words"
@@ -16,10 +17,11 @@ type MarkdownOptions struct {
 }
 
 const (
-	// ticketBytes is under Jira's limit for a field, 32,767 characters, and GitHub's 65,536.
-	ticketBytes = 30_000
-	// findingsBytes leaves room for the tables and for what was not checked.
-	findingsBytes = ticketBytes * 2 / 3
+	// ticketBytes is well under Jira's limit for a field, 32,767 characters, and GitHub's 65,536.
+	ticketBytes = 29_900
+	// The findings, and then those that are gone, leave room for the tables and for what was not checked.
+	findingsBytes = 20_000
+	goneBytes     = 23_000
 
 	ticketFrames = 12
 	ticketStacks = 3
@@ -28,7 +30,7 @@ const (
 // Markdown writes the report for an incident ticket. It has no HTML, and whatever a dump says can
 // make no link, mention, image or command in it.
 func Markdown(w io.Writer, r *report.Report, options MarkdownOptions) error {
-	m := markdown{text{page: &page{}, Report: r, all: options.All}}
+	m := markdown{text{page: &page{}, Report: r, all: options.All}, ticketBytes, new(false)}
 	o := m.outline()
 	m.heading(o)
 	m.findings(o)
@@ -43,17 +45,29 @@ func Markdown(w io.Writer, r *report.Report, options MarkdownOptions) error {
 	}
 	m.gaps()
 	m.inputs()
+	if *m.cut {
+		m.WriteString(prose("Some text is left out to fit a ticket (--all)"))
+	}
 	return m.finish(w)
 }
 
 // markdown says what text says, in other dress.
-type markdown struct{ text }
+type markdown struct {
+	text
+	limit int // the bytes that the page may reach
+	cut   *bool
+}
 
-// block writes Markdown that is already safe.
+// block writes as many lines as there is room for, of Markdown that is already safe.
 func (m markdown) block(lines ...string) {
-	if len(lines) > 0 {
-		m.WriteString(strings.Join(lines, "\n") + "\n\n")
+	for _, line := range lines {
+		if !m.all && m.Len()+len(line) > m.limit {
+			*m.cut = true
+			break
+		}
+		m.WriteString(line + "\n")
 	}
+	m.gap()
 }
 
 func (m markdown) paragraph(sentence string) {
@@ -75,7 +89,7 @@ func (m markdown) heading(o outline) {
 	m.paragraph(m.subject())
 	if len(m.Processes) == 1 && m.Fleet == nil {
 		if snapshots := m.Processes[0].Snapshots; len(snapshots) > 0 && !snapshots[len(snapshots)-1].Time.IsZero() {
-			m.block("The newest dump is dated " + snapshots[len(snapshots)-1].Time.Format("2006-01-02 15:04:05") + ".")
+			m.block("The newest dump is dated " + code(snapshots[len(snapshots)-1].Time.Format(time.DateTime)) + ".")
 		}
 	}
 	m.paragraph(m.loss())
@@ -88,18 +102,21 @@ func (m markdown) heading(o outline) {
 }
 
 func (m markdown) findings(o outline) {
+	m.limit = findingsBytes
 	shown := 0
 	for i, f := range o.findings {
-		draft := markdown{text{page: &page{}, Report: m.Report, all: m.all}}
-		if draft.finding(f, i < ticketStacks); i > 0 && !m.all && m.Len()+draft.Len() > findingsBytes {
+		draft := m
+		draft.page = &page{}
+		if draft.finding(f, i < ticketStacks); i > 0 && !m.all && m.Len()+draft.Len() > m.limit {
 			break
 		}
 		m.WriteString(draft.String())
 		shown++
 	}
 	if more := len(m.Findings) + len(m.Gone) - shown - len(o.gone); more > 0 {
-		m.paragraph(moreFindings(more))
+		m.WriteString(prose(moreFindings(more)) + "\n\n")
 	}
+	m.limit = goneBytes
 	var items []string
 	for _, gone := range o.gone {
 		items = append(items, "- "+prose(capital(string(gone.Kind))+": "+gone.Title)+" ("+code(gone.ID)+")")

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Users keep reports as baselines, so this file must never be rewritten.
+const storedV1 = "testdata/report-v1.json"
+
+func TestAStoredReportOpensWhole(t *testing.T) {
+	stored, err := os.ReadFile(storedV1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(stored)
+	for name, saved := range map[string][]byte{"as written": stored, "with a BOM": append([]byte("\uFEFF"), stored...), "by PowerShell": utf16} {
+		r, err := Decode(bytes.NewReader(saved))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		var was, is struct{ Inputs, Processes, Findings []map[string]any }
+		again, _ := json.Marshal(r)
+		if json.Unmarshal(stored, &was) != nil || json.Unmarshal(again, &is) != nil || !reflect.DeepEqual(was, is) {
+			t.Errorf("%s, it reads as %s", name, again)
+		}
+	}
+}
+
+func TestDecodeRefusesWhatIsNoReport(t *testing.T) {
+	for text, want := range map[string]string{
+		``:                              "not a report",
+		`{"schema": 1, "findings": [`:   "not a report",
+		`{"threadDump": {}}`:            "not a report",
+		`{"schema": 1, "findings": []}`: "not a report",
+		`{"schema": 2, "findings": {}}`: "newer taskdump",
+	} {
+		if _, err := Decode(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestApplyBaseline(t *testing.T) {
+	for _, test := range []struct {
+		before, now Severity // zero if the finding is not there
+		known, gone bool
+	}{
+		{0, Warning, false, false},
+		{Warning, Warning, true, false},
+		{Warning, Critical, true, false},
+		{Critical, Info, true, false},
+		{Info, Info, true, false},
+		{Info, Warning, false, false},
+		{Warning, 0, false, true},
+		{Info, 0, false, false},
+	} {
+		with := func(severity Severity) *Report {
+			if severity == 0 {
+				return &Report{}
+			}
+			return &Report{Findings: []Finding{{ID: "a", Severity: severity}}}
+		}
+		r := with(test.now)
+		r.ApplyBaseline(with(test.before))
+		known := len(r.Findings) > 0 && r.Findings[0].Known
+		if known != test.known || (len(r.Gone) > 0) != test.gone || (r.Worst() == 0) != (known || test.now == 0) {
+			t.Errorf("from %v to %v: known %v, gone %v, worst %v", test.before, test.now, known, r.Gone, r.Worst())
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package dig
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// rows describes each group by its function.
+func rows(d *Diff) map[string]string {
+	described := map[string]string{}
+	for _, g := range d.Groups {
+		row := fmt.Sprint(g.Change, " ", g.Before, " ", g.After)
+		if g.Stayed != nil {
+			row += fmt.Sprint(", stayed ", *g.Stayed)
+		}
+		if g.Stuck {
+			row += ", stuck"
+		}
+		if g.Site != nil {
+			described[g.Site.Function] = row
+		}
+	}
+	return described
+}
+
+func TestOneProcess(t *testing.T) {
+	d := Compare(dump(t,
+		goroutine(2, "sync.Mutex.Lock, 2 minutes", "main.held", 10),
+		goroutine(3, "chan receive, 2 minutes", "main.resting", 20),
+		goroutine(4, "sync.Mutex.Lock, 9 minutes", "main.woke", 30),
+		goroutine(5, "sync.Mutex.Lock", "main.queue", 40),
+		goroutine(6, "sync.Mutex.Lock", "main.queue", 40),
+		goroutine(7, "select", "main.first", 50),
+		goroutine(8, "select", "main.steps", 70),
+	), dump(t,
+		goroutine(2, "sync.Mutex.Lock, 7 minutes", "main.held", 10),
+		goroutine(3, "chan receive, 7 minutes", "main.resting", 20),
+		goroutine(4, "sync.Mutex.Lock, 1 minutes", "main.woke", 30),
+		goroutine(6, "sync.Mutex.Lock", "main.queue", 40),
+		goroutine(7, "select", "main.second", 60),
+		goroutine(8, "select", "main.steps", 75),
+		goroutine(9, "sync.Mutex.Lock", "main.held", 10),
+	), Page{})
+	if want := map[string]string{
+		"main.held": "grew 1 2, stayed 1, stuck", "main.resting": "same 1 1, stayed 1", "main.woke": "same 1 1, stayed 0",
+		"main.queue": "shrank 2 1, stayed 1", "main.first": "gone 1 0, stayed 0", "main.second": "appeared 0 1, stayed 0", "main.steps": "same 1 1, stayed 0",
+	}; !maps.Equal(rows(d), want) {
+		t.Errorf("got %v", rows(d))
+	}
+}
+
+func TestAcrossBuilds(t *testing.T) {
+	rebuilt := func(entry string) string { return strings.ReplaceAll(entry, "main.go:5 ", "main.go:8 ") }
+	d := Compare(
+		dump(t, goroutine(2, "select", "main.serve.func1", 10)),
+		dump(t, rebuilt(goroutine(2, "select", "main.serve.func3", 14)), rebuilt(goroutine(3, "select", "main.serve.func3", 14))), Page{})
+	if got := rows(d); len(got) != 1 || got["main.serve.func3"] != "grew 1 2" {
+		t.Errorf("got %v", got)
+	}
+
+	thread := func(pid, lambda, line int) string {
+		return fmt.Sprintf("%d:\nFull thread dump OpenJDK 64-Bit Server VM (21.0.1+12 mixed mode):\n\n"+
+			"\"w-1\" #20 prio=5 os_prio=0 tid=0x1 nid=0x2 runnable  [0x3]\n   java.lang.Thread.State: RUNNABLE\n"+
+			"\tat shop.Cart.lambda$load$%d(Cart.java:%d)\n\nJNI global refs: 1, weak refs: 0\n", pid, lambda, line)
+	}
+	d = Compare(dump(t, thread(4100, 0, 10)), dump(t, thread(4200, 2, 31)), Page{})
+	if got := rows(d); len(got) != 1 || got["shop.Cart.lambda$load$2"] != "same 1 1" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTasksAreFollowedOnlyInOneProcess(t *testing.T) {
+	for _, test := range []struct{ fixture, before, after, apart string }{
+		{"go-leak-series", "goroutine-1.txt", "goroutine-3.txt", ""},
+		{"jvm21-pinned-carriers", "threads-1.json", "threads-3.json", ""},
+		{"jvm21-pinned-jstack-json", "jstack.txt", "threads.json", ""},
+		{"kotlin-leak-series", "coroutines-1.txt.gz", "coroutines-3.txt.gz", ""},
+		{"go-fleet-outlier", "quotes-1", "quotes-4", "two processes"},
+		{"jvm21-fleet-outlier", "shipments-1", "shipments-2", "pids differ"},
+		{"go-leak-debug1-series", "goroutine-1.txt", "goroutine-4.txt", "only counts"},
+	} {
+		d := Compare(fixture(t, test.fixture, test.before), fixture(t, test.fixture, test.after), Page{})
+		if followed := test.apart == ""; (d.Followed == 1) != followed || (d.Groups[0].Stayed != nil) != followed || !hasNote(d.Notes, test.apart) {
+			t.Errorf("%s: %d followed; %q", test.fixture, d.Followed, d.Notes)
+		}
+	}
+	// Goroutine 3 was born before 4, so one process cannot have 4 first and 3 later.
+	at := func(id int) string { return goroutine(id, "select", "main.work", 10) }
+	if d := Compare(dump(t, at(2), at(4)), dump(t, at(2), at(3)), Page{}); d.Followed != 0 {
+		t.Error("a restarted process is followed")
+	}
+	if d := Compare(dump(t, at(2), at(40)), dump(t, at(2), at(3)), Page{}); d.Followed != 1 {
+		t.Error("an id from another processor's batch is taken for a restart")
+	}
+	if fleet := fixture(t, "go-fleet-outlier"); Compare(fleet, fleet, Page{}).Followed != len(fleet.Processes) {
+		t.Error("a fleet's processes are not paired by name")
+	}
+}
+
+func TestFindingChanges(t *testing.T) {
+	leak, crash := fixture(t, "go-leak-series"), fixture(t, "go-panic")
+	d := Compare(leak, crash, Page{})
+	if f := d.Findings; len(f) != 2 || f[0].Change != New || f[0].Kind != "crash" || f[1].Change != Gone || f[1].Before != 198 || d.Worst() == 0 {
+		t.Errorf("%+v", f)
+	}
+	if notes := Compare(leak, fixture(t, "go-healthy-sigquit"), Page{}).Notes; !hasNote(notes, "may be gone only because the second side cannot show growth") {
+		t.Errorf("%q", notes)
+	}
+	if d = Compare(leak, leak, Page{}); d.Findings[0].Change != Known || d.Worst() != 0 || leak.Findings[0].Known || d.Notes == nil {
+		t.Errorf("%+v", d)
+	}
+	page := Compare(leak, leak, Page{Offset: 1, Limit: 2})
+	if len(page.Groups) != 2 || page.Groups[0].After != d.Groups[1].After || page.MoreGroups != len(d.Groups)-3 {
+		t.Errorf("%+v", page)
+	}
+}
+
+func TestRecordedWaits(t *testing.T) {
+	pinned := fixture(t, "jvm21-pinned-jfr")
+	d := Compare(pinned, fixture(t, "jvm25-healthy-synchronized-io"), Page{})
+	gone := slices.ContainsFunc(d.Waits, func(w WaitChange) bool { return w.Event == "pinned" && w.Change == Gone && w.Before > 0 })
+	if !gone || len(d.Groups) > 0 || !hasNote(d.Notes, "Only one side has a dump of tasks") {
+		t.Errorf("%+v", d)
+	}
+	longer := fixture(t, "jvm21-pinned-jfr")
+	p := &longer.Processes[0]
+	p.Recordings[0].Window *= 2
+	for i := range p.Detail.Recorded {
+		p.Detail.Recorded[i].Total *= 2
+	}
+	for _, w := range Compare(pinned, longer, Page{}).Waits {
+		if w.Change != Same {
+			t.Errorf("twice the waits in twice the time: %+v", w)
+		}
+	}
+}
