@@ -154,28 +154,29 @@ func (f *liveFlags) plan(urls []string) (targets []capture.Target, options captu
 }
 
 // begin announces a capture and takes over the signals. The first ends the series in good order, and
-// the second cancels the context. Neither ends the program, which has files to remove.
+// a later one cancels the context. Neither ends the program, which has files to remove.
 func begin(ctx context.Context, options *capture.Options) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	signals, stop := make(chan os.Signal, 2), make(chan struct{})
+	signals, stop := make(chan os.Signal, 1), make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // It is under nohup.
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	signalled := func() bool {
-		select {
-		case <-signals:
-			return true
-		case <-ctx.Done():
-			return false
-		}
-	}
 	go func() {
-		if signalled() {
-			close(stop)
-			complain("stopping, and keeping what came; Ctrl-C again gives up")
-			signalled()
-			cancel(errors.New("interrupted"))
+		var first time.Time
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-signals:
+			}
+			if first.IsZero() {
+				first = time.Now()
+				close(stop)
+				complain("stopping, and keeping what came; Ctrl-C again gives up")
+			} else if time.Since(first) > time.Second { // Programs such as timeout send one signal twice.
+				cancel(errors.New("interrupted"))
+			}
 		}
 	}()
 	if options.Stop = stop; options.Count > 1 {

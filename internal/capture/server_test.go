@@ -127,7 +127,7 @@ func TestRedirects(t *testing.T) {
 	}
 	check(t, captureOne(t, urlTarget(t, server.URL+"/moved/debug/pprof"), options).Err)
 
-	secure, plain := httptest.NewRequest("GET", "https://h/goroutine", nil), httptest.NewRequest("GET", "http://h/goroutine", nil)
+	secure, plain := httptest.NewRequest(http.MethodGet, "https://h/goroutine", nil), httptest.NewRequest(http.MethodGet, "http://h/goroutine", nil)
 	if checkRedirect(plain, []*http.Request{secure}) == nil {
 		t.Error("a redirect may leave TLS")
 	}
