@@ -158,17 +158,22 @@ func pinWithin(root, name string) (file, error) {
 	return pin(target)
 }
 
-// placeNamed names the files so that the server, which goes by their folders, groups them as an
-// analysis does: files named together are one process, unless a base name repeats.
+// placeNamed moves the files that were named together into one folder, since the server goes by
+// folders. An analysis takes /tmp/threads.json and /data/recording.jfr for one process, but files
+// of one kind in two folders for two; so if there are such, all stay where they are.
 func (b *Bundle) placeNamed() {
 	var named []*part
-	bases := map[string]bool{}
+	folders := map[string]string{} // by extension
 	for i := range b.parts {
 		if p := &b.parts[i]; p.content != nil {
-			named, bases[path.Base(p.name)] = append(named, p), true
+			kind := path.Ext(strings.TrimSuffix(p.name, ".gz"))
+			if folder, seen := folders[kind]; seen && folder != path.Dir(p.name) {
+				return
+			}
+			named, folders[kind] = append(named, p), path.Dir(p.name)
 		}
 	}
-	if len(named) == 0 || len(bases) < len(named) {
+	if len(named) == 0 {
 		return
 	}
 	shared := named[0].name[:strings.LastIndex(named[0].name, "/")+1]
@@ -176,7 +181,6 @@ func (b *Bundle) placeNamed() {
 		shared = shared[:strings.LastIndex(shared[:len(shared)-1], "/")+1]
 	}
 	for _, p := range named {
-		// The folders stay in the name, as they can hold a dump's time or its place in the series.
-		p.name = shared + strings.ReplaceAll(p.name[len(shared):], "/", "›")
+		p.name = shared + path.Base(p.name)
 	}
 }

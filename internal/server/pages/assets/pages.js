@@ -69,7 +69,8 @@ function failureText(status, answer) {
   if (status === 401) {
     return "You are no longer signed in. Reload the page to sign in again.";
   }
-  const cause = answer?.error ?? (status ? `the server answered ${status}` : "the connection failed, or a file could not be read");
+  const cause =
+    answer?.error ?? (status ? `the server answered ${status}` : "the connection failed, or a file could not be read");
   return `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`;
 }
 
@@ -119,7 +120,7 @@ class Uploader {
 
   /** @param {ClipboardEvent} event */
   paste(event) {
-    if (!event.clipboardData || event.target instanceof HTMLInputElement && event.target.type !== "file") {
+    if (!event.clipboardData || (event.target instanceof HTMLInputElement && event.target.type !== "file")) {
       return;
     }
     const text = event.clipboardData.getData("text/plain");
