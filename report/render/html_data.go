@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -40,8 +41,11 @@ type findingLabel struct {
 type pageIndex struct {
 	Processes []indexEntry   `json:"processes"`
 	Findings  []findingLabel `json:"findings"`
-	First     int            `json:"first"`    // the process to show until another is chosen: the worst of the first finding
-	Unlisted  int            `json:"unlisted"` // the processes that a merged report leaves out
+	First     int            `json:"first"` // the process to show until another is chosen: the worst of the first finding
+
+	// A merged report has some processes only by name, as instances of its findings, and only counts others.
+	Named    []indexEntry `json:"named"`
+	Unlisted int          `json:"unlisted"`
 }
 
 // processData is a process with the wording that the other outputs use.
@@ -64,13 +68,13 @@ type groupData struct {
 }
 
 func (p *htmlPage) index() pageIndex {
-	index := pageIndex{Processes: make([]indexEntry, len(p.Processes)), Findings: make([]findingLabel, len(p.Findings))}
-	alarms := map[string][]processFinding{}
+	index := pageIndex{Processes: make([]indexEntry, len(p.Processes)), Findings: make([]findingLabel, len(p.Findings)), Named: []indexEntry{}}
+	found := map[string][]processFinding{}
 	for i := range p.Findings {
 		f := &p.Findings[i]
 		index.Findings[i] = findingLabel{f.ID, f.Kind, f.Title, f.Site.Function}
 		for _, instance := range f.Instances {
-			alarms[instance.Process] = append(alarms[instance.Process], processFinding{f.ID, instance.Severity})
+			found[instance.Process] = append(found[instance.Process], processFinding{f.ID, instance.Severity})
 		}
 	}
 	for i := range p.Processes {
@@ -80,15 +84,21 @@ func (p *htmlPage) index() pageIndex {
 			counts[j] = snapshot.Tasks
 		}
 		index.Processes[i] = indexEntry{
-			process.Name, process.Runtime, process.Tasks, counts, process.States, append([]processFinding{}, alarms[process.Name]...),
+			process.Name, process.Runtime, process.Tasks, counts, process.States, append([]processFinding{}, found[process.Name]...),
 		}
+	}
+	for i := range p.Processes {
+		delete(found, p.Processes[i].Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		index.Named = append(index.Named, indexEntry{Name: name, Counts: []int{}, Findings: found[name]})
 	}
 	if len(p.Findings) > 0 && len(p.Findings[0].Instances) > 0 {
 		worst := p.Findings[0].Instances[0].Process
 		index.First = max(slices.IndexFunc(index.Processes, func(e indexEntry) bool { return e.Name == worst }), 0)
 	}
 	if p.Fleet != nil {
-		index.Unlisted = max(p.Fleet.Instances-len(p.Processes), 0)
+		index.Unlisted = max(p.Fleet.Instances-len(p.Processes)-len(index.Named), 0)
 	}
 	return index
 }

@@ -23,13 +23,14 @@ const (
 type htmlPage struct {
 	*report.Report
 	HTMLOptions
+	wording text // so that the page says what the terminal says
 
 	Cards  []findingCard
 	Alarms int // the findings above a hint
 }
 
 func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
-	page := &htmlPage{Report: r, HTMLOptions: options}
+	page := &htmlPage{Report: r, HTMLOptions: options, wording: text{Report: r}}
 	processes := indexProcesses(r)
 	open := 0
 	for i := range r.Findings {
@@ -37,11 +38,11 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 		if card.Severity >= report.Warning {
 			page.Alarms++
 		}
-		if !card.Known && open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
+		if !card.Known && !card.Lapsed && open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
 			card.Open = true
 			open++
 		}
-		card.InFleet = page.Only() == nil
+		card.InFleet = page.wording.manyProcesses()
 		if options.FindingURL != nil {
 			card.History = options.FindingURL(card.ID)
 		}
@@ -62,20 +63,13 @@ func templateFuncs() template.FuncMap {
 
 // Only returns the process of a report that has just one.
 func (p *htmlPage) Only() *report.Process {
-	if len(p.Processes) != 1 || p.Fleet != nil {
+	if len(p.Processes) == 0 || p.wording.manyProcesses() {
 		return nil
 	}
 	return &p.Processes[0]
 }
 
-func (p *htmlPage) Heading() string {
-	f := p.Fleet
-	if f == nil {
-		return text{Report: p.Report}.subject()
-	}
-	parts := []string{words.Count(f.Instances, "instance"), words.Count(f.Tasks, "task"), seenSpan(f.Seen)}
-	return strings.TrimSuffix(strings.Join(parts, " · "), " · ")
-}
+func (p *htmlPage) Heading() string { return p.wording.subject() }
 
 // seenSpan returns "" if the dumps carry no times.
 func seenSpan(seen report.Seen) string {
@@ -110,7 +104,7 @@ func (p *htmlPage) Views() []viewLink {
 		}
 	}
 	hasStacks := func(p report.Process) bool { return p.Detail != nil && len(p.Detail.Stacks) > 0 }
-	add("processes", "Processes", func(report.Process) bool { return p.Only() == nil })
+	add("processes", "Processes", func(report.Process) bool { return p.wording.manyProcesses() })
 	add("waits", "Waits", hasStacks)
 	add("flame", "Flame graph", hasStacks)
 	add("time", "Over time", func(p report.Process) bool { return len(p.Snapshots) > 1 || p.Detail != nil && len(p.Detail.Pins) > 0 })
@@ -183,19 +177,11 @@ func (p *htmlPage) LargestProcesses() []ranked[report.Process] {
 func (p *htmlPage) Gaps() []report.Gap { return allGaps(p.Report) }
 
 // Lost counts the inputs that could not be read whole.
-func (p *htmlPage) Lost() int {
-	if p.Fleet != nil {
-		return p.Fleet.Inputs.Partial + p.Fleet.Inputs.Failed
-	}
-	return text{Report: p.Report}.countInputs("partial", "failed")
-}
+func (p *htmlPage) Lost() int { return p.wording.countInputs("partial", "failed") }
 
 // InputCount includes the inputs that a merged report only counts.
 func (p *htmlPage) InputCount() int {
-	if p.Fleet != nil {
-		return p.Fleet.Inputs.OK + p.Fleet.Inputs.Skipped + p.Lost()
-	}
-	return len(p.Inputs)
+	return p.wording.countInputs("ok", "partial", "skipped", "failed")
 }
 
 // ListedInputs puts the damaged inputs first.
@@ -208,7 +194,9 @@ func (p *htmlPage) ListedInputs() []report.Input {
 	return inputs[:min(len(inputs), maxListedInputs)]
 }
 
-func (p *htmlPage) UnlistedInputs() int { return p.InputCount() - min(len(p.Inputs), maxListedInputs) }
+func (p *htmlPage) UnlistedInputs() int {
+	return max(p.InputCount()-min(len(p.Inputs), maxListedInputs), 0)
+}
 
 // Grouping says why files were taken for one process, without repeats.
 func (p *htmlPage) Grouping() []string {
@@ -224,7 +212,7 @@ func (p *htmlPage) Grouping() []string {
 }
 
 // Baseline counts the new, known and gone findings.
-func (p *htmlPage) Baseline() string { return text{Report: p.Report}.baseline() }
+func (p *htmlPage) Baseline() string { return p.wording.baseline() }
 
 // A bar is one column of a small chart that is 100 units high.
 type bar struct{ X, Y, Height int }

@@ -7,6 +7,7 @@ interface PageIndex {
   processes: IndexEntry[];
   findings: { id: string; kind: string; title: string; site: string }[];
   first: number;
+  named: IndexEntry[];
   unlisted: number;
 }
 

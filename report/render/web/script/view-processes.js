@@ -16,7 +16,7 @@ const MAX_BADGES = 4;
 
 /** @param {PageIndex} index */
 export function processesView(index) {
-  const all = index.processes
+  const all = [...index.processes, ...index.named]
     .map((entry, place) => ({
       ...entry,
       place,
@@ -65,7 +65,10 @@ function processColumns({ processes, findings }) {
       row.findings.length > MAX_BADGES && `+${row.findings.length - MAX_BADGES}`,
     );
   /** @param {ProcessRow} row */
-  const link = (row) => el("a", { href: linkTo(row.counts.length > 0 ? "tasks" : "recorded", { process: row.place }) }, row.name);
+  const link = (row) =>
+    row.place >= processes.length
+      ? row.name
+      : el("a", { href: linkTo(row.counts.length > 0 ? "tasks" : "recorded", { process: row.place }) }, row.name);
   return [
     { title: "Process", cell: link, order: (row) => row.name },
     { title: "Findings", cell: badges, order: (row) => row.worst },
