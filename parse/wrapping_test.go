@@ -1,6 +1,7 @@
 package parse_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -286,6 +287,8 @@ func TestLogs(t *testing.T) {
 		{"pods in turns", interleave(with("[pod/a-1/app] ", small), with("[pod/a-2/app] ", large)), "pod/a-1/app: 4; pod/a-2/app: 6"},
 		{"pods in a row", with("a-1  | ", small) + with("a-10 | ", small), "a-1: 4; a-10: 4"},
 		{"journal", interleave(with("May 02 10:00:01 n1 cartd[88]: ", small), with("May 02 10:00:01 n1 cartd[91]: ", large)), "n1 cartd[88]: 4; n1 cartd[91]: 6"},
+		{"cloud foundry", with("10:00:01 [APP/PROC/WEB/0] ERR ", small) + with("10:00:01 [APP/PROC/WEB/1] ERR ", large), "APP/PROC/WEB/0: 4; APP/PROC/WEB/1: 6"},
+		{"pods after the level", interleave(with("10:00:01 INFO a-1 ", small), with("10:00:01 INFO a-2 ", large)), "a-1: 4; a-2: 6"},
 		{"pods in records", interleave(record("a", small), record("b", large)), "a: 4; b: 6"},
 		{"pod that only chatters", interleave(with("a | ", small), with("b | ", strings.Repeat("served (ok)\n", 30))), "input: 4"},
 		{"pod that is mid-dump", interleave(with("a | ", small), with("b | ", strings.Repeat("main.f()\n\t/f.go:1 +0x1\n", 9))), "input: 4"},
@@ -319,6 +322,17 @@ func TestLogs(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestJSONDumpsOfTwoPodsTakeTurns(t *testing.T) {
+	logged := func(pod string, virtual int) string {
+		var indented bytes.Buffer
+		must(json.Indent(&indented, []byte(jcmdJSON(1, "10:00:00", virtual)), "", "  "))
+		return eachLine(indented.String(), func(line string) string { return pod + " app " + line })
+	}
+	if got := counts(read(t, interleave(logged("web-a", 2), logged("web-b", 3)))); got != "web-a app: 3; web-b app: 4" {
+		t.Errorf("got %q", got)
 	}
 }
 

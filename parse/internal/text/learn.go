@@ -130,38 +130,50 @@ func (t *trial) takes(line []byte) bool {
 }
 
 // checkWriters corrects the guess as to which fields name a writer. A process starts its dump with
-// a line that opens one, so a field that changes on a mere frame names something else.
+// a line that opens one, so a field that changes on a mere frame names something else. One whose
+// values each open a dump and then take turns names a writer, wherever it stands.
 func (x *prefix) checkWriters(lines [][]byte) {
 	type tally struct {
 		opened        map[string]bool
 		frames, other int // the lines with a value that has opened no dump
+		last          string
+		turns         int // frames that go on with a value after lines with another
 	}
 	tallies := make([]tally, len(x.fields))
 	t := x.newTrial(x.format)
 	defer t.Close()
 	var l letter
+	var first []byte
 	for n, line := range lines {
-		if !x.open(line, &l) || !x.match(line) || isBlank(l.text) {
+		if !x.open(line, &l) || !x.match(line) || len(bytes.Trim(l.text, " \t{")) == 0 { // A brace comes before JSON's opening.
 			continue
 		}
-		opens, taken := n == 0 || !isSpace(l.text[0]) && x.opens(l.text, allFormats) >= 0, t.takes(l.text)
+		if n == 0 {
+			first = l.text
+		}
+		opens, taken := bytes.Equal(l.text, first) || !isSpace(l.text[0]) && x.opens(l.text, allFormats) >= 0, t.takes(l.text)
 		for i, at := range x.spans {
-			switch value, tally := string(line[at.start:at.end]), &tallies[i]; {
+			value, tally := string(line[at.start:at.end]), &tallies[i]
+			switch {
 			case tally.opened == nil:
 				tally.opened = map[string]bool{value: true}
 			case opens:
 				tally.opened[value] = true
 			case tally.opened[value]:
+				if value != tally.last && len(tally.opened) > 1 {
+					tally.turns++
+				}
 			case taken && !isDigit(l.text[0]): // A pid or a date may come before the line that opens.
 				tally.frames++
 			case !taken:
 				tally.other++
 			}
+			tally.last = value
 		}
 	}
 	for i, tally := range tallies {
 		f := &x.fields[i]
-		f.writer = f.writer && (f.certain || tally.frames <= tally.other)
+		f.writer = f.writer && (f.certain || tally.frames <= tally.other) || f.possible && tally.frames == 0 && tally.turns > 1
 	}
 	x.recent = [len(x.recent)]template{}
 }

@@ -27,12 +27,13 @@ type prefix struct {
 
 // A field is a run of bytes without white space, except between brackets.
 type field struct {
-	first   byte // its first byte, or one of the classes anyDigit and anyWord
-	last    byte // its last byte if that is punctuation; otherwise zero
-	count   int  // if not zero, the field is instead all up to this occurrence of last
-	clockAt int  // where a time starts in it, or -1
-	writer  bool // it tells one process from another
-	certain bool // it does so in a well-known form, which is believed whatever the lines suggest
+	first    byte // its first byte, or one of the classes anyDigit and anyWord
+	last     byte // its last byte if that is punctuation; otherwise zero
+	count    int  // if not zero, the field is instead all up to this occurrence of last
+	clockAt  int  // where a time starts in it, or -1
+	writer   bool // it tells one process from another
+	possible bool // it may do so, if the lines show it
+	certain  bool // it does so in a well-known form, which is believed whatever the lines suggest
 }
 
 const anyDigit, anyWord = '0', 'a'

@@ -47,11 +47,11 @@ func (x *prefix) assignRoles(body []byte, texts [][]byte) {
 		inLogger = inLogger || logger && (timeLike || isLevel[i])
 		switch word := bareWord(text); {
 		case timeLike, isLevel[i], word == "", slices.Contains(neutral, word), isSourceLine(text), namesThread(text):
-		case hasPID(text), i+1 < len(texts) && hasPID(texts[i+1]), bytes.HasPrefix(text, []byte("[pod/")),
+		case hasPID(text), i+1 < len(texts) && hasPID(texts[i+1]), namesInstance(text),
 			i == 0 && len(texts) > 1 && string(texts[1]) == "|":
 			x.fields[i].writer, x.fields[i].certain = true, true
-		case !inLogger:
-			x.fields[i].writer = true
+		default:
+			x.fields[i].writer, x.fields[i].possible = !inLogger, true
 		}
 	}
 }
@@ -89,6 +89,11 @@ func hasPID(text []byte) bool {
 	name, rest, _ := bytes.Cut(text, []byte("["))
 	_, rest, ok := Uint(rest, 10)
 	return len(name) > 0 && ok && bytes.HasPrefix(rest, []byte("]"))
+}
+
+// namesInstance recognizes kubectl's [pod/NAME/CONTAINER] and Cloud Foundry's [APP/PROC/WEB/0].
+func namesInstance(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("[pod/")) || bytes.HasPrefix(text, []byte("[APP/"))
 }
 
 func isSourceLine(text []byte) bool {
