@@ -26,11 +26,19 @@ func (s *search) notes(r *report.Report) []string {
 	} else {
 		s.noteTasks(&n, r)
 	}
+	if s.finding != nil && s.listing.Matched == 0 && !s.any(s.namesTasks) {
+		n.say(true, "The finding is not tied to single stacks in these inputs.")
+		n.say(s.finding.Site.Function != "", "To see what is at its site, filter by the frame "+s.finding.Site.Function+".")
+	}
 	for _, text := range append([]string{s.Name}, s.Frames...) {
 		_, err := regexp.Compile(text)
 		n.say(err != nil && s.listing.Matched == 0, fmt.Sprintf("%q is no regular expression, so it was looked for only as it stands.", text))
 	}
 	return n
+}
+
+func (s *search) namesTasks(p *report.Process) bool {
+	return slices.ContainsFunc(p.Detail.Stacks, func(stack report.Stack) bool { return s.involves(&stack) })
 }
 
 type notebook []string

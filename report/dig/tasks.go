@@ -119,9 +119,12 @@ func (s *search) matchStacks(p *report.Process) {
 	}
 }
 
+func (s *search) involves(stack *report.Stack) bool {
+	return s.finding == nil || slices.Contains(stack.CauseOf, s.finding.ID) || slices.Contains(stack.VictimOf, s.finding.ID)
+}
+
 func (s *search) wants(g *report.Group, stack *report.Stack) bool {
-	involved := s.finding == nil || slices.Contains(stack.CauseOf, s.finding.ID) || slices.Contains(stack.VictimOf, s.finding.ID)
-	return involved && (!s.NoIdle || !g.Idle) && among(s.States, g.State) && among(s.WaitsOn, g.WaitsOn) && among(s.Kinds, g.Kind)
+	return s.involves(stack) && (!s.NoIdle || !g.Idle) && among(s.States, g.State) && among(s.WaitsOn, g.WaitsOn) && among(s.Kinds, g.Kind)
 }
 
 func newMatch(p *report.Process, g *report.Group, stack *report.Stack) *match {
@@ -162,21 +165,22 @@ func (s *search) narrow(m *match) {
 	}
 }
 
-// matchRecorded takes the waits in the function of a finding for its evidence.
+// matchRecorded takes the waits under the function of a finding for its evidence.
 func (s *search) matchRecorded(p *report.Process, blamed map[string][]string) {
 	hasFrames := frameTest(s.Frames, p.Detail.Frames)
 	for _, w := range p.Detail.Recorded {
 		s.listing.Total += int(w.Count)
 		var causeOf []string
-		if w.Site != nil {
-			causeOf = blamed[w.Site.Function]
+		for _, frame := range w.Frames {
+			causeOf = append(causeOf, blamed[p.Detail.Frames[frame].Function]...)
 		}
+		slices.Sort(causeOf)
 		if s.asksWhoWaited() || s.finding != nil && !slices.Contains(causeOf, s.finding.ID) || w.Max < s.MinWait ||
 			!among(s.States, w.State) || !among(s.WaitsOn, w.WaitsOn) || !hasFrames(w.Frames, nil) {
 			continue
 		}
 		s.add(&match{detail: p.Detail, frames: w.Frames, Entry: Entry{
-			Process: p.Name, Count: int(w.Count), State: w.State, WaitsOn: w.WaitsOn, CauseOf: causeOf,
+			Process: p.Name, Count: int(w.Count), State: w.State, WaitsOn: w.WaitsOn, CauseOf: slices.Compact(causeOf),
 			Site: w.Site, Delay: &Delay{w.Event, w.Total, w.Max},
 		}})
 	}

@@ -156,6 +156,17 @@ func TestNotesSayWhatCannotMatch(t *testing.T) {
 	}
 }
 
+// Whatever a finding rests on, asking for it gives its stacks or says what to ask instead.
+func TestEveryKindOfFindingLeadsSomewhere(t *testing.T) {
+	for _, name := range []string{"jvm21-pin-trace", "jvm25-pinned-initializer-jfr", "jvm21-executor-per-request", "jvm21-leak-jfr", "go-run-queue-trace"} {
+		r := fixture(t, name)
+		l := list(t, r, Query{Filter: Filter{Finding: r.Findings[0].ID}})
+		if l.Matched == 0 && !hasNote(l.Notes, "not tied to single stacks") {
+			t.Errorf("%s: %q", name, l.Notes)
+		}
+	}
+}
+
 func TestBadQueries(t *testing.T) {
 	r := shop(t)
 	for _, filter := range []Filter{{States: []string{"stuck"}}, {WaitsOn: []string{"godot"}}, {Kinds: []string{"fiber"}}, {Finding: "zz"}} {
