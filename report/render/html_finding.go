@@ -155,5 +155,5 @@ func (c findingCard) Pace() string {
 	if c.Growth.PerMinute <= 0 {
 		return ""
 	}
-	return words.Decimal(c.Growth.PerMinute) + " more a minute"
+	return "growing by " + words.Decimal(c.Growth.PerMinute) + " a minute"
 }

@@ -80,6 +80,17 @@ export function findingMenu(findings, redraw) {
 }
 
 /**
+ * Offers the states that some of the items are in.
+ * @param {{state?: State}[]} items
+ * @param {() => void} redraw
+ */
+export function stateMenu(items, redraw) {
+  /** @type {[string, string][]} */
+  const states = STATES.filter((state) => items.some((item) => item.state === state)).map((state) => [state, state]);
+  return menu("state", "State", [["", "Any state"], ...states], redraw);
+}
+
+/**
  * The findings of a process that name some of its tasks.
  * @param {Process} process
  */
@@ -94,8 +105,6 @@ export function findingsWithTasks(process) {
  * @param {() => void} redraw
  */
 export function taskFilters(process, redraw) {
-  /** @type {[string, string][]} */
-  const states = STATES.filter((state) => process.groups.some((group) => group.state === state)).map((state) => [state, state]);
   const findings = findingsWithTasks(process);
   /** @type {[string, string][]} */
   const kinds = [
@@ -114,7 +123,7 @@ export function taskFilters(process, redraw) {
   release.className = "chosen";
   return [
     search,
-    menu("state", "State", [["", "Any state"], ...states], redraw),
+    stateMenu(process.groups, redraw),
     menu("only", "Which tasks", kinds, redraw),
     findingMenu(findings, redraw),
     Boolean(group) && release,

@@ -1,5 +1,7 @@
 // Builds elements. All text enters the page through here, and only ever as text.
 
+import { number } from "./format.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 const UNSEEN = /[\p{C}\p{Zl}\p{Zp}]/gu;
 
@@ -125,7 +127,7 @@ export function paged(parent, items, size, make) {
     parent.append(...page);
     shown += page.length;
     more.hidden = shown === items.length;
-    fill(more, `Show more (${(items.length - shown).toLocaleString("en")} left)`);
+    fill(more, `Show more (${number(items.length - shown)} left)`);
     return page[0];
   };
   addPage();

@@ -80,8 +80,10 @@ export class FlameTree {
 
   /** Returns a node's weight in each state. @param {FlameNode} node */
   statesOf(node) {
+    if (node.states) return node.states;
     const weights = { blocked: 0, runnable: 0, running: 0, waiting: 0, unknown: 0 };
     for (const sample of node.samples) weights[this.samples[sample].state] += this.samples[sample].weight;
+    node.states = weights;
     return weights;
   }
 

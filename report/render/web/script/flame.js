@@ -3,7 +3,7 @@
 import { tickBox } from "./controls.js";
 import { el, fill, styled } from "./dom.js";
 import { FlameTree } from "./flame-tree.js";
-import { percent, STATES, shortName } from "./format.js";
+import { number, percent, STATES, shortName, sum } from "./format.js";
 import { choose, chosen, currentView, linkTo } from "./route.js";
 
 const ROW_HEIGHT = 22; // pixels, as in the style sheet
@@ -113,20 +113,21 @@ function layOutFlame(tree, zoomed) {
  * @param {number} full the weight that fills the width
  */
 function boxesBelow(tree, parent, full) {
+  const children = tree.childrenOf(parent.node);
+  const rest = children.filter((node) => node.weight / full < LEAST_SHARE);
+  // In the order of the states, trouble stands on the left, and under its own colour in the parent.
+  /** @param {FlameNode} node */
+  const rank = (node) => sum(STATES.map((state, i) => i * (tree.statesOf(node)[state] / node.weight)));
+  const wide = children.slice(0, children.length - rest.length).sort((a, b) => rank(a) - rank(b));
   /** @type {Box[]} */
   const below = [];
-  const children = tree.childrenOf(parent.node);
+  const row = parent.row + 1;
   let left = parent.left;
-  for (const [i, node] of children.entries()) {
-    const width = node.weight / full;
-    if (width < LEAST_SHARE) {
-      const rest = children.slice(i);
-      below.push({ node, row: parent.row + 1, left, width: rest.reduce((total, each) => total + each.weight, 0) / full, rest });
-      break;
-    }
-    below.push({ node, row: parent.row + 1, left, width });
-    left += width;
+  for (const node of wide) {
+    below.push({ node, row, left, width: node.weight / full });
+    left += node.weight / full;
   }
+  if (rest.length > 0) below.push({ node: rest[0], row, left, width: sum(rest.map((node) => node.weight)) / full, rest });
   return below;
 }
 
@@ -139,19 +140,24 @@ function boxesBelow(tree, parent, full) {
  */
 function flameBox(process, tree, { node, row, left, width, rest = [node] }, zoomed, describe) {
   const name = shortName(process, tree.nameOf(node)) + (node.key < 0 ? " …" : "");
-  const text = rest.length > 1 ? `${name} and ${(rest.length - 1).toLocaleString("en")} more, too narrow to draw` : name;
+  const text = rest.length > 1 ? `${name} and ${number(rest.length - 1)} more, too narrow to draw` : name;
   const atFault = rest.length === 1 && process.findings.some((finding) => finding.site === tree.nameOf(node));
   const kind = node.depth < zoomed.depth ? "above" : atFault ? "own at-fault" : tree.own.has(node.key) ? "own" : "";
   const element = el(
     "button",
-    { type: "button", class: kind, tabindex: node === zoomed ? 0 : -1, title: `${text}: ${describe(node.weight)}` },
+    {
+      type: "button",
+      class: kind,
+      tabindex: node === zoomed ? 0 : -1,
+      title: `${text}: ${describe(sum(rest.map((each) => each.weight)))}`,
+    },
     width > 0.015 && text,
   );
 
   // A box whose stacks differ in state is divided among their colours.
-  const whole = rest.length > 1 ? { ...node, samples: rest.flatMap((each) => each.samples) } : node;
+  const whole = rest.length > 1 ? { ...node, states: undefined, samples: rest.flatMap((each) => each.samples) } : node;
   const weights = tree.statesOf(whole);
-  const total = STATES.reduce((all, state) => all + weights[state], 0);
+  const total = sum(Object.values(weights));
   let reached = 0;
   const stops = STATES.filter((state) => weights[state] > 0).map((state) => {
     const from = reached;

@@ -3,9 +3,11 @@
 /** The states, those that matter most first. @type {State[]} */
 export const STATES = ["blocked", "runnable", "running", "waiting", "unknown"];
 
+const ENGLISH = new Intl.NumberFormat("en");
+
 /** @param {number} n */
 export function number(n) {
-  return n.toLocaleString("en");
+  return ENGLISH.format(n);
 }
 
 /**

@@ -112,6 +112,7 @@ interface Process extends Detail {
   ids: string[];
   parents: string[];
   detailed: boolean;
+  idSet?: Set<string>;
   findings: PageIndex["findings"];
 }
 
@@ -143,6 +144,7 @@ interface FlameNode {
   samples: number[];
   parent?: FlameNode;
   children?: FlameNode[];
+  states?: Record<State, number>;
 }
 
 type Child = Node | string | false | undefined;

@@ -1,11 +1,11 @@
 // The waits of a recording, trace or profile, by the time that they took.
 
-import { filtered, menu, searchBox } from "./controls.js";
+import { filtered, menu, searchBox, stateMenu } from "./controls.js";
 import { el, empty, paged } from "./dom.js";
 import { flameControls, flameGraph } from "./flame.js";
 import { count, duration, highest, number, sum } from "./format.js";
 import { parseSearch, searchFrames } from "./match.js";
-import { codeName, meter } from "./pieces.js";
+import { codeName, meter, stateLabel } from "./pieces.js";
 import { chosen } from "./route.js";
 import { stackTrace } from "./stack.js";
 import { table } from "./table.js";
@@ -37,8 +37,9 @@ export function recordedView(process) {
   const matching = () => {
     const search = parseSearch(chosen("q"));
     const frames = searchFrames(process, search);
+    const state = chosen("state");
     const waits = process.recorded.filter(
-      (wait) => (frames.maskOf(wait.frames) | search.maskOf(wait.waits_on)) === search.wanted,
+      (wait) => (!state || wait.state === state) && (frames.maskOf(wait.frames) | search.maskOf(wait.waits_on)) === search.wanted,
     );
     return { waits, found: frames.found };
   };
@@ -56,7 +57,12 @@ export function recordedView(process) {
     return select;
   };
   return filtered(
-    (redraw) => [eventMenu(redraw), searchBox("Search frames", redraw), ...flameControls(redraw)],
+    (redraw) => [
+      eventMenu(redraw),
+      searchBox("Search frames", redraw),
+      stateMenu(process.recorded, redraw),
+      ...flameControls(redraw),
+    ],
     () => {
       const event = present.has(chosen("event")) ? chosen("event") : first;
       const { waits, found } = matching();
@@ -69,13 +75,18 @@ export function recordedView(process) {
   );
 }
 
+/** @param {RecordedWait} wait */
+function isHeldUp(wait) {
+  return wait.state === "blocked" || wait.state === "runnable";
+}
+
 /**
  * Returns the event to open on: pins, or else that in which tasks were held up longest, as against
  * waiting for work.
  * @param {RecordedWait[]} waits
  */
 function gravestEvent(waits) {
-  const heldUp = waits.filter((wait) => wait.state === "blocked" || wait.state === "runnable");
+  const heldUp = waits.filter(isHeldUp);
   const totals = [...Map.groupBy(heldUp.length > 0 ? heldUp : waits, (wait) => wait.event)].map(([event, some]) => ({
     event,
     total: event === "pinned" ? Number.MAX_VALUE : sum(some.map((wait) => wait.total_ns)),
@@ -140,13 +151,19 @@ function siteTable(process, waits, weightOf, found) {
   const weight = (row) => sum(row.waits.map(weightOf));
   /** @param {SiteRow} row */
   const longest = (row) => highest(row.waits.map((wait) => wait.max_ns ?? 0));
-  const rows = [...sites.values()].sort((a, b) => b.total - a.total || b.count - a.count);
-  const [timed, heaviest] = [rows[0].total > 0, weight(rows[0])];
+  /** @param {SiteRow} row */
+  const stateOf = (row) => row.waits[0].state ?? "unknown";
+  // Waiting for work takes the most time in any healthy program, so the state counts before the time.
+  const rows = [...sites.values()].sort(
+    (a, b) => Number(isHeldUp(b.waits[0])) - Number(isHeldUp(a.waits[0])) || b.total - a.total || b.count - a.count,
+  );
+  const [timed, heaviest] = [rows.some((row) => row.total > 0), highest(rows.map(weight))];
   /** @type {(Column<SiteRow> | false)[]} */
   const columns = [
     timed && { title: "Total", style: "number", cell: (row) => el("b", "", timeTaken(row.total)), order: (row) => row.total },
-    { title: "Share", style: "tight spare", cell: (row) => meter([[row.waits[0].state ?? "unknown", weight(row)]], heaviest) },
+    { title: "Share", style: "tight spare", cell: (row) => meter([[stateOf(row), weight(row)]], heaviest) },
     { title: "Where", cell: (row) => codeName(process, row.where), order: (row) => row.where },
+    { title: "State", style: "tight spare", cell: (row) => stateLabel(stateOf(row)), order: stateOf },
     { title: "Waits on", style: "tight spare", cell: (row) => row.waits[0].waits_on, order: (row) => row.waits[0].waits_on },
     { title: "Events", style: "number", cell: (row) => number(row.count), order: (row) => row.count },
     timed && {
@@ -162,7 +179,7 @@ function siteTable(process, waits, weightOf, found) {
     el(
       "div",
       "rows close",
-      el("p", "", el("b", "", timeTaken(wait.total_ns)), ` ${count(wait.count, "event")}`),
+      el("p", "", wait.total_ns > 0 && [el("b", "", timeTaken(wait.total_ns)), " in "], count(wait.count, "event")),
       stackTrace(process, wait.frames, wait.site, found),
     );
   return table(rows, columns, {

@@ -244,14 +244,18 @@ function stackDetail(process, match, place, many, tasks) {
  */
 function member(process, task) {
   const [id, parent, wait] = [process.ids[task], process.parents[task], process.tasks.wait_seconds[task]];
-  /** @type {(id: string, ...text: Child[]) => HTMLElement} */
-  const link = (target, ...text) => el("a", { href: linkTo("tasks", { list: "tasks", q: `id:${target}` }) }, text);
+  /** @type {(q: string, text: string) => HTMLElement} */
+  const link = (q, text) => el("a", { href: linkTo("tasks", { list: "tasks", q }) }, text);
+  process.idSet ??= new Set(process.ids);
+  const origin = process.idSet.has(parent)
+    ? link(`id:${parent}`, `#${parent}`)
+    : link(`parent:${parent}`, "a task not in the dump");
   return el(
     "li",
     "",
-    id ? link(id, `#${id}`) : undefined,
+    id && link(`id:${id}`, `#${id}`),
     el("bdi", "", ` ${taskName(process, task)}`),
     wait > 0 && el("span", "muted", ` · ${waited(wait)}`),
-    parent && el("span", "muted", " · from ", link(parent, `#${parent}`)),
+    parent && el("span", "muted", " · from ", origin),
   );
 }
