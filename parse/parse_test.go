@@ -122,9 +122,9 @@ func TestBundles(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			incident := read(t, test.content)
-			var statuses []graph.Status
+			var statuses []string
 			for _, input := range incident.Inputs {
-				statuses = append(statuses, input.Status)
+				statuses = append(statuses, input.Status.String())
 			}
 			if got := counts(incident); got != want || incident.Inputs[0].Path != test.root+"/nodes/1/stacks.txt" || fmt.Sprint(statuses) != "[ok ok skipped failed ok skipped]" {
 				t.Errorf("got %s from %+v", got, incident.Inputs)

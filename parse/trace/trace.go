@@ -61,8 +61,7 @@ func readEvents(r io.Reader, apply func(*exptrace.Event)) (whole bool) {
 			apply(&event)
 		}
 	}
-	// The library wraps an early end of file, so only a bare one is the proper end.
-	return err == io.EOF
+	return err == io.EOF //nolint:errorlint // The library wraps an early end of file, so only a bare one is the proper end.
 }
 
 // A source keeps the errors of I/O apart from those that the library finds in the data.

@@ -67,7 +67,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 
 // Err returns the failure that ended the input, if it has been reached.
 func (r *Reader) Err() error {
-	if r.current.err == io.EOF {
+	if r.current.err == io.EOF { //nolint:errorlint // A wrapped one is a failure, such as a dropped connection.
 		return nil
 	}
 	return r.current.err

@@ -68,7 +68,7 @@ func (b *budget) packed(r io.Reader) io.Reader {
 	return readerFunc(func(p []byte) (int, error) {
 		n, err := r.Read(p)
 		b.packedBytes.Add(int64(n))
-		if err != nil && err != io.EOF {
+		if err != nil && err != io.EOF { //nolint:errorlint // Only a bare one is the proper end.
 			err = Unreadable(err)
 		}
 		return n, err
@@ -82,7 +82,7 @@ func (b *budget) expanded(what string, r io.Reader) io.Reader {
 		}
 		n, err := r.Read(p)
 		b.expandedBytes.Add(int64(n))
-		if err != nil && err != io.EOF {
+		if err != nil && err != io.EOF { //nolint:errorlint // Only a bare one is the proper end.
 			err = damaged(what, err)
 		}
 		return n, err
