@@ -119,7 +119,7 @@ func (f Flags) Has(other Flags) bool { return f&other != 0 }
 type Shape struct {
 	Stack   StackID
 	Creator StackID  // where the task was started: a go statement, a coroutine's creation stack
-	Origin  StackID  // the stacks of its ancestors end to end, nearest first, if Go recorded them
+	Origin  StackID  // Go's ancestors end to end, nearest first; or a coroutine's own stack, if Stack is its thread's
 	Object  StringID // the class of what it waits on; for WaitClassInit, the class to be initialized
 	Flags   Flags
 	Kind    TaskKind

@@ -22,7 +22,7 @@ func describe(v *view.View, c *cause) Finding {
 		ID: identify(v, c.Finding), Kind: c.Kind, Severity: c.severity(), Title: c.Title, Tasks: c.Tasks,
 		Site: frameOf(v, c.Site), Rule: c.Rule, Basis: Inferred,
 		Doing: c.Doing, StartedAt: optionalFrame(v, c.Starter), Why: slices.Clone(c.Why), So: c.So, Fix: c.Fix,
-		ExpectedWaitSeconds: round(c.Wait.Seconds()), EstimatedBytes: c.Memory,
+		ExpectedWaitSeconds: round(c.Wait.Seconds()), LostSeconds: round(c.Lost.Seconds()), EstimatedBytes: c.Memory,
 	}
 	f.Instances = []Instance{{Process: v.Name, Severity: f.Severity, Tasks: f.Tasks}}
 	if c.Proved {

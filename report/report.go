@@ -143,6 +143,7 @@ type Finding struct {
 
 	Growth              *Growth `json:"growth,omitempty"`
 	ExpectedWaitSeconds float64 `json:"expected_wait_seconds,omitzero"`
+	LostSeconds         float64 `json:"lost_seconds,omitzero"` // to a lock or pool, in a recording
 	EstimatedBytes      int64   `json:"estimated_bytes,omitzero"`
 
 	// Instances are the processes that have the fault, the worst first; the rest of the finding

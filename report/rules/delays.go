@@ -35,6 +35,9 @@ func (d *delay) load() float64 {
 // tasks is the load as a count, for ranking beside the findings from dumps.
 func (d *delay) tasks() int { return int(math.Ceil(d.load())) }
 
+// minorAmong reports whether d is under a tenth of the longest delay, and so more likely its echo.
+func (d *delay) minorAmong(all []*delay) bool { return d.total < all[0].total/10 }
+
 func (d *delay) String() string {
 	text := fmt.Sprintf("%s took %s", words.Count(int(d.count), "wait"), words.Duration(d.total))
 	if d.window > 0 {

@@ -80,6 +80,7 @@ type Finding struct {
 
 	Growth *Growth
 	Wait   time.Duration // how long an arrival can expect to queue, by Little's law
+	Lost   time.Duration // the recorded waiting that it caused
 	Memory int64         // an estimate of the bytes that leaked tasks hold
 }
 

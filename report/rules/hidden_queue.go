@@ -30,6 +30,8 @@ func (p *Pass) reportHiddenQueue(waiters view.Set) {
 	}
 	resource := "a permit"
 	switch {
+	case lead.Kind == graph.Coroutine && len(holders) > 0 && (clue == view.SameType || clue == view.Nested):
+		resource = "room in a channel or flow"
 	case lead.Kind == graph.Coroutine && holders.Most(func(c *view.Cohort) bool { return c.Hold == graph.HoldsWorker }):
 		resource = "a dispatcher thread or permit"
 	case lead.Kind == graph.Coroutine && holders.Count() == 1:
@@ -82,10 +84,21 @@ func (p *Pass) hiddenHolders(waiters view.Set) (view.Set, view.Clue) {
 		case s.Clue == view.SameCaller:
 			return !s.Busy() && s.Kind != graph.Coroutine
 		}
-		return !sends || starved || !s.Busy() && !s.Wait.IsLock() && s.Wait != graph.WaitPermit && s.Wait != graph.WaitSend && s.Kind != graph.Coroutine
+		// One slow collector of a SharedFlow holds up the emitters, however idle the others are.
+		broadcast := s.Busy() && p.Calls(s.Stack, "SharedFlowImpl.collect$suspendImpl")
+		return !sends || starved && !broadcast || !s.Busy() && !s.Wait.IsLock() && s.Wait != graph.WaitPermit && s.Wait != graph.WaitSend && s.Kind != graph.Coroutine
 	}))
 	if holders.Count() > waiters.Count() && !holders.Most(func(c *view.Cohort) bool { return c.Hold == graph.HoldsWorker }) {
 		return nil, view.NoClue
+	}
+	if clue == view.PastTheWait && holders.Most(func(c *view.Cohort) bool { return c.WaitsOn(graph.WaitReceive, graph.WaitSelect, graph.WaitFuture) }) {
+		// Those who got through may only wait for the work that they handed over, in a closure of the same function.
+		workers := p.Where(func(c *view.Cohort) bool {
+			return c.Busy() && len(c.Path) > 0 && c.Kind == lead.Kind && p.Enclosing(c.Path[len(c.Path)-1]) == p.Enclosing(lead.Site)
+		})
+		if count := workers.Count(); count <= holders.Count()+1 && 2*count > holders.Count() {
+			return workers, clue
+		}
 	}
 	return holders, clue
 }
@@ -106,7 +119,7 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 		return Latent
 	case grows && bounded && t.Piling():
 		// Nobody gets through: only holders that are stuck themselves explain that.
-		return severityIf(p.Trend(holders).Frozen() && (clue == view.PastTheWait || sends), Warning, Latent)
+		return severityIf(p.Trend(holders).Frozen() && (clue == view.PastTheWait || sends || onThreads), Warning, Latent)
 	case grows && bounded && (t.Tracked || clue == view.PastTheWait):
 		return severityIf(sends || clue == view.PastTheWait || t.OldestLeave && t.Lasting[t.Points()-2] > 0, Warning, Latent)
 	case !bounded || waiters.Count() < 2*holders.Count():
@@ -114,7 +127,11 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 	case clue == view.PastTheWait && onThreads:
 		// The rest may as well be idle in the same function, unless the few are exactly some limit.
 		atLimit := holders.Count() >= ioDispatcherLimit || held.Constant() && !t.Unchanged() || p.fillExecutor(holders)
-		return severityIf(atLimit, Warning, Info)
+		// Or unless the few run the block of the very call at which the rest are suspended.
+		sameCall := waiters.Count() >= 2*crowd && holders.Most(func(c *view.Cohort) bool {
+			return slices.Contains(c.Path, lead.Site) || slices.Contains(p.Stack(c.Origin).Path, lead.Site)
+		})
+		return severityIf(atLimit || sameCall, Warning, Info)
 	case sends && waiters.Most(isHandler), clue == view.PastTheWait && holders.Most((*view.Cohort).Busy) &&
 		(sends && !t.Unchanged() && t.Points() > 1 || waiters.Most(isHandler) && waiters.Count() >= 2*crowd):
 		return Warning
@@ -132,51 +149,4 @@ func (p *Pass) fillExecutor(holders view.Set) bool {
 	return slices.ContainsFunc(p.Pools(), func(pool *view.Pool) bool {
 		return pool.Entry.Limit == 0 && pool.Count(holders) == pool.Size && pool.Size == holders.Count()
 	})
-}
-
-// reportMutexCycle looks for the oldest coroutine of a pile that is stuck one call deeper in the same
-// functions: it holds the Mutex, and waits for it again or for another whose holder waits for it.
-func (p *Pass) reportMutexCycle(waiters, holders view.Set) bool {
-	piles := p.Where(func(c *view.Cohort) bool {
-		return c.Kind == graph.Coroutine && c.Wait == graph.WaitParked && !c.Flags.Has(graph.Unstarted) && c.Site != 0 && p.Counts(view.Set{c}).Growth() > 0
-	})
-	// Each withLock is inlined, and all of them in a file get lines past its end.
-	atLock := func(c *view.Cohort) bool {
-		here := p.Symbols.Frame(c.Site)
-		return piles.Any(func(pile *view.Cohort) bool {
-			there := p.Symbols.Frame(pile.Site)
-			return here.File == there.File && here.Line == there.Line
-		})
-	}
-	near := view.Union(holders, waiters).Members()
-	members := p.Where(func(c *view.Cohort) bool {
-		if c.Kind != graph.Coroutine || c.Count > 2 {
-			return false
-		}
-		inside := len(c.Path) > 1 && piles.Any(func(pile *view.Cohort) bool {
-			// Two functions share a line only if it is inlined; then any method of the same type may hold the Mutex.
-			inlined := p.Function(c.Site) != p.Function(pile.Site) && p.Owner(c.Site) == p.Owner(pile.Site)
-			return slices.ContainsFunc(c.Path[1:], func(frame graph.FrameID) bool {
-				return p.Function(frame) == p.Function(pile.Site) ||
-					inlined && p.Owner(frame) == p.Owner(pile.Site) && p.Enclosing(frame) != p.Enclosing(c.Site)
-			})
-		})
-		return c.Wait == graph.WaitParked && inside && atLock(c) && p.Trend(view.Set{c}).Unchanged() && (near(c) || p.Owner(c.Site) == p.Owner(waiters[0].Site))
-	})
-	if len(members) == 0 {
-		return false
-	}
-	victims := piles.Where(func(c *view.Cohort) bool {
-		return c.Count > 2 && members.Any(func(m *view.Cohort) bool { return p.Compare(c.Stack, m.Stack, true) >= view.Nested })
-	})
-	site := p.Short(members[0].Site)
-	p.Report(p.asQueue(Finding{
-		Kind: Deadlock, Severity: Critical, Firm: true, Cause: members,
-		Title: fmt.Sprintf("%s waits for a Mutex while its caller %s holds one", site, p.Short(members[0].Path[1])),
-		Why: []string{"the same coroutine is suspended there in every snapshot, one call deeper than all the rest",
-			"the rest stop at the entry of those functions, and none gets through"},
-		Fix:   "A Mutex is not reentrant. Lock once, and call a variant that expects it held; take two in one order only.",
-		Chain: []string{tasks(victims), "Mutex", site},
-	}, view.Union(victims, waiters), "the Mutex"))
-	return true
 }

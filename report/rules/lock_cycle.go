@@ -85,7 +85,7 @@ func (p *Pass) lockName(index graph.TaskIndex) string {
 	case shape.Wait == graph.WaitClassInit:
 		return "the initializer of " + class
 	case shape.Wait == graph.WaitMonitor && class != "":
-		return "the monitor of a " + class
+		return "the monitor of " + indefinite(class)
 	}
 	return "a " + shape.Wait.String()
 }
@@ -164,7 +164,7 @@ func (p *Pass) standstillEvidence(s view.Set) []string {
 
 // reportHolderlessLocks finds locks that stay held though nobody but their waiters could hold them.
 func (p *Pass) reportHolderlessLocks() {
-	var suspects, queued view.Set
+	var suspects, queued, undecided view.Set
 	var locks int
 	for _, q := range p.LockQueues() {
 		if q.Holder != nil || q.Waiters[0].Wait == graph.WaitClassInit || !p.Now.Evidence.Has(q.Waiters[0].Kind.Census()) {
@@ -179,8 +179,11 @@ func (p *Pass) reportHolderlessLocks() {
 		case lasted:
 			suspects, queued = append(suspects, q.Waiters[len(q.Waiters)-1]), view.Union(queued, q.Waiters)
 			locks += q.Locks
+		default:
+			undecided = view.Union(undecided, q.Waiters)
 		}
 	}
+	p.reportRarePair(undecided)
 	if len(suspects) == 0 {
 		return
 	}
@@ -194,6 +197,37 @@ func (p *Pass) reportHolderlessLocks() {
 		f.Chain = []string{tasks(queued), "a lock that is never released in " + p.Short(f.Cause[0].Site)}
 		f.Cause = view.Union(p.Main(queued), suspects)
 	}
+	p.Report(f)
+}
+
+// reportRarePair finds a cycle in one snapshot: a crowd waits for a few locks that nobody is seen to
+// hold, and beside it a rare few on a path of their own each wait for a different one.
+func (p *Pass) reportRarePair(waiters view.Set) {
+	const most = 4
+	addresses := func(s view.Set) map[graph.Address]bool {
+		all := map[graph.Address]bool{}
+		for _, c := range s {
+			for _, task := range c.Tasks() {
+				all[p.Now.Tasks[task].Awaits] = true
+			}
+		}
+		delete(all, 0)
+		return all
+	}
+	var rare view.Set
+	for _, set := range waiters.BySite() {
+		if set[0].InApp && set.Count() <= most {
+			rare = append(rare, set...)
+		}
+	}
+	locks := len(addresses(rare))
+	if waiters.Count() < 2*crowd+rare.Count() || locks < 2 || locks > most || locks != len(addresses(waiters)) {
+		return
+	}
+	f := p.cycleOf(rare, locks)
+	f.Severity = Warning
+	f.Why = []string{"no task outside the queues is in code that could hold these locks",
+		fmt.Sprintf("%s on a rarer path, for %d different ones", subject(rare, "waits", "wait"), locks)}
 	p.Report(f)
 }
 

@@ -18,15 +18,16 @@ var lockDelay = &Rule{
 		// A mutex profile blames holders, so it makes a block profile's view of the same locks needless.
 		released := p.delays(func(w *graph.TimedWait) bool { return w.Event == graph.EventUnlock })
 		for _, d := range released {
-			p.reportDelay(d, d.stack, "the profile charges the delay to the holder", true)
+			p.reportDelay(d, d.stack, "the profile charges the delay to the holder", true, d.minorAmong(released))
 		}
-		for _, d := range p.delays(func(w *graph.TimedWait) bool {
+		waited := p.delays(func(w *graph.TimedWait) bool {
 			waits := p.Stack(w.Stack).Waits(w.Wait)
 			return slices.Contains([]graph.Event{graph.EventBlock, graph.EventPark, graph.EventMonitorEnter}, w.Event) &&
 				(waits.IsLock() && len(released) == 0 || waits == graph.WaitPermit) && !p.pins(w) && !p.idles(w)
-		}) {
+		})
+		for _, d := range waited {
 			holder, why := p.recordedHolder(d)
-			p.reportDelay(d, holder, why, false)
+			p.reportDelay(d, holder, why, false, d.minorAmong(waited))
 		}
 	},
 }
@@ -63,14 +64,17 @@ func (p *Pass) recordedHolder(d *delay) (*view.Stack, string) {
 	return d.stack, "the recording does not show the holder"
 }
 
-func (p *Pass) reportDelay(d *delay, holder *view.Stack, why string, stated bool) {
+func (p *Pass) reportDelay(d *delay, holder *view.Stack, why string, stated, minor bool) {
 	severity := p.delaySeverity(d)
 	if severity == Latent {
 		return
 	}
+	if minor {
+		severity = Info
+	}
 	site := p.Short(holder.Site)
 	f := Finding{
-		Severity: severity, Proved: stated, Firm: stated, Stack: holder, Tasks: d.tasks(), Doing: "where the lock is held",
+		Severity: severity, Proved: stated, Firm: stated, Stack: holder, Tasks: d.tasks(), Lost: d.total, Doing: "where the lock is held",
 		Title: fmt.Sprintf("Tasks lost %s waiting for a lock held in %s", words.Duration(d.total), site),
 		Why:   []string{d.String(), why},
 		So:    "every call that needs the lock is slowed by " + words.Duration(d.mean()) + " on average when it has to wait",

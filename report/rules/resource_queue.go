@@ -117,6 +117,10 @@ func (p *Pass) holdersOf(waiters view.Set, pool *catalog.Entry) (view.Set, view.
 			suspects = append(suspects, view.Suspect{Cohort: c, Clue: view.KnownUse})
 		default:
 			for _, opener := range p.Lineage(view.Set{c}).Living {
+				// If more wait on that line than are open, it takes none to get there: an earlier request left these.
+				if opener.Wait == graph.WaitPermit && opener.Count > 2*c.Count {
+					opener = c
+				}
 				suspects = append(suspects, view.Suspect{Cohort: opener, Clue: view.KnownUse})
 			}
 		}

@@ -35,6 +35,7 @@ func All() []*Rule {
 		neverWakes,
 		lockQueue,
 		resourceQueue,
+		sharedCall,
 		runQueue,
 		heldThreads,
 		fullPool,
@@ -108,7 +109,7 @@ func (p *Pass) complete(f Finding) *Finding {
 
 // starter prefers the application frame of an ancestor to a go statement inside a library.
 func (p *Pass) starter(c *view.Cohort) graph.FrameID {
-	if origin := p.Stack(c.Origin); origin.InApp && !p.IsApplication(c.Starter) {
+	if origin := p.Stack(c.Origin); p.isGo() && origin.InApp && !p.IsApplication(c.Starter) {
 		return origin.Site
 	}
 	return c.Starter

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -19,6 +20,9 @@ type crowd struct {
 	frames string // "function:line", innermost first
 	ids    string
 	age    graph.Seconds
+	awaits graph.Address
+	parent graph.TaskID
+	hold   graph.Hold // if it is not the usual one
 }
 
 func draw(kind graph.TaskKind, crowds ...crowd) *graph.Process {
@@ -31,7 +35,7 @@ func draw(kind graph.TaskKind, crowds ...crowd) *graph.Process {
 	}
 	p := graph.NewProcess(family)
 	for moment := range strings.Count(crowds[0].ids, "|") + 1 {
-		b := graph.NewBuilder(kind.Census() | graph.Identities | graph.WaitAges)
+		b := graph.NewBuilder(kind.Census() | graph.Identities | graph.WaitAges | graph.Creators)
 		for _, c := range crowds {
 			var frames []graph.FrameID
 			for frame := range strings.FieldsSeq(c.frames) {
@@ -39,12 +43,12 @@ func draw(kind graph.TaskKind, crowds ...crowd) *graph.Process {
 				line, _ := strconv.Atoi(number)
 				frames = append(frames, p.Symbols.InternFrame(p.Symbols.InternString(function), p.Symbols.InternString("File"), line))
 			}
-			shape := graph.Shape{Stack: p.Symbols.InternStack(frames), Kind: kind, Wait: c.wait, Hold: hold}
+			shape := graph.Shape{Stack: p.Symbols.InternStack(frames), Kind: kind, Wait: c.wait, Hold: cmp.Or(c.hold, hold)}
 			for span := range strings.FieldsSeq(strings.Split(c.ids, "|")[moment]) {
 				var first, last graph.TaskID
 				_, _ = fmt.Sscanf(span, "%d-%d", &first, &last) // A lone id has no last.
 				for id := first; id <= max(first, last); id++ {
-					b.AddTask(graph.Task{ID: id, Group: b.Group(shape), Age: c.age})
+					b.AddTask(graph.Task{ID: id, Group: b.Group(shape), Age: c.age, Awaits: c.awaits, Parent: c.parent})
 				}
 			}
 		}
@@ -119,4 +123,94 @@ func TestGrowthThatLevelsOffIsWarmUp(t *testing.T) {
 	}
 	expect(t, workers("1-50 | 1-200 | 1-205"))
 	expect(t, workers("1-50 | 1-200 | 1-350"), "leak main.(*Hub).watch")
+}
+
+func TestFollowersOfASharedCallBlameItsLeader(t *testing.T) {
+	keys := func(leader string) *graph.Process {
+		return draw(graph.Goroutine,
+			crowd{wait: graph.WaitJoin, ids: "2-99", frames: "sync.(*WaitGroup).Wait main.(*Keys).Current:22"},
+			crowd{wait: graph.WaitNetwork, ids: "1", frames: "net.(*conn).Read main.download:9 " + leader})
+	}
+	expect(t, keys("main.(*Keys).Current:22"), "contention main.download")
+	expect(t, keys("main.(*Keys).Current:30"))
+}
+
+func TestARarePairOnTwoLocksIsACycle(t *testing.T) {
+	accounts := func(second graph.Address) *graph.Process {
+		return draw(graph.VirtualThread,
+			crowd{wait: graph.WaitLock, ids: "3-99", awaits: 0xa0, frames: "a.b.Account.balance:16"},
+			crowd{wait: graph.WaitLock, ids: "1", awaits: 0xa0, frames: "a.b.Account.credit:9 a.b.Bank.transfer:29"},
+			crowd{wait: graph.WaitLock, ids: "2", awaits: second, frames: "a.b.Account.credit:9 a.b.Bank.transfer:29"})
+	}
+	expect(t, accounts(0xb0), "deadlock a.b.Account.credit")
+	expect(t, accounts(0xa0), "contention a.b.Account.balance")
+}
+
+func TestTheMainThreadIsNoHolderForSharingAClass(t *testing.T) {
+	expect(t, draw(graph.PlatformThread,
+		crowd{wait: graph.WaitReadLock, ids: "3-70", awaits: 0xa0, frames: "a.b.Registry.resolve:11"},
+		crowd{wait: graph.WaitWriteLock, ids: "2", awaits: 0xa0, frames: "a.b.Registry.install:7 a.b.Registry.resolve:13"},
+		crowd{wait: graph.WaitJoin, ids: "1", frames: "a.b.Server.await:70 a.b.Registry.main:20"},
+	), "deadlock a.b.Registry.install")
+}
+
+func TestSendersLeakThoughTheirCreatorServesTheNextRequest(t *testing.T) {
+	hedged := func(youngest graph.Seconds) *graph.Process {
+		return draw(graph.Goroutine,
+			crowd{wait: graph.WaitSend, ids: "2-50", age: 300, parent: 1, frames: "main.ask:13"},
+			crowd{wait: graph.WaitSend, ids: "51-99", age: youngest, parent: 1, frames: "main.ask:13"},
+			crowd{wait: graph.WaitSelect, ids: "1", frames: "main.hedge:22"})
+	}
+	expect(t, hedged(60), "leak main.ask")
+	expect(t, hedged(300)) // They were started at once, as generators are.
+}
+
+func TestAQueueForAnUnknownPoolBlamesItsWorkers(t *testing.T) {
+	const serve = " net/http.serverHandler.ServeHTTP"
+	expect(t, draw(graph.Goroutine,
+		crowd{wait: graph.WaitCondition, ids: "20-90", frames: "sync.(*Cond).Wait main.(*Thumbs).Render:15" + serve},
+		crowd{wait: graph.WaitReceive, ids: "1-6", frames: "main.(*Thumbs).Render:19" + serve},
+		crowd{wait: graph.WaitSyscall, ids: "11-16", frames: "syscall.Syscall6 main.convert:11 main.(*Thumbs).Render.func1:17"},
+	), "saturation main.convert")
+}
+
+func TestCoroutinesQueueAtTheCallThatAFewAreIn(t *testing.T) {
+	stock := func(line string) *graph.Process {
+		return draw(graph.Coroutine,
+			crowd{wait: graph.WaitParked, ids: "5-80", frames: "a.b.Stock.reserve:" + line},
+			crowd{wait: graph.WaitNetwork, hold: graph.HoldsWorker, ids: "1-4", frames: "a.b.Stock.select:12 a.b.Stock$reserve$2.invokeSuspend:17 a.b.Stock.reserve:16"})
+	}
+	expect(t, stock("16"), "saturation a.b.Stock.select")
+	expect(t, stock("15")) // They may be in the delay of a polling loop.
+}
+
+func TestCoroutineDeadlocksBesideAPile(t *testing.T) {
+	beside := func(others ...string) *graph.Process {
+		crowds := []crowd{{wait: graph.WaitParked, ids: "5-40 | 5-80 | 5-120", frames: "a.b.Carts.ask:12 a.b.Web$get$1.invokeSuspend:4"}}
+		for i, frames := range others {
+			crowds = append(crowds, crowd{wait: graph.WaitParked, ids: fmt.Sprintf("%d | %[1]d | %[1]d", i+1), frames: frames})
+		}
+		return draw(graph.Coroutine, crowds...)
+	}
+	expect(t, beside("a.b.Carts.ask:12 a.b.Carts.reprice:16"), "deadlock a.b.Carts.ask")
+	expect(t, beside("a.b.Carts.buy:54", "a.b.Carts.refund:54"), "deadlock a.b.Carts.buy")
+	expect(t, beside("a.b.Carts.ask:12 a.b.Jobs.nightly:16"), "leak a.b.Carts.ask")
+}
+
+func TestASlowCollectorHoldsUpTheEmitters(t *testing.T) {
+	const collect = " kotlinx.coroutines.flow.SharedFlowImpl.collect$suspendImpl "
+	expect(t, draw(graph.Coroutine,
+		crowd{wait: graph.WaitParked, ids: "5-60 | 5-160", frames: "a.b.Events.publish:17"},
+		crowd{wait: graph.WaitReceive, ids: "2-4 | 2-4", frames: collect + "a.b.Events$start$2.invokeSuspend:28"},
+		crowd{wait: graph.WaitNetwork, hold: graph.HoldsWorker, ids: "1 | 1", frames: "a.b.Events.post:13" + collect},
+	), "saturation a.b.Events.post")
+}
+
+func TestALeakVerdictOnTheLastSnapshotKeepsTheTrend(t *testing.T) {
+	p := draw(graph.Goroutine, crowd{wait: graph.WaitSend, ids: "1-10 | 1-20 | 1-30", frames: "main.send:5"})
+	p.Newest().Groups[0].Flags |= graph.Leaked
+	f := report.Analyze(&graph.Incident{Processes: []*graph.Process{p}}, report.Options{}).Findings[0]
+	if f.Basis != report.Proved || fmt.Sprint(f.Growth.Counts) != "[10 20 30]" {
+		t.Errorf("%s, growing by %v", f.Basis, f.Growth)
+	}
 }

@@ -50,7 +50,7 @@ func mountCoroutines(symbols *graph.Symbols, threads, coroutines *graph.Snapshot
 func mounted(coroutine, thread graph.Shape) graph.Shape {
 	const ofTheStack = graph.Timed | graph.Truncated | graph.Stale | graph.Unstarted
 	shape := thread
-	shape.Kind, shape.Creator = graph.Coroutine, coroutine.Creator
+	shape.Kind, shape.Creator, shape.Origin = graph.Coroutine, coroutine.Creator, coroutine.Stack
 	shape.Flags = coroutine.Flags&^ofTheStack | thread.Flags&ofTheStack
 	if thread.Kind != graph.VirtualThread {
 		shape.Hold = graph.HoldsWorker

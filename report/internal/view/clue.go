@@ -1,6 +1,7 @@
 package view
 
 import (
+	"strings"
 	"taskdump/graph"
 )
 
@@ -52,7 +53,7 @@ func (v *View) Compare(waiter, other *Stack, inlined bool) Clue {
 		if facts.passes(site, inlined) {
 			return PastTheWait
 		}
-		if site.owner != "" && facts.owner == site.owner {
+		if site.owner != "" && facts.owner == site.owner && (depth == 0 || !facts.entry) {
 			clue = SameType
 			if depth > 0 {
 				clue = Nested
@@ -81,6 +82,7 @@ type frameFacts struct {
 	function         graph.StringID
 	line             int
 	coroutineBody    bool
+	entry            bool // it is in main, which calls or starts everything, and so links no two tasks
 }
 
 func (f *frameFacts) passes(wait *frameFacts, inlined bool) bool {
@@ -100,8 +102,9 @@ func (v *View) facts(frame graph.FrameID) *frameFacts {
 
 func (v *View) learn(frame graph.FrameID) *frameFacts {
 	f, family := v.Symbols.Frame(frame), v.Runtime.Family
+	enclosing := Enclosing(family, f.Function)
 	v.frameFacts[frame] = &frameFacts{
-		Enclosing(family, f.Function), Owner(family, f.Function), v.Symbols.FunctionID(frame), f.Line, IsCoroutineBody(f.Function),
+		enclosing, Owner(family, f.Function), v.Symbols.FunctionID(frame), f.Line, IsCoroutineBody(f.Function), strings.HasSuffix(enclosing, ".main"),
 	}
 	return v.frameFacts[frame]
 }

@@ -25,6 +25,7 @@ type Cohort struct {
 	Count          int // in the newest snapshot
 	MinAge, MaxAge graph.Seconds
 
+	born    int        // its place in the order in which cohorts were made
 	parksOn graph.Wait // the wait that the dump states
 	history []presence // the moments that have any of these tasks, in order
 }
@@ -69,40 +70,71 @@ func (c *Cohort) Tasks() []graph.TaskIndex {
 }
 
 func (v *View) sortIntoCohorts() {
-	byKey := map[cohortKey]*Cohort{}
 	v.cohortOf = make([][]*Cohort, len(v.Moments))
+	index := cohortIndex{View: v, exact: make(map[cohortKey]*Cohort, len(v.Now.Groups)), loose: map[cohortKey]*Cohort{}}
+	// The newest snapshot comes first, so that a cohort is described as it is now.
+	for moment, snapshot := range slices.Backward(v.Moments) {
+		v.cohortOf[moment] = make([]*Cohort, len(snapshot.Groups))
+		for id := range snapshot.Groups {
+			v.cohortOf[moment][id] = index.cohort(snapshot.Groups[id].Shape, snapshot == v.Now)
+		}
+	}
 	for moment, snapshot := range v.Moments {
-		cohorts := make([]*Cohort, len(snapshot.Groups))
-		for id, group := range snapshot.Groups {
-			fresh := v.describe(group.Shape)
-			key := v.keyOf(&fresh)
-			c := byKey[key]
-			if c == nil {
-				c = new(fresh)
-				byKey[key] = c
-				v.gone = append(v.gone, c)
-			}
-			if len(c.history) == 0 || c.history[len(c.history)-1].moment != moment {
-				c.history = append(c.history, presence{moment: moment})
-			}
-			c.history[len(c.history)-1].count += group.Count
-			if snapshot == v.Now {
-				v.addToNow(c, group)
-			}
-			cohorts[id] = c
-		}
-		for index, task := range snapshot.Tasks {
-			c := cohorts[task.Group]
-			here := &c.history[len(c.history)-1]
-			if here.tasks == nil {
-				here.tasks = make([]graph.TaskIndex, 0, min(here.count, len(snapshot.Tasks)))
-			}
-			here.tasks = append(here.tasks, graph.TaskIndex(index))
-		}
-		v.cohortOf[moment] = cohorts
+		v.addHistory(moment, snapshot)
 	}
 	v.gone = v.gone.Where(func(c *Cohort) bool { return c.Count == 0 })
-	slices.SortStableFunc(v.Cohorts, v.compare)
+	slices.SortFunc(v.Cohorts, v.compare)
+}
+
+// A cohortIndex finds the cohort of a shape.
+type cohortIndex struct {
+	*View
+	exact, loose map[cohortKey]*Cohort
+}
+
+func (x cohortIndex) cohort(shape graph.Shape, now bool) *Cohort {
+	fresh := x.describe(shape)
+	key := x.keyOf(&fresh)
+	if c := x.exact[key]; c != nil {
+		return c
+	}
+	// A format that only the newest moment has can add a leak verdict, or a coroutine's thread with
+	// its outer frames. The tasks are still the same.
+	loose, borrowed := key, shape.Kind == graph.Coroutine && shape.Hold == graph.HoldsWorker
+	if loose.flags &^= graph.Leaked; borrowed {
+		loose.path, loose.starter = uint64(fresh.Site), 0
+	}
+	if c := x.loose[loose]; c != nil && !now {
+		return c
+	}
+	c := new(fresh)
+	c.born = len(x.gone)
+	x.exact[key], x.gone = c, append(x.gone, c)
+	if now && (borrowed || shape.Flags.Has(graph.Leaked)) {
+		x.loose[loose] = c
+	}
+	return c
+}
+
+func (v *View) addHistory(moment int, snapshot *graph.Snapshot) {
+	cohorts := v.cohortOf[moment]
+	for id, c := range cohorts {
+		if len(c.history) == 0 || c.history[len(c.history)-1].moment != moment {
+			c.history = append(c.history, presence{moment: moment})
+		}
+		c.history[len(c.history)-1].count += snapshot.Groups[id].Count
+		if snapshot == v.Now {
+			v.addToNow(c, snapshot.Groups[id])
+		}
+	}
+	for index := range snapshot.Tasks {
+		c := cohorts[snapshot.Tasks[index].Group]
+		here := &c.history[len(c.history)-1]
+		if here.tasks == nil {
+			here.tasks = make([]graph.TaskIndex, 0, min(here.count, len(snapshot.Tasks)))
+		}
+		here.tasks = append(here.tasks, graph.TaskIndex(index))
+	}
 }
 
 func (v *View) addToNow(c *Cohort, group graph.Group) {
@@ -153,7 +185,7 @@ func (v *View) compare(a, b *Cohort) int {
 		return b.Count - a.Count
 	}
 	return cmp.Or(slices.CompareFunc(a.Path, b.Path, v.CompareFrames), cmp.Compare(a.Wait, b.Wait),
-		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Hold, b.Hold), cmp.Compare(a.Flags, b.Flags), v.CompareFrames(a.Starter, b.Starter))
+		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Hold, b.Hold), cmp.Compare(a.Flags, b.Flags), v.CompareFrames(a.Starter, b.Starter), a.born-b.born)
 }
 
 // CompareFrames orders frames by function and line.

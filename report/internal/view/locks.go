@@ -273,7 +273,7 @@ func (v *View) Nested(waiters Set) (*Cohort, Clue) {
 		clue := NoClue
 		owner := v.facts(c.Site).owner
 		for depth, frame := range c.Path {
-			if depth > 0 && owner != "" && v.facts(frame).owner == owner && v.facts(frame).enclosing != v.facts(c.Site).enclosing {
+			if caller := v.facts(frame); depth > 0 && owner != "" && caller.owner == owner && !caller.entry && caller.enclosing != v.facts(c.Site).enclosing {
 				clue = max(clue, Nested)
 			}
 			for _, other := range waiters[:min(len(waiters), maxWaiterPaths)] {
