@@ -1,6 +1,9 @@
 package graph
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A GroupID is an index into [Snapshot.Groups].
 type GroupID uint32
@@ -127,6 +130,8 @@ func (b *Builder) Group(shape Shape) GroupID {
 	return id
 }
 
+const maxSpareTasks = 1 << 18
+
 // AddTask adds one task to the group task.Group.
 func (b *Builder) AddTask(task Task) TaskIndex {
 	group := &b.Groups[task.Group]
@@ -135,6 +140,10 @@ func (b *Builder) AddTask(task Task) TaskIndex {
 	}
 	group.MaxAge = max(group.MaxAge, task.Age)
 	group.Count++
+	if len(b.Tasks) == cap(b.Tasks) {
+		// Doubling copies far less of a large dump than append's gentler growth.
+		b.Tasks = slices.Grow(b.Tasks, min(len(b.Tasks), maxSpareTasks))
+	}
 	b.Tasks = append(b.Tasks, task)
 	return TaskIndex(len(b.Tasks) - 1)
 }

@@ -1,8 +1,6 @@
 package pprof
 
 import (
-	"slices"
-
 	"taskdump/graph"
 	"taskdump/parse/internal/crowd"
 )
@@ -116,7 +114,6 @@ func (m *moment) addTask(task graph.Task, shape graph.Shape) (graph.TaskIndex, *
 	if task.Group = m.builder.Group(shape); crowd.Absorbs(m.builder, task) {
 		return 0, &m.builder.Groups[task.Group]
 	}
-	m.builder.Tasks = withRoom(m.builder.Tasks)
 	return m.builder.AddTask(task), &m.builder.Groups[task.Group]
 }
 
@@ -125,7 +122,7 @@ func (m *moment) addReceivers(g *goroutine, task graph.TaskIndex) {
 		if s := g.calls[i].site; s.hasReceiver {
 			if address := g.argument(i); address != 0 {
 				receiver := graph.Receiver{Address: address, Task: task, Frame: s.intern(m.run.Symbols)}
-				m.builder.Receivers = append(withRoom(m.builder.Receivers), receiver)
+				m.builder.Receivers = append(m.builder.Receivers, receiver)
 			}
 		}
 	}
@@ -141,15 +138,6 @@ func (m *moment) finish() *graph.Snapshot {
 		m.builder.Evidence |= graph.AllGoroutines
 	}
 	return m.builder.Snapshot
-}
-
-// withRoom doubles a full slice, which copies far less of a large dump than append's gentler growth.
-func withRoom[T graph.Task | graph.Receiver](s []T) []T {
-	const maxSpare = 1 << 18
-	if len(s) < cap(s) {
-		return s
-	}
-	return slices.Grow(s, min(len(s), maxSpare))
 }
 
 // An idSet holds ids 64 to a word, since those of one dump lie close together.

@@ -124,6 +124,7 @@ func (p *Pass) hasConnections(count int) bool { return 4*p.Where(readsConnection
 func (p *Pass) couldBeLeak(set view.Set) bool {
 	youngest, oldest := set.Ages()
 	count := set.Count()
-	return count >= 4*crowd && set[0].InApp && (set[0].WaitsOn(graph.WaitSend, graph.WaitFuture, graph.WaitJoin) ||
+	vast := count >= 1000*crowd && !set[0].Wait.IsIO() && !p.hasConnections(count)
+	return count >= 4*crowd && set[0].InApp && (vast || set[0].WaitsOn(graph.WaitSend, graph.WaitFuture, graph.WaitJoin) ||
 		youngest < oldest && !set[0].Wait.IsIO() && p.Lineage(set).Orphaned(count) && !p.hasConnections(count))
 }

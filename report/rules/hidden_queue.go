@@ -93,7 +93,7 @@ func (p *Pass) hiddenHolders(waiters view.Set) (view.Set, view.Clue) {
 	}
 	if clue == view.PastTheWait && holders.Most(func(c *view.Cohort) bool { return c.WaitsOn(graph.WaitReceive, graph.WaitSelect, graph.WaitFuture) }) {
 		// Those who got through may only wait for the work that they handed over, in a closure of the same function.
-		workers := p.Where(func(c *view.Cohort) bool {
+		workers := p.Beside(lead).Where(func(c *view.Cohort) bool {
 			return c.Busy() && len(c.Path) > 0 && c.Kind == lead.Kind && p.Enclosing(c.Path[len(c.Path)-1]) == p.Enclosing(lead.Site)
 		})
 		if count := workers.Count(); count <= holders.Count()+1 && 2*count > holders.Count() {

@@ -8,9 +8,9 @@ import (
 )
 
 var schedulerDelay = &Rule{
-	Name: "scheduler-delay", Kind: Saturation, Summary: "time spent waiting for a CPU, in an execution trace",
-	Needs: graph.Scheduling,
+	Name: "scheduler-delay", Kind: Saturation, Summary: "a queue for CPUs or carriers, by the scheduler's own account",
 	Run: func(p *Pass) {
+		p.reportCarrierBacklog()
 		whole := func(*graph.TimedWait) graph.FrameID { return 0 }
 		is := func(event graph.Event) func(*graph.TimedWait) bool {
 			return func(w *graph.TimedWait) bool { return w.Event == event }
@@ -42,4 +42,21 @@ var schedulerDelay = &Rule{
 			Chain: []string{"runnable goroutines", "CPUs", site},
 		})
 	},
+}
+
+// reportCarrierBacklog reads Thread.vthread_scheduler when no dump shows the virtual threads.
+func (p *Pass) reportCarrierBacklog() {
+	s := p.Scheduler
+	if s == nil || p.Evidence().Has(graph.AllVirtualThreads) || s.Active < s.Parallelism || s.Queued < crowd {
+		return
+	}
+	p.Report(Finding{
+		// A burst of submissions looks the same for an instant.
+		Severity: severityIf(s.Queued >= 4*crowd*s.Parallelism, Warning, Info), Proved: true, Subject: "carriers", Tasks: s.Queued,
+		Title:   fmt.Sprintf("%s wait for %s", words.Count(s.Queued, "virtual thread"), words.Count(s.Parallelism, "busy carrier")),
+		Why:     []string{"the scheduler reports that every carrier is active"},
+		So:      "no virtual thread runs until those before it have had their turn",
+		Fix:     "See whether the carriers are pinned or computing: " + jsonDump,
+		Stalled: p.Carriers().Mounted,
+	})
 }

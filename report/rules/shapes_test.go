@@ -214,3 +214,11 @@ func TestALeakVerdictOnTheLastSnapshotKeepsTheTrend(t *testing.T) {
 		t.Errorf("%s, growing by %v", f.Basis, f.Growth)
 	}
 }
+
+func TestTheSchedulersOwnAccountShowsABacklog(t *testing.T) {
+	jvm := graph.NewProcess(graph.JVM)
+	jvm.Scheduler = &graph.Scheduler{Parallelism: 4, Active: 4, Queued: 900}
+	expect(t, jvm, "saturation ")
+	jvm.Scheduler.Active = 3
+	expect(t, jvm)
+}

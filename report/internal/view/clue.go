@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 	"taskdump/graph"
 )
@@ -109,11 +110,17 @@ func (v *View) learn(frame graph.FrameID) *frameFacts {
 	return v.frameFacts[frame]
 }
 
-// maxNeighbours bounds the search in a dump with a vast number of distinct stacks.
-const maxNeighbours = 400
+// The bounds on the search for holders in a dump with a vast number of distinct stacks. The largest
+// queues come first and are searched in depth; once the budget is spent, the rest get a quick look.
+const (
+	maxNeighbours  = 400 // for each function or type
+	maxWaiterPaths = 12
+	searchBudget   = 60_000 // comparisons of two stacks
+	quickLook      = 20     // neighbours, from one path
+)
 
 // neighbours returns the busy cohorts that share a function or a type with the waiter's innermost frames.
-func (v *View) neighbours(waiter *Cohort) Set {
+func (v *View) neighbours(waiter *Cohort, most int) Set {
 	if len(waiter.Path) == 0 {
 		return nil
 	}
@@ -126,28 +133,42 @@ func (v *View) neighbours(waiter *Cohort) Set {
 	}
 	var found []Set
 	for _, name := range names {
-		// Holders are few, and the smallest cohorts come last.
-		cohorts := v.byName[name]
-		found = append(found, cohorts[max(len(cohorts)-maxNeighbours, 0):])
+		if cohorts := v.byName[name]; cohorts != nil {
+			found = append(found, (*cohorts)[:min(len(*cohorts), most)])
+		}
 	}
 	return Union(found...)
 }
 
+// Beside returns the busy cohorts that share a function or a type with c's innermost frames.
+func (v *View) Beside(c *Cohort) Set { return v.neighbours(c, maxNeighbours) }
+
+// indexCode lists the smallest cohorts under each name first, since holders are few.
 func (v *View) indexCode() {
-	v.byName = map[string]Set{}
-	for _, c := range v.Cohorts {
+	v.byName = map[string]*Set{}
+	lists := make([][2]*Set, v.Symbols.Frames())
+	list := func(name string) *Set {
+		if v.byName[name] == nil {
+			v.byName[name] = &Set{}
+		}
+		return v.byName[name]
+	}
+	for _, c := range slices.Backward(v.Cohorts) {
 		if c.Idle || c.Flags.Has(graph.Unstarted) {
 			continue
 		}
 		for _, frame := range c.Path {
-			facts := v.facts(frame)
-			for _, name := range [...]string{facts.enclosing, facts.owner} {
-				if listed := v.byName[name]; name != "" && (len(listed) == 0 || listed[len(listed)-1] != c) {
-					v.byName[name] = append(listed, c)
+			if lists[frame][0] == nil {
+				lists[frame] = [2]*Set{list(v.facts(frame).enclosing), list(v.facts(frame).owner)}
+			}
+			for _, listed := range lists[frame] {
+				if n := len(*listed); n == 0 || n < maxNeighbours && (*listed)[n-1] != c {
+					*listed = append(*listed, c)
 				}
 			}
 		}
 	}
+	delete(v.byName, "")
 }
 
 // A Suspect is a cohort that may hold what some others wait for.
@@ -156,16 +177,19 @@ type Suspect struct {
 	Clue Clue
 }
 
-// maxWaiterPaths bounds how many of the waiters' paths are searched from.
-const maxWaiterPaths = 12
-
 // Suspects returns the cohorts outside waiters that the code links to them, each with its best clue.
 func (v *View) Suspects(waiters Set) []Suspect {
 	isWaiter := waiters.Members()
 	var suspects []Suspect
 	place := map[*Cohort]int{}
-	for _, waiter := range waiters[:min(len(waiters), maxWaiterPaths)] {
-		for _, other := range v.neighbours(waiter) {
+	paths, most := maxWaiterPaths, maxNeighbours
+	if v.compared > searchBudget {
+		paths, most = 1, quickLook
+	}
+	for _, waiter := range waiters[:min(len(waiters), paths)] {
+		near := v.neighbours(waiter, most)
+		v.compared += len(near)
+		for _, other := range near {
 			if isWaiter(other) {
 				continue
 			}

@@ -184,15 +184,27 @@ func (v *View) compare(a, b *Cohort) int {
 	if a.Count != b.Count {
 		return b.Count - a.Count
 	}
-	return cmp.Or(slices.CompareFunc(a.Path, b.Path, v.CompareFrames), cmp.Compare(a.Wait, b.Wait),
+	if order := slices.CompareFunc(a.Path, b.Path, v.CompareFrames); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Wait, b.Wait),
 		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Hold, b.Hold), cmp.Compare(a.Flags, b.Flags), v.CompareFrames(a.Starter, b.Starter), a.born-b.born)
 }
 
 // CompareFrames orders frames by function and line.
-func (v *View) CompareFrames(a, b graph.FrameID) int {
-	if a == b {
-		return 0
+func (v *View) CompareFrames(a, b graph.FrameID) int { return int(v.frameOrder[a] - v.frameOrder[b]) }
+
+func orderFrames(symbols *graph.Symbols) []int32 {
+	frames, order := make([]graph.FrameID, symbols.Frames()), make([]int32, symbols.Frames())
+	for i := range frames {
+		frames[i] = graph.FrameID(i)
 	}
-	x, y := v.Symbols.Frame(a), v.Symbols.Frame(b)
-	return cmp.Or(strings.Compare(x.Function, y.Function), x.Line-y.Line)
+	slices.SortFunc(frames, func(a, b graph.FrameID) int {
+		x, y := symbols.Frame(a), symbols.Frame(b)
+		return cmp.Or(strings.Compare(x.Function, y.Function), x.Line-y.Line, strings.Compare(x.File, y.File))
+	})
+	for place, frame := range frames {
+		order[frame] = int32(place)
+	}
+	return order
 }

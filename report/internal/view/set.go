@@ -50,15 +50,40 @@ func (s Set) Where(test func(*Cohort) bool) Set {
 func (s Set) Any(test func(*Cohort) bool) bool { return slices.ContainsFunc(s, test) }
 
 // Most reports whether more than half of the tasks pass the test.
-func (s Set) Most(test func(*Cohort) bool) bool { return 2*s.Where(test).Count() > s.Count() }
+func (s Set) Most(test func(*Cohort) bool) bool {
+	margin := 0
+	for _, c := range s {
+		if test(c) {
+			margin += c.Count
+		} else {
+			margin -= c.Count
+		}
+	}
+	return margin > 0
+}
+
+// A roll has a bit for each cohort of a process.
+type roll []uint64
+
+func (r roll) has(c *Cohort) bool { return c.born/64 < len(r) && r[c.born/64]>>(c.born%64)&1 != 0 }
+
+func (r *roll) add(c *Cohort) {
+	if missing := c.born/64 + 1 - len(*r); missing > 0 {
+		*r = append(*r, make(roll, missing)...)
+	}
+	(*r)[c.born/64] |= 1 << (c.born % 64)
+}
 
 // Members returns a test for being in s.
 func (s Set) Members() func(*Cohort) bool {
-	in := make(map[*Cohort]bool, len(s))
-	for _, c := range s {
-		in[c] = true
+	if len(s) <= 8 {
+		return func(c *Cohort) bool { return slices.Contains(s, c) }
 	}
-	return func(c *Cohort) bool { return in[c] }
+	var in roll
+	for _, c := range s {
+		in.add(c)
+	}
+	return in.has
 }
 
 // Without returns the cohorts of s that are not in other.
@@ -69,14 +94,12 @@ func (s Set) Without(other Set) Set {
 
 // Union returns the cohorts of all the sets.
 func Union(sets ...Set) Set {
-	var all Set
-	seen := map[*Cohort]bool{}
-	for _, c := range slices.Concat(sets...) {
-		if !seen[c] {
-			seen[c] = true
-			all = append(all, c)
-		}
-	}
+	var seen roll
+	all := slices.DeleteFunc(slices.Concat(sets...), func(c *Cohort) bool {
+		repeated := seen.has(c)
+		seen.add(c)
+		return repeated
+	})
 	slices.SortStableFunc(all, func(a, b *Cohort) int { return b.Count - a.Count })
 	return all
 }

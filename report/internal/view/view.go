@@ -30,8 +30,10 @@ type View struct {
 
 	kin        *families
 	leaders    map[*Cohort]*Cohort
-	frameFacts []*frameFacts  // by FrameID
-	byName     map[string]Set // the busy cohorts, by enclosing function and by owner
+	frameFacts []*frameFacts   // by FrameID
+	byName     map[string]*Set // the busy cohorts, by enclosing function and by owner
+	compared   int             // stacks, in the search for holders
+	frameOrder []int32         // by FrameID
 	locks      []*LockQueue
 	pools      map[int][]*Pool // by moment
 	windows    []*graph.Recording
@@ -54,6 +56,7 @@ func New(process *graph.Process, options Options) *View {
 		matcher:    options.Catalog.Matcher(process),
 		stacks:     make([]*Stack, process.Symbols.Stacks()),
 		frameFacts: make([]*frameFacts, process.Symbols.Frames()),
+		frameOrder: orderFrames(process.Symbols),
 		pools:      map[int][]*Pool{},
 	}
 	if len(v.Moments) > 0 {
