@@ -25,6 +25,7 @@ type body struct {
 	credit time.Duration
 
 	mutex  sync.Mutex // guards the rest, and the deadline; it is not held during a read
+	due    time.Time  // when the read in progress times out
 	closed bool
 	err    error
 }
@@ -41,10 +42,7 @@ func (b *body) Read(p []byte) (int, error) {
 	n, err := b.source.Read(p)
 	earned := time.Duration(n) * time.Second / time.Duration(b.limits.MinRate)
 	b.credit = min(b.credit-time.Since(start)+earned, b.limits.Patience)
-	if err != nil {
-		err = b.end(err)
-	}
-	return n, err
+	return n, b.end(err)
 }
 
 func (b *body) begin(deadline time.Time) error {
@@ -56,6 +54,7 @@ func (b *body) begin(deadline time.Time) error {
 	case b.closed:
 		return http.ErrBodyReadAfterClose
 	}
+	b.due = deadline
 	return b.conn.SetReadDeadline(deadline)
 }
 
@@ -65,16 +64,20 @@ func (b *body) end(err error) error {
 	switch _, refused := errors.AsType[*refusal.Error](err); {
 	case b.closed:
 		return err
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		_ = b.conn.SetReadDeadline(time.Time{}) // From here on, net/http reads only to learn of a hang-up.
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		err = refusal.New(http.StatusRequestTimeout, "the upload stalled: it fell %s behind %s a second",
-			b.limits.Patience, humanize.IBytes(uint64(b.limits.MinRate)))
-	case !refused:
+		err = b.stalled()
+	case err != nil && !refused:
 		err = refusal.New(http.StatusBadRequest, "the upload was cut short")
 	}
-	b.err = err
+	b.due, b.err = time.Time{}, err
 	return err
+}
+
+func (b *body) stalled() error {
+	return refusal.New(http.StatusRequestTimeout, "the upload stalled: it fell %s behind %s a second",
+		b.limits.Patience, humanize.IBytes(uint64(b.limits.MinRate)))
 }
 
 // close fails the read in progress, and all later ones.
@@ -91,8 +94,11 @@ func (b *body) close() {
 func (b *body) failure() error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.err == io.EOF {
+	switch {
+	case errors.Is(b.err, io.EOF):
 		return nil
+	case !b.due.IsZero() && time.Now().After(b.due):
+		return b.stalled() // net/http cancels the request before that read returns.
 	}
 	return b.err
 }

@@ -3,15 +3,16 @@
 package intake
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"strings"
 	"time"
 
 	"taskdump/internal/server/refusal"
 	"taskdump/internal/server/store"
-	"taskdump/parse"
 	"taskdump/report"
 )
 
@@ -95,7 +96,7 @@ func (in *Intake) Receive(w http.ResponseWriter, r *http.Request) (*Result, erro
 }
 
 func (in *Intake) analyze(ctx context.Context, u *upload, head []byte, body *body) (*Result, error) {
-	incident, err := parse.Files(ctx, u.files(head, body))
+	incident, err := u.parse(ctx, io.MultiReader(bytes.NewReader(head), body))
 	// To the parser a broken upload is a cut file. It must not become a report that a retry would repeat.
 	if err := cmp.Or(body.failure(), context.Cause(ctx), u.failure(), err); err != nil {
 		return nil, err

@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"mime"
 	"mime/multipart"
 	"net/http"
@@ -21,8 +21,10 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"taskdump/graph"
 	"taskdump/internal/server/refusal"
 	"taskdump/internal/server/store"
+	"taskdump/parse"
 )
 
 const (
@@ -101,37 +103,39 @@ var decoders = map[string]func(io.Reader) (io.Reader, error){
 	},
 }
 
-// files yields each file, and reads the body to its end. See [upload.failure] afterwards.
-func (u *upload) files(head []byte, rest io.Reader) iter.Seq2[string, io.Reader] {
-	return func(yield func(string, io.Reader) bool) {
-		flaw := "the body is not the " + u.encoding + " that Content-Encoding says"
-		sent := io.MultiReader(bytes.NewReader(head), rest)
-		decoded, err := decoders[u.encoding](sent)
-		if err != nil {
-			u.fail(flaw, err)
-			return
-		}
-		const peekSize = 64 << 10
-		content := bufio.NewReaderSize(u.watch(flaw, limit(decoded, u.most)), peekSize)
-		start, _ := content.Peek(peekSize) // An error is noted by watch.
-		if u.boundary != "" && (bytes.HasPrefix(start, []byte("--"+u.boundary)) || bytes.Contains(start, []byte("\n--"+u.boundary))) {
-			// A plain EOF within a part's headers would pass for the end of the form.
-			cut := readerFunc(func([]byte) (int, error) { return 0, io.ErrUnexpectedEOF })
-			if u.parts(multipart.NewReader(io.MultiReader(content, strings.NewReader("\r\n"), cut), u.boundary), yield) {
-				_, _ = io.Copy(io.Discard, content) // The end holds the encoding's checksum.
-			}
-			return
-		}
-		u.lostLineBreaks = u.asForm && len(start) > 100 && !bytes.Contains(start, []byte("\n"))
-		u.offer(u.name, content, yield)
+// parse reads the body to its end. What it returns counts only if [upload.failure] is nil.
+func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Incident, err error) {
+	flaw := "the body is not the " + u.encoding + " that Content-Encoding says"
+	decoded, err := decoders[u.encoding](sent)
+	if u.fail(flaw, err); err != nil {
+		return nil, err
 	}
+	const peekSize = 64 << 10
+	content := bufio.NewReaderSize(u.watch(flaw, limit(decoded, u.most)), peekSize)
+	start, _ := content.Peek(peekSize) // An error is noted by watch.
+	if u.boundary == "" || !bytes.HasPrefix(start, []byte("--"+u.boundary)) && !bytes.Contains(start, []byte("\n--"+u.boundary)) {
+		u.lostLineBreaks = u.asForm && len(start) > 100 && !bytes.Contains(start, []byte("\n"))
+		u.offer(u.name, content, func(name string, file io.Reader) bool {
+			incident, err = parse.Reader(ctx, name, file)
+			return err == nil
+		})
+		return incident, err
+	}
+	// A plain EOF within a part's headers would pass for the end of the form.
+	cut := readerFunc(func([]byte) (int, error) { return 0, io.ErrUnexpectedEOF })
+	form := multipart.NewReader(io.MultiReader(content, strings.NewReader("\r\n"), cut), u.boundary)
+	return parse.Files(ctx, func(yield func(string, io.Reader) bool) {
+		if u.parts(form, yield) {
+			_, _ = io.Copy(io.Discard, content) // The end holds the encoding's checksum.
+		}
+	})
 }
 
 func (u *upload) parts(form *multipart.Reader, yield func(string, io.Reader) bool) (whole bool) {
 	const flaw = "the multipart body is cut or malformed"
 	for count := 0; ; count++ {
 		part, err := form.NextPart()
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a form that is cut.
 			return true
 		} else if err == nil && count == maxParts {
 			err = refusal.New(http.StatusRequestEntityTooLarge, "the form has more than %d parts; send an archive", maxParts)
