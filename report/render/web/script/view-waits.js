@@ -14,6 +14,10 @@ const NODE = { width: 290, height: 94 };
 const STEP = { x: 420, y: 110 };
 const ARC = 44;
 const LABEL_ROOM = 130;
+const FAN = 24; // between the arrows that leave one box
+const MARGINS = 120; // of the page and the card
+
+const LEAST_ZOOM = 0.7;
 
 const MAX_EDGES = 40; // in one picture
 
@@ -130,6 +134,11 @@ function waitPicture(process, set, node) {
     const { column, row } = cells.get(group) ?? { column: 0, row: 0 };
     return { x: (columns - 1 - column) * STEP.x, y: row * STEP.y };
   };
+  /** How far below the middle of its box an edge starts, so that labels do not cover each other. @param {Edge} edge */
+  const exit = (edge) => {
+    const fan = edges.filter((other) => other.from === edge.from).sort((a, b) => corner(a.to).y - corner(b.to).y);
+    return (fan.indexOf(edge) - (fan.length - 1) / 2) * Math.min(FAN, NODE.height / fan.length);
+  };
   const turnsBack = edges.some((edge) => corner(edge.to).x <= corner(edge.from).x);
   const size = {
     width: (columns - 1) * STEP.x + NODE.width + (turnsBack ? 2 * ARC + LABEL_ROOM : 0),
@@ -138,16 +147,17 @@ function waitPicture(process, set, node) {
   const arrows = svg(
     "svg",
     { ...size, "aria-hidden": "true" },
-    edges.map((edge) => arrow(edge, corner(edge.from), corner(edge.to))),
+    edges.map((edge) => arrow(edge, corner(edge.from), corner(edge.to), exit(edge))),
   );
   const boxes = [...cells.keys()].reverse().map((group) => {
     const { x, y } = corner(group);
     return styled(node(group), { left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` });
   });
+  const zoom = Math.min(Math.max((document.body.clientWidth - MARGINS) / size.width, LEAST_ZOOM), 1);
   return el(
     "figure",
     "rows close",
-    el("div", "picture", el("div", "", arrows, boxes)),
+    el("div", "picture", styled(el("div", "", arrows, boxes), { zoom: String(zoom) })),
     el(
       "ul",
       "in-words",
@@ -162,13 +172,14 @@ function waitPicture(process, set, node) {
  * @param {Edge} edge
  * @param {{x: number, y: number}} from
  * @param {{x: number, y: number}} to
+ * @param {number} exit
  */
-function arrow(edge, from, to) {
+function arrow(edge, from, to, exit) {
   const forward = to.x > from.x;
   // Two arcs between the same boxes must not cover each other: the upward one goes round the outside.
   const upward = to.y < from.y;
   const offset = forward ? 0 : upward ? 18 : from.y === to.y ? -18 : 8;
-  const [x1, y1] = [from.x + NODE.width, from.y + NODE.height / 2 + offset];
+  const [x1, y1] = [from.x + NODE.width, from.y + NODE.height / 2 + (forward ? exit : offset)];
   const [x2, y2] = [forward ? to.x - 8 : to.x + NODE.width + 8, to.y + NODE.height / 2 - offset];
   const bend = forward ? x2 - 36 : x1 + (upward ? LABEL_ROOM + ARC : ARC);
   const d = forward
