@@ -69,7 +69,7 @@ func TestPathsGroupAsOnTheCommandLine(t *testing.T) {
 	for _, given := range [][]string{
 		{"fleet"}, {"fleet/quotes-1", "fleet/quotes-2"}, replicas, {"before", "after"}, {"x", "y"}, {"y", "y/two.txt"},
 		{"y/two.txt", "y/three.txt"}, {"x/one.txt", "y/two.txt", "y/three.txt"}, {"before/g.txt", "after/g.txt"},
-		{"both/jstack.txt", "both/threads.json"}, {"text", "json/threads.json"},
+		{"both/jstack.txt", "both/threads.json"}, {"text/jstack.txt", "json/threads.json"}, {"text", "json/threads.json"},
 	} {
 		want, err := parse.Paths(t.Context(), given, nil)
 		must(t, err)
