@@ -70,20 +70,3 @@ func listServices(services map[string]*Service) (list []Service, instances, task
 	slices.SortFunc(list, func(a, b Service) int { return cmp.Or(b.Instances-a.Instances, strings.Compare(a.Name, b.Name)) })
 	return list, instances, tasks
 }
-
-// ApplyFleetBaseline is [Report.ApplyBaseline] for merged reports, which go on listing a fault for as
-// long as its dumps are kept. It is gone as soon as it has lapsed, and new again if it comes back.
-func (r *Report) ApplyFleetBaseline(baseline *Report) {
-	present := func(findings []Finding) *Report {
-		return &Report{Findings: slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Lapsed })}
-	}
-	r.ApplyBaseline(baseline)
-	now := present(r.Findings)
-	now.ApplyBaseline(present(baseline.Findings))
-	r.Gone = now.Gone
-	for i := range r.Findings {
-		if !r.Findings[i].Lapsed {
-			r.Findings[i].Known, now.Findings = now.Findings[0].Known, now.Findings[1:]
-		}
-	}
-}

@@ -88,9 +88,10 @@ func largestFirst(a, b *Diagnosis) int {
 }
 
 type merger struct {
-	ranking  *ranking
-	fleet    Fleet
-	services map[string]*Service
+	ranking       *ranking
+	lastSightings lastSightings
+	fleet         Fleet
+	services      map[string]*Service
 
 	damaged, otherInputs shortlist[Input]
 	largest              shortlist[*Diagnosis]
@@ -108,9 +109,10 @@ func newMerger(options MergeOptions) *merger {
 	byStatus := func(a, b Input) int { return cmp.Or(strings.Compare(b.Status, a.Status), compareInputs(a, b)) }
 	return &merger{
 		ranking: newRanking(limit(maxListedInstances)), services: map[string]*Service{}, gaps: map[Gap]*Diagnosis{},
-		damaged:     shortlist[Input]{compare: compareInputs},
-		otherInputs: shortlist[Input]{limit: limit(maxListedInputs), compare: byStatus},
-		largest:     shortlist[*Diagnosis]{limit: limit(maxListedProcesses), compare: largestFirst},
+		lastSightings: lastSightings{},
+		damaged:       shortlist[Input]{compare: compareInputs},
+		otherInputs:   shortlist[Input]{limit: limit(maxListedInputs), compare: byStatus},
+		largest:       shortlist[*Diagnosis]{limit: limit(maxListedProcesses), compare: largestFirst},
 	}
 }
 
@@ -129,7 +131,7 @@ func (m *merger) addInputs(inputs []Input) {
 }
 
 func (m *merger) addInstance(history []*Diagnosis) {
-	m.ranking.add(history)
+	m.lastSightings.add(history, m.ranking.add(history))
 	var seen Seen
 	for _, d := range history {
 		seen.Cover(d.FirstSeen, d.LastSeen)
@@ -172,8 +174,6 @@ func (m *merger) finding(fault *fault) Finding {
 	f.Services, f.InstanceCount, _ = listServices(fault.services)
 	sources := fault.worst.in.sources()
 	f.Example = sources[max(len(sources)-maxExampleFiles, 0):]
-	f.Lapsed = !slices.ContainsFunc(f.Services, func(s Service) bool {
-		return s.LastSeen.IsZero() || m.services[s.Name].LastSeen.Sub(s.LastSeen) <= 2*period
-	})
+	f.Lapsed = m.lastSightings.lapsed(f.ID, m.ranking.populations)
 	return f
 }

@@ -42,14 +42,16 @@ func newRanking(maxInstances int) *ranking {
 }
 
 // add takes the diagnoses of one instance, in time order, once all populations are counted. The
-// instance counts once for each fault, with the tasks of its worst sighting.
-func (r *ranking) add(history []*Diagnosis) {
-	sightings := map[faultKey][]sighting{}
+// instance counts once for each fault, with the tasks of its worst sighting. It returns the last
+// diagnosis to have each fault, by id.
+func (r *ranking) add(history []*Diagnosis) map[string]*Diagnosis {
+	sightings, last := map[faultKey][]sighting{}, map[string]*Diagnosis{}
 	for _, d := range history {
 		findings := d.settle(r.populations.siblings(generationOf(d)))
 		for i := range findings {
 			key := faultKey{findings[i].ID, findings[i].Severity < Warning}
 			sightings[key] = append(sightings[key], sighting{&findings[i], d})
+			last[key.id] = d
 		}
 		if d.Process.Detail != nil {
 			d.Process.Detail.keepOnly(findings)
@@ -65,6 +67,7 @@ func (r *ranking) add(history []*Diagnosis) {
 		}
 		f.add(worst, own)
 	}
+	return last
 }
 
 func (f *fault) add(worst sighting, own []sighting) {
@@ -136,6 +139,7 @@ func compare(a, b *Finding) int {
 		cmp.Compare(b.Severity, a.Severity),
 		cmp.Compare(urgency(b.Kind), urgency(a.Kind)),
 		cmp.Compare(b.Tasks, a.Tasks),
+		cmp.Compare(b.LostSeconds, a.LostSeconds),
 		strings.Compare(a.Site.Function, b.Site.Function),
 		strings.Compare(a.ID, b.ID),
 	)

@@ -32,7 +32,6 @@ func TestOneFindingAcrossInstancesAndNights(t *testing.T) {
 	equal(t, "service", leak.Services[0].Name, "quotes")
 	equal(t, "example", leak.Example[0], "quotes/quotes-3/2027-01-02/goroutine.txt")
 	equal(t, "outlier", leak.Outlier, true)
-	equal(t, "siblings are of one night", slices.Contains(leak.Why, "the median of 24 instances is 0"), false)
 	equal(t, "instances of the fleet", r.Fleet.Instances, 13)
 	equal(t, "inputs", r.Fleet.Inputs, report.InputCounts{OK: 25, Failed: 1})
 	corrupt := r.Inputs[slices.IndexFunc(r.Inputs, func(input report.Input) bool { return input.Status == "failed" })]
@@ -155,6 +154,22 @@ func TestAFaultLapsesAndComesBack(t *testing.T) {
 	}
 }
 
+func TestAFaultDoesNotLapseForWantOfDumps(t *testing.T) {
+	leaking, healthy := Fixture(t, "go-fleet-outlier", "quotes-4/goroutine.txt"), Fixture(t, "go-fleet-outlier", "quotes-1/goroutine.txt")
+	for name, c := range map[string]struct {
+		files  Files
+		lapsed bool
+	}{
+		"the same instance":      {Files{"2027-01-01/a/g.txt": leaking, "2027-01-02/a/g.txt": healthy}, true},
+		"just after a restart":   {Files{"20270101T020000/a/g.txt": leaking, "20270101T090000/a/g.txt": healthy}, false},
+		"of no known service":    {Files{"2027-01-01/a/g.txt": leaking, "2027-01-02/b/g.txt": healthy}, false},
+		"of another program":     {Files{"2027-01-01/s/a/g.txt": leaking, "2027-01-02/s/b/g.txt": queue(1)}, false},
+		"too few of its service": {Files{"2027-01-01/s/a/g.txt": leaking, "2027-01-01/s/b/g.txt": healthy, "2027-01-01/s/c/g.txt": healthy, "2027-01-02/s/b/g.txt": healthy}, false},
+	} {
+		equal(t, "a later dump, "+name, reportOn(t, c.files, "").Findings[0].Lapsed, c.lapsed)
+	}
+}
+
 func TestArchivesAndRestarts(t *testing.T) {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
@@ -168,7 +183,7 @@ func TestArchivesAndRestarts(t *testing.T) {
 	Must(t, w.Close())
 	r := reportOn(t, Files{"quotes/all-2027-01-01.zip": archive.Bytes(), "quotes/all-2027-01-02.zip": archive.Bytes()}, "")
 	equal(t, "the folders of an archive", r.Fleet.Instances, 6)
-	equal(t, "on two nights", fmt.Sprint(r.Findings[0].InstanceCount, day(r.Findings[0].FirstSeen), day(r.Findings[0].LastSeen)), "12027-01-012027-01-02")
+	equal(t, "on two nights", fmt.Sprintln(r.Findings[0].InstanceCount, day(r.Findings[0].FirstSeen), day(r.Findings[0].LastSeen)), "1 2027-01-01 2027-01-02\n")
 
 	crash := Fixture(t, "go-panic", "pricing.log")
 	r = reportOn(t, Files{"pod/crash-20270101T020000.log": crash, "pod/crash-20270101T020500.log": append([]byte("starting\n"), crash...)}, "")

@@ -194,7 +194,7 @@ func openReader(ctx context.Context, results bucket.Store, key string) (*reader,
 
 func (r *reader) readHeader() error {
 	text, err := r.next()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return errors.New("it is empty")
 	} else if err != nil {
 		return err

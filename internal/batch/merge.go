@@ -53,7 +53,7 @@ func (e *IncompleteError) Error() string {
 		const mostNamed = 20
 		var names []string
 		for _, missing := range same[:min(len(same), mostNamed)] {
-			names = append(names, missing.Shard.String())
+			names = append(names, missing.String())
 		}
 		list := strings.Join(names, ", ")
 		if len(same) > mostNamed {
@@ -166,7 +166,7 @@ func (r *reader) decodings(yield func(task[*record], error) bool) bool {
 	damaged := func(err error) error { return unreadable(r.Shard, fmt.Errorf("%s: %w", r.name, err)) }
 	for {
 		text, err := r.next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return true
 		} else if err != nil {
 			yield(nil, damaged(err))

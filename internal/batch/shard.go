@@ -37,7 +37,7 @@ func ParseShard(text, jobIndex string) (Shard, error) {
 	case badIndex != nil || badCount != nil:
 		return Shard{}, errors.New("write I/N, such as 0/4")
 	case n < 1 || n > maxShards:
-		return Shard{}, fmt.Errorf("N must be from 1 to %d", maxShards)
+		return Shard{}, fmt.Errorf("there can be 1 to %d shards", maxShards)
 	case i < 0 || i >= n:
 		return Shard{}, fmt.Errorf("shard %d is not one of 0 to %d", i, n-1)
 	}

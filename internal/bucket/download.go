@@ -31,7 +31,7 @@ func (d *download) Read(p []byte) (int, error) {
 		watchdog.Stop()
 		d.offset += int64(n)
 		switch {
-		case err == nil || err == io.EOF:
+		case err == nil || errors.Is(err, io.EOF):
 			return n, err
 		case n > 0:
 			return n, nil // The next Read fails again, with nothing in hand.

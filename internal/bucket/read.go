@@ -94,7 +94,7 @@ func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, tro
 		for _, file := range files {
 			content, err := file.Store.Open(ctx, file.Key)
 			if err != nil {
-				unopened, troubled = append(unopened, Unreadable(file.Name, err)), true
+				unopened, troubled = append(unopened, unopenable(file.Name, err)), true
 				continue
 			}
 			var failed bool
@@ -113,16 +113,11 @@ func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, tro
 	return incident, troubled, nil
 }
 
-// Unreadable describes a file that could not be opened.
-func Unreadable(name string, err error) graph.Input {
+func unopenable(name string, err error) graph.Input {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
-	input := graph.Input{Path: name, Named: true, Status: graph.Failed, Problems: []graph.Problem{{Message: "cannot be read: " + err.Error()}}}
-	if errors.Is(err, ErrNotFile) {
-		input.Status, input.Problems[0].Message = graph.Skipped, err.Error()
-	}
-	return input
+	return graph.Input{Path: name, Named: true, Status: graph.Failed, Problems: []graph.Problem{{Message: "cannot be read: " + err.Error()}}}
 }
 
 // watch notes when reading fails. A file that can seek still can, which a zip archive needs.
