@@ -81,6 +81,9 @@ const (
 	longestPause  = 5 * time.Second
 )
 
+// maxUnsaved ends a pause early, so that more cores do not mean more bytes in memory.
+const maxUnsaved = 4 << 20
+
 // A journal saves finished records in checkpoints, many at a time.
 type journal struct {
 	results bucket.Store
@@ -89,10 +92,12 @@ type journal struct {
 
 	mutex   sync.Mutex
 	unsaved []line
+	size    int
+	full    chan struct{}
 }
 
 func openJournal(ctx context.Context, results bucket.Store, h header) (*journal, error) {
-	j := &journal{results: results, header: h}
+	j := &journal{results: results, header: h, full: make(chan struct{}, 1)}
 	for object, err := range results.List(ctx, h.Shard.checkpointFolder()) {
 		if err != nil {
 			return nil, err
@@ -115,6 +120,9 @@ func (j *journal) add(l line) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.unsaved = append(j.unsaved, l)
+	if j.size += len(l.text); j.size >= maxUnsaved && j.size-len(l.text) < maxUnsaved && len(j.full) == 0 {
+		j.full <- struct{}{}
+	}
 }
 
 // keep saves until done is closed.
@@ -123,10 +131,11 @@ func (j *journal) keep(ctx context.Context, done <-chan struct{}) error {
 		select {
 		case <-done:
 			return nil
+		case <-j.full:
 		case <-time.After(min(max(time.Since(start)/10, shortestPause), longestPause)):
-			if err := j.save(ctx); err != nil {
-				return err
-			}
+		}
+		if err := j.save(ctx); err != nil {
+			return err
 		}
 	}
 }
@@ -135,7 +144,7 @@ func (j *journal) keep(ctx context.Context, done <-chan struct{}) error {
 func (j *journal) save(ctx context.Context) error {
 	j.mutex.Lock()
 	lines := j.unsaved
-	j.unsaved = nil
+	j.unsaved, j.size = nil, 0
 	j.mutex.Unlock()
 	if len(lines) == 0 {
 		return nil
