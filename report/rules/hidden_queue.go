@@ -28,14 +28,16 @@ func (p *Pass) reportHiddenQueue(waiters view.Set) {
 	if severity == Latent {
 		return
 	}
-	resource := "a permit"
+	resource, mutex := "a permit", false
 	switch {
+	case lead.Kind == graph.Coroutine && len(holders) > 0 && p.atInlinedCall(lead, holders[0]):
+		resource, mutex = "a Mutex or permit", holders.Count() == 1
 	case lead.Kind == graph.Coroutine && len(holders) > 0 && (clue == view.SameType || clue == view.Nested):
 		resource = "room in a channel or flow"
 	case lead.Kind == graph.Coroutine && holders.Most(func(c *view.Cohort) bool { return c.Hold == graph.HoldsWorker }):
 		resource = "a dispatcher thread or permit"
 	case lead.Kind == graph.Coroutine && holders.Count() == 1:
-		resource = "a Mutex or permit"
+		resource, mutex = "a Mutex or permit", holders[0].Hold == graph.HoldsNothing
 	case clue < view.PastTheWait || len(holders) == 0:
 		resource = byRuntime(lead.Kind, "room in a channel", "room in a queue", "something bounded")
 	}
@@ -57,7 +59,7 @@ func (p *Pass) reportHiddenQueue(waiters view.Set) {
 		f.Title = fmt.Sprintf("%s for %s behind %s in %s", subject(waiters, "waits", "wait"), resource, tasks(holders), p.Short(f.Cause[0].Site))
 		f.Why[0] = fmt.Sprintf("the likely consumers are all in %s: %s", doing(f.Cause[0]), clue)
 		f.Fix = holderFix(f.Cause[0], "Add consumers, or shed load when the queue is full.")
-	case lead.Kind == graph.Coroutine && holders.Count() == 1 && holders[0].Hold == graph.HoldsNothing:
+	case mutex:
 		f.Kind = Contention
 		f.Fix = "Do the slow part outside withLock, and lock again to store the result."
 	case holders[0].Hold == graph.HoldsWorker:
@@ -124,13 +126,13 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 		return severityIf(sends || clue == view.PastTheWait || t.OldestLeave && t.Lasting[t.Points()-2] > 0, Warning, Latent)
 	case !bounded || waiters.Count() < 2*holders.Count():
 		return Latent
+	case clue == view.PastTheWait && waiters.Count() >= 2*crowd && lead.Kind == graph.Coroutine && p.atInlinedCall(lead, holders[0]):
+		return Warning
 	case clue == view.PastTheWait && onThreads:
 		// The rest may as well be idle in the same function, unless the few are exactly some limit.
 		atLimit := holders.Count() >= ioDispatcherLimit || held.Constant() && !t.Unchanged() || p.fillExecutor(holders)
 		// Or unless the few run the block of the very call at which the rest are suspended.
-		sameCall := waiters.Count() >= 2*crowd && holders.Most(func(c *view.Cohort) bool {
-			return slices.Contains(c.Path, lead.Site) || slices.Contains(p.Stack(c.Origin).Path, lead.Site)
-		})
+		sameCall := waiters.Count() >= 2*crowd && holders.Most(func(c *view.Cohort) bool { return slices.Contains(c.Path, lead.Site) })
 		return severityIf(atLimit || sameCall, Warning, Info)
 	case sends && waiters.Most(isHandler), clue == view.PastTheWait && holders.Most((*view.Cohort).Busy) &&
 		(sends && !t.Unchanged() && t.Points() > 1 || waiters.Most(isHandler) && waiters.Count() >= 2*crowd):
@@ -139,6 +141,19 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 		return Info
 	}
 	return Latent
+}
+
+// atInlinedCall reports whether a coroutine is suspended in an inlined function, as withLock and
+// withPermit are and delay and receive are not. Kotlin gives such code lines past the end of the
+// file, so another function then lies between that line and the holder's in the same function.
+func (p *Pass) atInlinedCall(waiter, holder *view.Cohort) bool {
+	wait := p.Symbols.Frame(waiter.Site)
+	i := slices.IndexFunc(holder.Path, func(frame graph.FrameID) bool { return p.Function(frame) == wait.Function })
+	return i >= 0 && holder.Hold == graph.HoldsWorker && slices.ContainsFunc(holder.Path, func(frame graph.FrameID) bool {
+		other := p.Symbols.Frame(frame)
+		return other.File == wait.File && p.Symbols.Frame(holder.Path[i]).Line < other.Line && other.Line < wait.Line &&
+			p.Enclosing(frame) != p.Enclosing(waiter.Site)
+	})
 }
 
 // ioDispatcherLimit is the least number of threads that Dispatchers.IO allows.

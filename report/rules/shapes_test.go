@@ -222,3 +222,20 @@ func TestTheSchedulersOwnAccountShowsABacklog(t *testing.T) {
 	jvm.Scheduler.Active = 3
 	expect(t, jvm)
 }
+
+func TestAnInlinedLineShowsAMutexInOneDump(t *testing.T) {
+	stock := func(line string) *graph.Process {
+		return draw(graph.Coroutine,
+			crowd{wait: graph.WaitParked, ids: "2-50", frames: "a.b.Stock.reserve:" + line},
+			crowd{wait: graph.WaitNetwork, hold: graph.HoldsWorker, ids: "1", frames: "a.b.Stock.confirm:18 a.b.Stock.reserve:12"})
+	}
+	expect(t, stock("36"), "contention a.b.Stock.confirm")
+	expect(t, stock("14")) // They may be in the delay of a polling loop.
+}
+
+func TestAFreshRequestDoesNotHoldAnOldLock(t *testing.T) {
+	expect(t, draw(graph.Goroutine,
+		crowd{wait: graph.WaitLock, ids: "1-5", age: 240, frames: "sync.(*Mutex).Lock main.(*Book).Redeem:14 main.recovery.func1:32"},
+		crowd{wait: graph.WaitNetwork, ids: "9", frames: "net.(*conn).Read main.health:76 main.recovery.func1:32"},
+	), "deadlock main.(*Book).Redeem")
+}

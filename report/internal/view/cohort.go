@@ -154,6 +154,11 @@ func (v *View) describe(shape graph.Shape) Cohort {
 		borrowed.Path, borrowed.Site, borrowed.InApp = creator.Path, creator.Site, true
 		stack = &borrowed
 	}
+	if own := v.Stack(shape.Origin); shape.Kind == graph.Coroutine && own.InApp && own.Site == stack.Site {
+		// A thread's stack ends where the coroutine was resumed, but the coroutine's own has its callers.
+		whole := *stack
+		whole.Path, stack = own.Path, &whole
+	}
 	c := Cohort{
 		Stack: stack, Kind: shape.Kind, Wait: stack.Waits(shape.Wait), Hold: shape.Hold, Flags: shape.Flags,
 		Object: shape.Object, Starter: creator.Site, Origin: shape.Origin, parksOn: shape.Wait,

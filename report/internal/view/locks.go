@@ -174,7 +174,9 @@ func (v *View) inferHolder(q *LockQueue) {
 	best := 0
 	for _, s := range suspects {
 		tooMany := !shared && s.Count > q.Locks+1 && (len(q.addresses) > 0 || s.Count > q.Waiters.Count())
-		if tooMany || s.Clue < PastTheWait && (elsewhere[s.Cohort] || v.isBackgroundLoop(s.Cohort, q)) {
+		// Every request shares the router, and the holder cannot have come after waiters of some minutes.
+		latecomer := s.Clue == SameCaller && s.MaxAge == 0 && q.Waiters.MaxAge() > 2*60
+		if tooMany || latecomer || s.Clue < PastTheWait && (elsewhere[s.Cohort] || v.isBackgroundLoop(s.Cohort, q)) {
 			continue
 		}
 		if score := 4*int(s.Clue) + activity(s.Cohort); score > best {
