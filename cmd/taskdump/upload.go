@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"taskdump/internal/server/access"
@@ -34,6 +35,7 @@ func uploadCommand() *cobra.Command {
 		Long: `Upload sends files, folders, archives or standard input (-) to the server that TASKDUMP_SERVER names,
 with the token in TASKDUMP_TOKEN. The link goes to standard output, and the top findings to standard error.
 
+Of a folder it sends only the files that hold a dump. Each file goes whole, a log with all its lines.
 It tries again if the server is busy or cannot be reached. That never makes a second report.
 
 Exit status: 0 uploaded; 2 bad usage, refused, no dump found, or a named file unreadable.`,
@@ -80,12 +82,7 @@ func (f *uploadFlags) run(command *cobra.Command, paths []string) error {
 	if progress.stop(); err != nil {
 		return err
 	}
-	for _, input := range created.Problems {
-		complain(input.Path + ": " + input.Status + ": " + input.Message)
-		if input.Status == "failed" && bundle.Names(input.Path) {
-			status = exitBadInput
-		}
-	}
+	status = cmp.Or(complainOfInputs(created, bundle), status)
 	stderr.show(headlines(created))
 	_, err = fmt.Fprintln(command.OutOrStdout(), render.Plain(created.URL))
 	return cmp.Or(err, status)
@@ -113,6 +110,25 @@ func (f *uploadFlags) complete() (err error) {
 	}
 	f.client.Token, err = tokenFromEnvironment()
 	return err
+}
+
+// complainOfInputs tells of what the server could not read whole, and returns the exit status, or nil for zero.
+func complainOfInputs(created *api.Created, bundle *uploader.Bundle) (status error) {
+	skipped := 0
+	for _, input := range created.Problems {
+		named := bundle.Names(input.Path)
+		if input.Status == "skipped" && !named {
+			skipped++
+			continue
+		}
+		if complain(input.Path + ": " + input.Status + ": " + input.Message); named && input.Status == "failed" {
+			status = exitBadInput
+		}
+	}
+	if skipped > 0 {
+		complain("skipped " + english.Plural(skipped, "file", "") + " with no dump; the report lists them")
+	}
+	return status
 }
 
 func headlines(created *api.Created) string {

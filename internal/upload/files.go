@@ -119,7 +119,7 @@ func (b *Bundle) listFolder(ctx context.Context, dir string, seen map[string]boo
 		case input.Status != graph.Failed || !strings.HasSuffix(cause, errUnopened.Error()):
 			b.leaveOut(shown, errors.New(cause), false)
 		default:
-			if f, err := pinWithin(root, input.Path); err != nil {
+			if f, err := pinWithin(ctx, root, input.Path); err != nil {
 				b.leaveOut(shown, err, false)
 			} else {
 				members, seen[shown] = append(members, member{input.Path, f}), true
@@ -146,8 +146,9 @@ func resolve(name string) (string, error) {
 	return filepath.EvalSymlinks(name)
 }
 
-// pinWithin refuses a link that leads out of the folder: to name a folder is not to ask for that file.
-func pinWithin(root, name string) (file, error) {
+// pinWithin refuses a link that leads out of the folder, and a file that holds no dump, such as a key or
+// a heap dump: to name a folder is not to ask for those.
+func pinWithin(ctx context.Context, root, name string) (file, error) {
 	target, err := resolve(filepath.Join(root, name))
 	if err != nil {
 		return file{}, err
@@ -155,7 +156,18 @@ func pinWithin(root, name string) (file, error) {
 	if inside, err := filepath.Rel(root, target); err != nil || !filepath.IsLocal(inside) {
 		return file{}, errors.New("it is a link out of the folder, which is sent only if it is named")
 	}
-	return pin(target)
+	f, err := pin(target)
+	if err != nil || f.size == 0 { // An empty file tells of a capture that failed.
+		return f, err
+	}
+	read, err := parse.Paths(ctx, []string{target}, nil)
+	if err != nil {
+		return file{}, err
+	}
+	if !slices.ContainsFunc(read.Inputs, func(input graph.Input) bool { return input.Status != graph.Skipped }) {
+		return file{}, errors.New("it holds no dump")
+	}
+	return f, nil
 }
 
 // placeNamed moves the files that were named together into one folder, since the server goes by

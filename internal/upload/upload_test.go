@@ -80,7 +80,6 @@ func TestAnUploadGivesTheReportOfAnAnalysis(t *testing.T) {
 		write("pod-"+number+"/goroutine.txt", leak(number))
 	}
 	write(odd+"/dump-2.txt", nil)
-	write(odd+"/notes.md", []byte("no dump\n"))
 	for _, paths := range [][]string{
 		{st.Fixture("go-fleet-outlier")}, {st.Fixture("jvm21-pinned-jfr-killed")}, {st.Fixture("jvm21-pinned-jstack-json"), st.Fixture("kotlin-leak-series")},
 		{odd + "/"}, {odd + "/dump-1.txt", odd + "/dump-11.txt", "./" + odd + "/dump-1.txt"}, {"pod-1", "pod-2"},
@@ -116,6 +115,7 @@ func TestFilesFromSeveralFoldersAreGroupedAsInAnAnalysis(t *testing.T) {
 func TestOnlyWhatIsAskedForIsSent(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write("dumps/dump.txt", st.Deadlock())
+	write("dumps/token.txt", []byte("Authorization: Bearer private\n"))
 	write("private/key", []byte("private"))
 	st.Must(0, os.Mkdir("empty", 0o700))
 	for link, target := range map[string]string{"inside": "dump.txt", "outside": "../private/key", "folder": "../private", "broken": "nothing"} {
@@ -132,7 +132,7 @@ func TestOnlyWhatIsAskedForIsSent(t *testing.T) {
 		}
 	}
 	if got := strings.Join(sent, " ") + " | " + strings.Join(left, " "); len(bundle.parts) != 1 ||
-		got != "dump.txt inside | dumps/broken dumps/folder dumps/outside missing empty" {
+		got != "dump.txt inside | dumps/broken dumps/folder dumps/outside dumps/token.txt missing empty" {
 		t.Errorf("sent | left out: %s", got)
 	}
 	if named := gather(t, "dumps/outside"); named.Empty() {
