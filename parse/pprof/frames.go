@@ -13,29 +13,34 @@ type openFrame struct {
 	inlined  bool
 }
 
-// takeKnownFrames passes over the frames from offset at that the cache can foresee.
+// takeKnownFrames passes over the frames from offset at that have been parsed before.
 func (p *tracebackParser) takeKnownFrames(window []byte, at int) int {
-	g := p.goroutine
-next:
-	for len(g.calls) < maxFrames {
-		for _, s := range p.sites.after(p.path) {
-			if s == nil {
-				break
-			}
-			if length := s.match(window[at:]); length > 0 {
-				p.foreign = 0
-				if s.creates {
-					parent, _, _ := numberAfter(window[at+len(s.call):], inGoroutine, 10)
-					g.creator, g.parent, p.part = s, graph.TaskID(parent), afterEntry
-					return at + length
-				}
-				g.calls = append(g.calls, call{site: s, at: at + len(s.call)})
-				p.path = p.path.then(s.serial)
-				at += length
-				continue next
-			}
+	for g := p.goroutine; len(g.calls) < maxFrames; {
+		rest := window[at:]
+		first := bytes.IndexByte(rest, '\n')
+		second := bytes.IndexByte(rest[first+1:], '\n')
+		if first < 0 || second <= 0 {
+			break
 		}
-		break
+		location := rest[first+1:][:second]
+		if location[second-1] == '\r' {
+			location = location[:second-1]
+		}
+		if p.registers {
+			location = cutRegisters(location)
+		}
+		s := p.sites.recall(rest[:first], location)
+		if s == nil {
+			break
+		}
+		p.foreign = 0
+		if s.creates {
+			parent, _, _ := numberAfter(rest[len(s.call):], inGoroutine, 10)
+			g.creator, g.parent, p.part = s, graph.TaskID(parent), afterEntry
+			return at + first + second + 2
+		}
+		g.push(call{site: s, at: at + len(s.call)})
+		at += first + second + 2
 	}
 	return at
 }
@@ -73,7 +78,9 @@ func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 		p.open = openFrame{text: append(p.open.text[:0], "non-Go function("...)}
 		return true
 	}
-	return p.takeLocation(cutRegisters(raw), unended)
+	location := cutRegisters(raw)
+	p.registers = p.registers || len(location) < len(raw)
+	return p.takeLocation(location, unended)
 }
 
 func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
@@ -112,15 +119,12 @@ func (p *tracebackParser) addFrame(s *site) {
 	case p.part == afterEntry:
 		g.damage = linesMissing
 	case p.part == inStack && s.creates:
-		p.sites.learn(p.path, s)
 		g.creator, p.part = s, afterEntry
 	case len(g.calls)+len(g.origin) >= maxFrames:
 		g.truncated, g.damage = true, "it has more than 65,536 frames"
 	case p.part == inAncestors:
 		g.origin = append(g.origin, s)
 	default:
-		p.sites.learn(p.path, s)
-		g.calls = append(g.calls, call{site: s, argument: p.open.argument})
-		p.path = p.path.then(s.serial)
+		g.push(call{site: s, argument: p.open.argument})
 	}
 }

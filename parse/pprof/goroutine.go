@@ -1,6 +1,7 @@
 package pprof
 
 import (
+	"math/bits"
 	"strings"
 
 	"taskdump/graph"
@@ -14,6 +15,7 @@ type goroutine struct {
 	apart  bool    // lines of something else stand between it and the entry before
 
 	calls   []call
+	path    path
 	creator *site
 	parent  graph.TaskID
 	origin  []*site
@@ -32,6 +34,35 @@ type call struct {
 	site     *site
 	argument graph.Address // the first one
 	at       int           // where in the window the arguments are, if they are still unread
+}
+
+// A path is a hash of a run of sites.
+type path uint64
+
+func (p path) then(step uint64) path {
+	high, low := bits.Mul64(uint64(p)^step^0xa0761d6478bd642f, 0x9e3779b97f4a7c15)
+	return path(high ^ low)
+}
+
+func (g *goroutine) push(c call) { g.calls, g.path = append(g.calls, c), g.path.then(c.site.serial) }
+
+// key is the same for two entries exactly if their shapes are worked out from the same things.
+func (g *goroutine) key() path {
+	key := g.path.then(uint64(g.status.wait) | bit(g.status.semaphore)<<8 | bit(g.status.locked)<<9 | bit(g.status.leaked)<<10 | bit(g.truncated)<<11)
+	if g.creator != nil {
+		key = key.then(g.creator.serial)
+	}
+	for _, s := range g.origin {
+		key = key.then(s.serial << 32)
+	}
+	return key
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // reset starts a new entry in the old one's memory.

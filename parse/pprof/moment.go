@@ -27,7 +27,7 @@ type moment struct {
 
 type stackless struct {
 	task     graph.Task
-	shape    graph.Shape
+	read     *reading
 	replaced bool
 }
 
@@ -77,8 +77,8 @@ func (m *moment) add(g *goroutine) {
 	}
 	m.seen.add(g.id)
 
-	shape, awaited := m.run.read(g)
-	task := graph.Task{ID: g.id, Parent: g.parent, Awaits: awaited, Age: g.age}
+	read := m.run.read(g)
+	task := graph.Task{ID: g.id, Parent: g.parent, Awaits: read.awaited.apply(g), Age: g.age}
 	if len(g.labels) > 0 {
 		task.Name = m.run.Symbols.InternName(g.labels)
 	}
@@ -87,7 +87,8 @@ func (m *moment) add(g *goroutine) {
 		if g.onCPU() || g.status.wait == graph.WaitSyscall {
 			m.first = g.id
 			if m.banner.is(graph.Panic) || m.banner.is(graph.FatalError) {
-				shape.Flags |= graph.Faulting
+				read = &reading{shape: read.shape}
+				read.shape.Flags |= graph.Faulting
 			}
 		}
 	}
@@ -96,22 +97,25 @@ func (m *moment) add(g *goroutine) {
 			m.stacklessAt = map[graph.TaskID]int{}
 		}
 		m.stacklessAt[g.id] = len(m.stackless)
-		m.stackless = append(m.stackless, stackless{task: task, shape: shape})
+		m.stackless = append(m.stackless, stackless{task: task, read: read})
 		return
 	}
-	if index, group := m.addTask(task, shape); group.Count <= receiversPerGroup {
+	if index, group := m.addTask(task, read); group.Count <= receiversPerGroup {
 		m.addReceivers(g, index)
 	}
 }
 
-func (m *moment) addTask(task graph.Task, shape graph.Shape) (graph.TaskIndex, *graph.Group) {
+func (m *moment) addTask(task graph.Task, read *reading) (graph.TaskIndex, *graph.Group) {
 	if task.Parent != 0 {
 		m.builder.Evidence |= graph.Creators
 	}
-	if shape.Flags.Has(graph.Leaked) {
+	if read.shape.Flags.Has(graph.Leaked) {
 		m.builder.Evidence |= graph.LeakVerdicts
 	}
-	if task.Group = m.builder.Group(shape); crowd.Absorbs(m.builder, task) {
+	if read.groupIn != m {
+		read.group, read.groupIn = m.builder.Group(read.shape), m
+	}
+	if task.Group = read.group; crowd.Absorbs(m.builder, task) {
 		return 0, &m.builder.Groups[task.Group]
 	}
 	return m.builder.AddTask(task), &m.builder.Groups[task.Group]
@@ -131,7 +135,7 @@ func (m *moment) addReceivers(g *goroutine, task graph.TaskIndex) {
 func (m *moment) finish() *graph.Snapshot {
 	for _, s := range m.stackless {
 		if !s.replaced {
-			m.addTask(s.task, s.shape)
+			m.addTask(s.task, s.read)
 		}
 	}
 	if len(m.builder.Tasks) > 1 && !m.banner.is(graph.TestsLeftTasks) || m.banner.is(graph.AllAsleep) {

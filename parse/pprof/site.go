@@ -2,6 +2,7 @@ package pprof
 
 import (
 	"bytes"
+	"hash/maphash"
 	"strings"
 
 	"taskdump/graph"
@@ -13,7 +14,8 @@ type site struct {
 	call     string // the first line up to the arguments or the creator's id, with its indentation
 	location string // the second line up to the registers, with its indentation
 	serial   uint64
-	creates  bool // it is a `created by` frame
+	rival    *site // the next in its bucket
+	creates  bool  // it is a `created by` frame
 
 	symbols *graph.Symbols // the table that frame is an id in
 	frame   graph.FrameID
@@ -40,28 +42,6 @@ func (s *site) moveTo(symbols *graph.Symbols) {
 	}
 }
 
-// match returns the length of the two lines at the front of window if they are this site's, or zero.
-func (s *site) match(window []byte) int {
-	if !hasPrefix(window, s.call) {
-		return 0
-	}
-	rest := window[len(s.call):]
-	end := bytes.IndexByte(rest, '\n')
-	if end < 0 || !s.endsCall(rest[:end]) {
-		return 0
-	}
-	if rest = rest[end+1:]; len(rest) <= len(s.location) || !hasPrefix(rest, s.location) {
-		return 0
-	}
-	rest, end = rest[len(s.location):], 0
-	if rest[0] != '\n' {
-		if end = bytes.IndexByte(rest, '\n'); end < 0 || !hasPrefix(rest, " fp=") && !hasPrefix(rest, "\r\n") {
-			return 0
-		}
-	}
-	return len(window) - len(rest) + end + 1
-}
-
 // endsCall reports whether rest can complete the site's first line.
 func (s *site) endsCall(rest []byte) bool {
 	if s.creates {
@@ -71,56 +51,46 @@ func (s *site) endsCall(rest []byte) bool {
 }
 
 const (
-	maxSites   = 1 << 16
-	minGuesses = 1 << 8
-	maxGuesses = 1 << 16
+	maxSites  = 1 << 16
+	maxRivals = 8 // sites in one bucket; generated code can give any number one location
 )
 
-// A siteCache saves parsing a frame twice. Most frames are not even looked up: stacks repeat, so
-// the frames read so far nearly always tell which one comes next.
+// A siteCache saves parsing a frame twice. It finds a site by the line of its location, which
+// unlike that of its call is the same in every goroutine.
 type siteCache struct {
-	byText  map[string]*site
-	guesses []guess // by path; their number is a power of two
-	misses  int
+	seed    maphash.Seed
+	buckets []*site // their number is a power of two
+	count   int
 	serial  uint64
 }
 
-// A guess is the last sites that followed one path, the latest first.
-type guess [2]*site
-
-// A path is a hash of a goroutine's state and of its frames so far.
-type path uint64
-
-func (p path) then(step uint64) path { return (p>>32 ^ p + path(step)) * 0x9e3779b97f4a7c15 }
-
 func newSiteCache() siteCache {
-	return siteCache{byText: map[string]*site{}, guesses: make([]guess, minGuesses)}
+	return siteCache{seed: maphash.MakeSeed(), buckets: make([]*site, 1<<8)}
 }
 
-func (c *siteCache) after(p path) *guess { return &c.guesses[int(p>>48)&(len(c.guesses)-1)] }
-
-// learn notes that s came after p although it was not foreseen.
-func (c *siteCache) learn(p path, s *site) {
-	if c.misses++; c.misses > len(c.guesses)/2 && len(c.guesses) < maxGuesses {
-		c.guesses = make([]guess, 4*len(c.guesses))
+// recall returns the known site that two lines are, or nil.
+func (c *siteCache) recall(call, location []byte) *site {
+	for s := *c.bucket(maphash.Bytes(c.seed, location)); s != nil; s = s.rival {
+		if s.location == string(location) && hasPrefix(call, s.call) && s.endsCall(call[len(s.call):]) {
+			return s
+		}
 	}
-	if g := c.after(p); g[0] != s {
-		g[0], g[1] = s, g[0]
-	}
+	return nil
 }
+
+func (c *siteCache) bucket(hash uint64) **site { return &c.buckets[hash&uint64(len(c.buckets)-1)] }
 
 // find returns the site whose call is printed[:split] and whose location is the rest, or nil if
 // the rest is no location.
 func (c *siteCache) find(printed []byte, split int) *site {
-	if s := c.byText[string(printed)]; s != nil && len(s.call) == split {
-		return s
+	for s := *c.bucket(maphash.Bytes(c.seed, printed[split:])); s != nil; s = s.rival {
+		if s.location == string(printed[split:]) && s.call == string(printed[:split]) {
+			return s
+		}
 	}
 	l, ok := parseLocation(bytes.TrimSpace(printed[split:]))
 	if !ok {
 		return nil
-	}
-	if len(c.byText) == maxSites {
-		clear(c.byText)
 	}
 	c.serial++
 	key := string(printed)
@@ -128,8 +98,37 @@ func (c *siteCache) find(printed []byte, split int) *site {
 	s.function, s.creates = strings.CutPrefix(strings.TrimSpace(strings.TrimSuffix(s.call, "(")), createdBy)
 	s.file, s.line, s.hasOffset = string(l.file), l.line, l.hasOffset || l.native
 	s.hasReceiver = isPointerMethod(s.function) && !golang.IsPlumbing(s.function)
-	c.byText[key] = s
+	c.makeRoom()
+	c.add(s)
 	return s
+}
+
+func (c *siteCache) add(s *site) {
+	bucket := c.bucket(maphash.String(c.seed, s.location))
+	s.rival, *bucket = *bucket, s
+	for range maxRivals {
+		if s = s.rival; s == nil {
+			return
+		}
+	}
+	s.rival = nil
+}
+
+// makeRoom keeps the buckets half empty, and starts afresh when there are too many sites.
+func (c *siteCache) makeRoom() {
+	if c.count++; c.count > maxSites {
+		c.count = 1
+		clear(c.buckets)
+	} else if old := c.buckets; 2*c.count > len(old) {
+		c.buckets = make([]*site, 4*len(old))
+		for _, s := range old {
+			for s != nil {
+				rival := s.rival
+				c.add(s)
+				s = rival
+			}
+		}
+	}
 }
 
 // isPointerMethod is false for a closure or wrapper inside a method, which has no receiver.

@@ -40,8 +40,8 @@ type tracebackParser struct {
 
 	part      part
 	goroutine *goroutine
-	path      path
 	open      openFrame
+	registers bool // some location has had them
 
 	banner     *banner // read, and not yet followed by a goroutine
 	nextThread bool    // the last line was the rule between the threads of GOTRACEBACK=crash
@@ -127,7 +127,7 @@ func (p *tracebackParser) takeHeader(line []byte) bool {
 	g := p.goroutine
 	g.reset(h)
 	g.banner, g.apart = p.banner, p.foreign > 0
-	p.part, p.path, p.banner, p.nextThread = inStack, path(0).then(uint64(h.status.wait)), nil, false
+	p.part, p.banner, p.nextThread = inStack, nil, false
 	return true
 }
 
