@@ -1,9 +1,6 @@
 package graph
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // A GroupID is an index into [Snapshot.Groups].
 type GroupID uint32
@@ -112,6 +109,7 @@ func (s *Snapshot) Total() int {
 type Builder struct {
 	*Snapshot
 	groups map[Shape]GroupID
+	recent [1024]GroupID // by stack; it saves hashing the shape of nearly every task
 }
 
 // NewBuilder starts an empty snapshot.
@@ -121,12 +119,17 @@ func NewBuilder(evidence Evidence) *Builder {
 
 // Group returns the id of the group with this shape. The caller must then add a task or a count to it.
 func (b *Builder) Group(shape Shape) GroupID {
+	recent := &b.recent[int(shape.Stack)%len(b.recent)]
+	if int(*recent) < len(b.Groups) && b.Groups[*recent].Shape == shape {
+		return *recent
+	}
 	id, ok := b.groups[shape]
 	if !ok {
 		id = GroupID(len(b.Groups))
 		b.Groups = append(b.Groups, Group{Shape: shape})
 		b.groups[shape] = id
 	}
+	*recent = id
 	return id
 }
 
@@ -141,8 +144,8 @@ func (b *Builder) AddTask(task Task) TaskIndex {
 	group.MaxAge = max(group.MaxAge, task.Age)
 	group.Count++
 	if len(b.Tasks) == cap(b.Tasks) {
-		// Doubling copies far less of a large dump than append's gentler growth.
-		b.Tasks = slices.Grow(b.Tasks, min(len(b.Tasks), maxSpareTasks))
+		// This copies far less of a large dump than append would, and leaves the spare pages untouched.
+		b.Tasks = append(make([]Task, 0, len(b.Tasks)+min(len(b.Tasks)+8, maxSpareTasks)), b.Tasks...)
 	}
 	b.Tasks = append(b.Tasks, task)
 	return TaskIndex(len(b.Tasks) - 1)

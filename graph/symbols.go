@@ -92,9 +92,9 @@ func (s *Symbols) InternStack(frames []FrameID) StackID {
 	if len(frames) == 0 {
 		return 0
 	}
-	s.scratch = s.scratch[:0]
-	for _, frame := range frames {
-		s.scratch = binary.LittleEndian.AppendUint32(s.scratch, uint32(frame))
+	s.scratch = slices.Grow(s.scratch[:0], 4*len(frames))[:4*len(frames)]
+	for i, frame := range frames {
+		binary.LittleEndian.PutUint32(s.scratch[4*i:], uint32(frame))
 	}
 	// Keying by hash keeps the map free of pointers; a collision moves on to the next key.
 	for key := maphash.Bytes(s.seed, s.scratch); ; key++ {

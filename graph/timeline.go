@@ -22,7 +22,9 @@ func (t *Timeline) Add(start time.Time, length time.Duration) {
 	if from < 0 || to <= from {
 		return
 	}
-	t.cover(from, to-1)
+	if start := t.First * int64(t.Width); from < start || to > start+int64(len(t.Busy))*int64(t.Width) {
+		t.cover(from, to-1)
+	}
 	width := int64(t.Width)
 	for bucket := from / width; from < to; bucket++ {
 		part := min(to-from, width-from%width)

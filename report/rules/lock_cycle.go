@@ -47,7 +47,14 @@ func (p *Pass) reportStatedCycles() {
 	owners := p.Owners()
 	// Many cycles can be one fault, met by many pairs of tasks.
 	reported := map[*view.Cohort]bool{}
-	for _, cycle := range cycles(slices.Sorted(maps.Keys(owners)), func(task graph.TaskIndex) (graph.TaskIndex, bool) {
+	var both []graph.TaskIndex // Only a task that both holds and waits can be in a cycle.
+	for owner := range maps.Values(owners) {
+		if _, waits := owners[owner]; waits {
+			both = append(both, owner)
+		}
+	}
+	slices.Sort(both)
+	for _, cycle := range cycles(slices.Compact(both), func(task graph.TaskIndex) (graph.TaskIndex, bool) {
 		owner, ok := owners[task]
 		return owner, ok
 	}) {

@@ -133,8 +133,11 @@ func (s *Scanner) takeRun(window []byte) int {
 }
 
 func endsInBlankLine(lines []byte) bool {
-	space := lines[len(bytes.TrimRight(lines, " \t\r\n")):]
-	return bytes.IndexByte(space, '\n') < len(space)-1
+	last := len(lines) - 2
+	for last >= 0 && (lines[last] == ' ' || lines[last] == '\t' || lines[last] == '\r') {
+		last--
+	}
+	return last >= 0 && lines[last] == '\n'
 }
 
 func (s *Scanner) parseRun(window []byte) int {

@@ -115,12 +115,12 @@ func (v *View) learn(frame graph.FrameID) *frameFacts {
 const (
 	maxNeighbours  = 400 // for each function or type
 	maxWaiterPaths = 12
-	searchBudget   = 60_000 // comparisons of two stacks
+	searchBudget   = 20_000 // comparisons of two stacks
 	quickLook      = 20     // neighbours, from one path
 )
 
 // neighbours returns the busy cohorts that share a function or a type with the waiter's innermost frames.
-func (v *View) neighbours(waiter *Cohort, most int) Set {
+func (v *View) neighbours(waiter *Cohort, most int) []*Cohort {
 	if len(waiter.Path) == 0 {
 		return nil
 	}
@@ -131,17 +131,24 @@ func (v *View) neighbours(waiter *Cohort, most int) Set {
 	if v.byName == nil {
 		v.indexCode()
 	}
-	var found []Set
+	var found []*Cohort
+	var seen roll
 	for _, name := range names {
-		if cohorts := v.byName[name]; cohorts != nil {
-			found = append(found, (*cohorts)[:min(len(*cohorts), most)])
+		if v.byName[name] == nil {
+			continue
+		}
+		for _, c := range (*v.byName[name])[:min(len(*v.byName[name]), most)] {
+			if !seen.has(c) {
+				seen.add(c)
+				found = append(found, c)
+			}
 		}
 	}
-	return Union(found...)
+	return found
 }
 
 // Beside returns the busy cohorts that share a function or a type with c's innermost frames.
-func (v *View) Beside(c *Cohort) Set { return v.neighbours(c, maxNeighbours) }
+func (v *View) Beside(c *Cohort) Set { return Union(v.neighbours(c, maxNeighbours)) }
 
 // indexCode lists the smallest cohorts under each name first, since holders are few.
 func (v *View) indexCode() {

@@ -31,9 +31,12 @@ func (v *View) LockQueues() []*LockQueue {
 	for _, set := range v.sameLock(waiters) {
 		q := &LockQueue{Waiters: set, addresses: map[graph.Address]bool{}}
 		votes := map[*Cohort]int{}
+		var last graph.Address
 		for _, c := range set {
 			for _, task := range c.Tasks() {
-				q.addresses[v.Now.Tasks[task].Awaits] = true
+				if address := v.Now.Tasks[task].Awaits; address != last {
+					q.addresses[address], last = true, address
+				}
 				if owner, ok := owners[task]; ok {
 					holder := v.CohortOf(owner)
 					if votes[holder]++; q.Holder == nil || votes[holder] > votes[q.Holder] {
@@ -57,6 +60,13 @@ const maxInferredQueues = 200
 // Owners maps each task of Now that waits for a lock to the task that the dump says holds it. A class
 // that is being initialized is held by the task that has its initializer on the stack.
 func (v *View) Owners() map[graph.TaskIndex]graph.TaskIndex {
+	if v.owners == nil {
+		v.owners = v.findOwners()
+	}
+	return v.owners
+}
+
+func (v *View) findOwners() map[graph.TaskIndex]graph.TaskIndex {
 	held := make(map[graph.Address]graph.TaskIndex, len(v.Now.Holdings))
 	for _, holding := range v.Now.Holdings {
 		held[holding.Lock] = holding.Task
