@@ -35,7 +35,7 @@ type Gone struct {
 }
 
 // ApplyBaseline marks the findings that baseline has too as Known, and lists its others as Gone.
-// A mere hint in the baseline does not excuse a warning now.
+// A finding that is more severe than it was is not known: what was accepted was the milder fault.
 func (r *Report) ApplyBaseline(baseline *Report) {
 	before := map[string]Severity{}
 	for i := range baseline.Findings {
@@ -43,7 +43,7 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		f.Known = before[f.ID] >= min(f.Severity, Warning)
+		f.Known = before[f.ID] >= f.Severity
 		delete(before, f.ID)
 	}
 	r.HasBaseline, r.Gone = true, nil

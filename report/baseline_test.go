@@ -54,7 +54,8 @@ func TestApplyBaseline(t *testing.T) {
 	}{
 		{0, Warning, false, false},
 		{Warning, Warning, true, false},
-		{Warning, Critical, true, false},
+		{Warning, Critical, false, false},
+		{Critical, Warning, true, false},
 		{Critical, Info, true, false},
 		{Info, Info, true, false},
 		{Info, Warning, false, false},

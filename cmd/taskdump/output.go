@@ -40,7 +40,7 @@ func (o *outputFlags) register(command *cobra.Command, more ...reportFormat) {
 	}, more...)
 	o.destination.register(command)
 	o.failOn.register(command, "exit with status 1 if a finding is at least this severe")
-	command.Flags().StringVar(&o.baselineFile, "baseline", "", "mark the findings of an earlier `REPORT.json` as known, so that only new ones fail")
+	command.Flags().StringVar(&o.baselineFile, "baseline", "", "mark the findings of an earlier `REPORT.json` as known, so that only new or worse ones fail")
 	command.Flags().BoolVar(&o.all, "all", false, "show idle tasks, and every finding, process and skipped file")
 }
 
