@@ -54,6 +54,10 @@ type Tasks struct {
 	Stack       []int32  `json:"stack"`  // in [Detail.Stacks]
 	WaitSeconds []uint32 `json:"wait_seconds"`
 
+	// Addresses has, by id, an object that a goroutine waits on or works on. It tells a process from
+	// its replicas, and is never written out.
+	Addresses map[uint64]uint64 `json:"-"`
+
 	// A task's name is Stems[Stem], followed by Serial unless that is negative.
 	Stem   []int32  `json:"stem"`
 	Serial []int32  `json:"serial"`

@@ -23,6 +23,7 @@ type diffFlags struct {
 	output   destination[*dig.Diff]
 	failOn   threshold
 	all      bool
+	options  dig.CompareOptions
 }
 
 func diffCommand() *cobra.Command {
@@ -34,10 +35,12 @@ func diffCommand() *cobra.Command {
 it takes the newest snapshot, and of a fleet the sum.
 
 Tasks are grouped by function and by what they wait on, without lines or the numbering of lambdas, so
-the sides may be different builds. If they show one process, single tasks are followed by their ids.
+the sides may be different builds. If they prove to be one process, or with --same-process, single
+tasks are followed by their ids.
 
 Exit status: 0 compared; 1 a new finding reaches --fail-on; 2 bad usage, no dump found, or a named file unreadable.`,
 		Example: `  taskdump diff goroutines-1.txt goroutines-2.txt
+  taskdump diff threads-1.json threads-3.json --same-process
   taskdump diff before-fix.jfr after-fix.jfr
   taskdump diff last-release.json dumps/ --fail-on warning --format json`,
 		Args: func(_ *cobra.Command, paths []string) error {
@@ -61,6 +64,7 @@ Exit status: 0 compared; 1 a new finding reaches --fail-on; 2 bad usage, no dump
 	f.output.register(command)
 	f.failOn.register(command, "exit with status 1 if a new finding is at least this severe")
 	command.Flags().BoolVar(&f.all, "all", false, "show unchanged groups, hints, and every change")
+	command.Flags().BoolVar(&f.options.SameProcess, "same-process", false, "both sides are one run of a process: follow single tasks even if the dumps cannot prove it")
 	f.source.register(command)
 	f.analysis.register(command)
 	return command
@@ -78,7 +82,7 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	diff := dig.Compare(before.Report, after.Report, dig.Page{})
+	diff := dig.Compare(before.Report, after.Report, f.options)
 	if err := cmp.Or(f.source.attach(diff), f.output.spareDumps(slices.Concat(before.Inputs, after.Inputs))); err != nil {
 		return err
 	}

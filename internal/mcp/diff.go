@@ -18,6 +18,8 @@ type diffArguments struct {
 	Before string `json:"before" jsonschema:"the earlier file, folder or archive, as list_files spells it"`
 	After  string `json:"after" jsonschema:"the later one"`
 	All    bool   `json:"all,omitempty" jsonschema:"list the groups that are neither changed nor stuck too"`
+
+	SameProcess bool `json:"same_process,omitempty" jsonschema:"as --same-process: the user knows that both sides are one run of a process, so single tasks are followed even if the dumps cannot prove it"`
 	paging
 }
 
@@ -41,7 +43,7 @@ func (s *service) diff(ctx context.Context, in diffArguments) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("after: %w", err)
 	}
-	d := dig.Compare(before.Report, after.Report, dig.Page{})
+	d := dig.Compare(before.Report, after.Report, dig.CompareOptions{SameProcess: in.SameProcess})
 	groups := slices.DeleteFunc(d.Groups, func(g dig.GroupChange) bool { return !in.All && !g.Telling() })
 	return fit(ctx, in.paging, 20, func(page dig.Page) (diffReply, error) {
 		return diffReply{

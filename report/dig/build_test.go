@@ -71,7 +71,7 @@ func BenchmarkCrowd(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("compare/", tasks), func(b *testing.B) {
 			for b.Loop() {
-				Compare(r, r, Page{})
+				Compare(r, r, vouched)
 			}
 		})
 	}

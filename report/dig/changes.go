@@ -49,7 +49,7 @@ func (t *tally[Key, Row]) row(key Key) *Row {
 	return &t.rows[place]
 }
 
-func (d *Diff) compareGroups(before, after *report.Report, n *notebook) []GroupChange {
+func (d *Diff) compareGroups(before, after *report.Report, sameProcess bool, n *notebook) []GroupChange {
 	groups := tally[groupKey, GroupChange]{rows: []GroupChange{}}
 	// A row is described by its largest group, on the later side if that has one.
 	add := func(r *report.Report, count func(*GroupChange, *report.Group)) {
@@ -71,7 +71,7 @@ func (d *Diff) compareGroups(before, after *report.Report, n *notebook) []GroupC
 	add(before, func(row *GroupChange, g *report.Group) { row.Before += g.Tasks })
 
 	stays := make([]stay, len(groups.rows))
-	d.Followed = follow(before, after, n, func(key groupKey, s stay) { stays[groups.places[key]] = stays[groups.places[key]].add(s) })
+	d.Followed = follow(before, after, sameProcess, n, func(key groupKey, s stay) { stays[groups.places[key]] = stays[groups.places[key]].add(s) })
 	for i := range groups.rows {
 		row := &groups.rows[i]
 		if row.Change = changeOf(row.Before, row.After); d.Followed > 0 {

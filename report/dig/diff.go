@@ -57,7 +57,7 @@ const (
 
 // The changes of a finding, beside [Gone].
 const (
-	New   Change = "new" // it was not there, or was a mere hint
+	New   Change = "new" // it was not there, or was less severe
 	Known Change = "known"
 )
 
@@ -103,9 +103,19 @@ type WaitChange struct {
 	Application bool `json:"application,omitzero"` // the application's code is on the stack
 }
 
+// CompareOptions adjust [Compare].
+type CompareOptions struct {
+	Page Page
+
+	// SameProcess vouches that both sides show one run of each process, where the dumps cannot prove
+	// it. Dumps that disprove it are still taken for two.
+	SameProcess bool
+}
+
 // Compare says what changed. Tasks are followed, and recorded waits compared, only if both reports
 // were made with [report.Options.Detail]. Both or neither must be redacted.
-func Compare(before, after *report.Report, page Page) *Diff {
+func Compare(before, after *report.Report, options CompareOptions) *Diff {
+	page := options.Page
 	d := &Diff{
 		Schema: report.Schema, Redacted: after.Redacted, Before: sideOf(before), After: sideOf(after), Page: page,
 		Findings: compareFindings(before, after),
@@ -114,7 +124,7 @@ func Compare(before, after *report.Report, page Page) *Diff {
 	groups, waits := []GroupChange{}, []WaitChange{}
 	switch was, is := has(before, hasSnapshot), has(after, hasSnapshot); {
 	case was && is:
-		groups = d.compareGroups(before, after, &n)
+		groups = d.compareGroups(before, after, options.SameProcess, &n)
 	case was || is:
 		n.say(true, "Only one side has a dump of tasks, so tasks are not compared.")
 	}

@@ -8,6 +8,8 @@ import (
 	"testing"
 )
 
+var vouched = CompareOptions{SameProcess: true}
+
 // rows describes each group by its function.
 func rows(d *Diff) map[string]string {
 	described := map[string]string{}
@@ -43,7 +45,7 @@ func TestOneProcess(t *testing.T) {
 		goroutine(7, "select", "main.second", 60),
 		goroutine(8, "select", "main.steps", 75),
 		goroutine(9, "sync.Mutex.Lock", "main.held", 10),
-	), Page{})
+	), vouched)
 	if want := map[string]string{
 		"main.held": "grew 1 2, stayed 1, stuck", "main.resting": "same 1 1, stayed 1", "main.woke": "same 1 1, stayed 0",
 		"main.queue": "shrank 2 1, stayed 1", "main.first": "gone 1 0, stayed 0", "main.second": "appeared 0 1, stayed 0", "main.steps": "same 1 1, stayed 0",
@@ -56,7 +58,7 @@ func TestAcrossBuilds(t *testing.T) {
 	rebuilt := func(entry string) string { return strings.ReplaceAll(entry, "main.go:5 ", "main.go:8 ") }
 	d := Compare(
 		dump(t, goroutine(2, "select", "main.serve.func1", 10)),
-		dump(t, rebuilt(goroutine(2, "select", "main.serve.func3", 14)), rebuilt(goroutine(3, "select", "main.serve.func3", 14))), Page{})
+		dump(t, rebuilt(goroutine(2, "select", "main.serve.func3", 14)), rebuilt(goroutine(3, "select", "main.serve.func3", 14))), vouched)
 	if got := rows(d); len(got) != 1 || got["main.serve.func3"] != "grew 1 2" {
 		t.Errorf("got %v", got)
 	}
@@ -66,7 +68,7 @@ func TestAcrossBuilds(t *testing.T) {
 			"\"w-1\" #20 prio=5 os_prio=0 tid=0x1 nid=0x2 runnable  [0x3]\n   java.lang.Thread.State: RUNNABLE\n"+
 			"\tat shop.Cart.lambda$load$%d(Cart.java:%d)\n\nJNI global refs: 1, weak refs: 0\n", pid, lambda, line)
 	}
-	d = Compare(dump(t, thread(4100, 0, 10)), dump(t, thread(4200, 2, 31)), Page{})
+	d = Compare(dump(t, thread(4100, 0, 10)), dump(t, thread(4200, 2, 31)), vouched)
 	if got := rows(d); len(got) != 1 || got["shop.Cart.lambda$load$2"] != "same 1 1" {
 		t.Errorf("got %v", got)
 	}
@@ -82,37 +84,77 @@ func TestTasksAreFollowedOnlyInOneProcess(t *testing.T) {
 		{"jvm21-fleet-outlier", "shipments-1", "shipments-2", "pids differ"},
 		{"go-leak-debug1-series", "goroutine-1.txt", "goroutine-4.txt", "only counts"},
 	} {
-		d := Compare(fixture(t, test.fixture, test.before), fixture(t, test.fixture, test.after), Page{})
+		d := Compare(fixture(t, test.fixture, test.before), fixture(t, test.fixture, test.after), vouched)
 		if followed := test.apart == ""; (d.Followed == 1) != followed || (d.Groups[0].Stayed != nil) != followed || !hasNote(d.Notes, test.apart) {
 			t.Errorf("%s: %d followed; %q", test.fixture, d.Followed, d.Notes)
 		}
 	}
 	// Goroutine 3 was born before 4, so one process cannot have 4 first and 3 later.
 	at := func(id int) string { return goroutine(id, "select", "main.work", 10) }
-	if d := Compare(dump(t, at(2), at(4)), dump(t, at(2), at(3)), Page{}); d.Followed != 0 {
+	if d := Compare(dump(t, at(2), at(4)), dump(t, at(2), at(3)), vouched); d.Followed != 0 {
 		t.Error("a restarted process is followed")
 	}
-	if d := Compare(dump(t, at(2), at(40)), dump(t, at(2), at(3)), Page{}); d.Followed != 1 {
+	if d := Compare(dump(t, at(2), at(40)), dump(t, at(2), at(3)), vouched); d.Followed != 1 {
 		t.Error("an id from another processor's batch is taken for a restart")
 	}
-	if fleet := fixture(t, "go-fleet-outlier"); Compare(fleet, fleet, Page{}).Followed != len(fleet.Processes) {
+	if fleet := fixture(t, "go-fleet-outlier"); Compare(fleet, fleet, vouched).Followed != len(fleet.Processes) {
 		t.Error("a fleet's processes are not paired by name")
+	}
+}
+
+func TestReplicasAreNotCalledStuck(t *testing.T) {
+	// held is goroutines that wait in a method, of objects that lie step bytes apart.
+	held := func(base, step uint64) string {
+		var entries []string
+		for i := range uint64(8) {
+			entry := goroutine(2+int(i), "sync.Mutex.Lock", "main.(*Cache).Get", 10+int(i))
+			entries = append(entries, strings.Replace(entry, "Get()", fmt.Sprintf("Get(%#x)", base+i*step), 1))
+		}
+		return strings.Join(entries, "\n")
+	}
+	jvm := func(pid int) string {
+		return fmt.Sprintf("%d:\nFull thread dump OpenJDK 64-Bit Server VM (21.0.1+12 mixed mode):\n\n"+
+			"\"w-1\" #20 prio=5 os_prio=0 tid=0x1 nid=0x2 waiting for monitor entry  [0x3]\n   java.lang.Thread.State: BLOCKED (on object monitor)\n"+
+			"\tat shop.Cart.load(Cart.java:10)\n\nJNI global refs: 1, weak refs: 0\n", pid)
+	}
+	for name, test := range map[string]struct {
+		before, after string
+		one           bool
+	}{
+		"no addresses":               {held(0, 0), held(0, 0), false},
+		"globals":                    {held(0x70a980, 64), held(0x70a980, 64), false},
+		"one object in a fixed heap": {held(0xc000010000, 0), held(0xc000010000, 0), false},
+		"the same on arm64":          {held(0x4000010000, 0), held(0x4000010000, 0), false},
+		"many in a fixed heap":       {held(0xc000010000, 64), held(0xc000010000, 64), true},
+		"one in a random heap":       {held(0x19244954220, 0), held(0x19244954220, 0), true},
+		"two random heaps":           {held(0x39244954220, 0), held(0x2b144954220, 0), false},
+		"a container's pid":          {jvm(1), jvm(1), false},
+		"a host's pid":               {jvm(4242), jvm(4242), true},
+	} {
+		before, after := dump(t, test.before), dump(t, test.after)
+		d := Compare(before, after, CompareOptions{})
+		if d.Groups[0].Stuck != test.one || (d.Groups[0].Stayed != nil) != test.one || hasNote(d.Notes, "--same-process") == test.one {
+			t.Errorf("%s: %v, %q", name, rows(d), d.Notes)
+		}
+		if d = Compare(before, after, vouched); !d.Groups[0].Stuck {
+			t.Errorf("%s, vouched for: %v, %q", name, rows(d), d.Notes)
+		}
 	}
 }
 
 func TestFindingChanges(t *testing.T) {
 	leak, crash := fixture(t, "go-leak-series"), fixture(t, "go-panic")
-	d := Compare(leak, crash, Page{})
+	d := Compare(leak, crash, vouched)
 	if f := d.Findings; len(f) != 2 || f[0].Change != New || f[0].Kind != "crash" || f[1].Change != Gone || f[1].Before != 198 || d.Worst() == 0 {
 		t.Errorf("%+v", f)
 	}
-	if notes := Compare(leak, fixture(t, "go-healthy-sigquit"), Page{}).Notes; !hasNote(notes, "may be gone only because the second side cannot show growth") {
+	if notes := Compare(leak, fixture(t, "go-healthy-sigquit"), vouched).Notes; !hasNote(notes, "may be gone only because the second side cannot show growth") {
 		t.Errorf("%q", notes)
 	}
-	if d = Compare(leak, leak, Page{}); d.Findings[0].Change != Known || d.Worst() != 0 || leak.Findings[0].Known || d.Notes == nil {
+	if d = Compare(leak, leak, vouched); d.Findings[0].Change != Known || d.Worst() != 0 || leak.Findings[0].Known || d.Notes == nil {
 		t.Errorf("%+v", d)
 	}
-	page := Compare(leak, leak, Page{Offset: 1, Limit: 2})
+	page := Compare(leak, leak, CompareOptions{Page: Page{Offset: 1, Limit: 2}})
 	if len(page.Groups) != 2 || page.Groups[0].After != d.Groups[1].After || page.MoreGroups != len(d.Groups)-3 {
 		t.Errorf("%+v", page)
 	}
@@ -120,7 +162,7 @@ func TestFindingChanges(t *testing.T) {
 
 func TestRecordedWaits(t *testing.T) {
 	pinned := fixture(t, "jvm21-pinned-jfr")
-	d := Compare(pinned, fixture(t, "jvm25-healthy-synchronized-io"), Page{})
+	d := Compare(pinned, fixture(t, "jvm25-healthy-synchronized-io"), vouched)
 	gone := slices.ContainsFunc(d.Waits, func(w WaitChange) bool { return w.Event == "pinned" && w.Change == Gone && w.Before > 0 })
 	if !gone || len(d.Groups) > 0 || !hasNote(d.Notes, "Only one side has a dump of tasks") {
 		t.Errorf("%+v", d)
@@ -131,7 +173,7 @@ func TestRecordedWaits(t *testing.T) {
 	for i := range p.Detail.Recorded {
 		p.Detail.Recorded[i].Total *= 2
 	}
-	for _, w := range Compare(pinned, longer, Page{}).Waits {
+	for _, w := range Compare(pinned, longer, vouched).Waits {
 		if w.Change != Same {
 			t.Errorf("twice the waits in twice the time: %+v", w)
 		}

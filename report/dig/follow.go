@@ -12,14 +12,14 @@ import (
 
 // follow finds the processes that both reports show, and tells of the tasks that have the same
 // stack in both. It returns the number of those processes.
-func follow(before, after *report.Report, n *notebook, stayed func(groupKey, stay)) int {
+func follow(before, after *report.Report, vouched bool, n *notebook, stayed func(groupKey, stay)) int {
 	alarming := map[string]bool{}
 	for i := range after.Findings {
 		alarming[after.Findings[i].ID] = after.Findings[i].Severity >= report.Warning
 	}
 	followed, reason := 0, "no process has the same name on both sides"
 	for _, pair := range pairs(before, after) {
-		if why := pair.whyApart(); why != "" {
+		if why := pair.whyApart(vouched); why != "" {
 			reason = why
 			continue
 		}
@@ -66,9 +66,9 @@ func pairs(before, after *report.Report) []*pair {
 	return all
 }
 
-// whyApart says why the tasks cannot be followed. It is empty if they share ids, and nothing shows
-// that those come from two runs.
-func (p *pair) whyApart() string {
+// whyApart says why the tasks cannot be followed. It is empty if they share ids, nothing shows
+// that those come from two runs, and the dumps or the user vouch that they come from one.
+func (p *pair) whyApart(vouched bool) string {
 	a, b := p.before, p.after
 	switch {
 	case a.Detail == nil || b.Detail == nil:
@@ -88,8 +88,44 @@ func (p *pair) whyApart() string {
 		return "no task id is on both sides"
 	case strangers*tolerance > shared:
 		return "the same ids belong to different tasks, so these are two processes"
+	case !vouched && !p.samePID() && !p.sameHeap():
+		return "nothing shows that this is one process, and not two replicas or runs; if it is, add --same-process"
 	}
 	return ""
+}
+
+// samePID ignores a low pid, which every replica in a container has.
+func (p *pair) samePID() bool {
+	const maxContainerPID = 100
+	return p.before.PID > maxContainerPID && p.before.PID == p.after.PID
+}
+
+// sameHeap reports whether the same goroutines work on the same objects. From Go 1.26 a heap begins
+// at a random address, so one is proof. Before, all begin alike, and it takes many.
+func (p *pair) sameHeap() bool {
+	const (
+		lowestHeap    = 1 << 36 // Globals lie below.
+		enoughObjects = 8
+	)
+	objects, moved := map[uint64]bool{}, 0
+	for id, is := range p.after.Detail.Tasks.Addresses {
+		switch was := p.before.Detail.Tasks.Addresses[id]; {
+		case min(was, is) < lowestHeap:
+		case was != is:
+			moved++
+		case !inFixedHeap(is):
+			return true
+		default:
+			objects[is] = true
+		}
+	}
+	return len(objects) >= max(enoughObjects, 10*moved)
+}
+
+// inFixedHeap knows where heaps begin before Go 1.26: on most machines, on arm64, and on macOS with arm64.
+func inFixedHeap(address uint64) bool {
+	const regionBits = 36
+	return slices.Contains([]uint64{0xc000000000, 0x4000000000, 0x14000000000}, address>>regionBits<<regionBits)
 }
 
 func differ[T comparable](a, b T) bool {

@@ -126,7 +126,7 @@ func (t comparison) groupChanges() {
 		t.line("No group grew, shrank, appeared or went.")
 	}
 	if t.grid(g); t.diff.Followed > 0 && len(rows) > 0 {
-		t.line("STAYED counts tasks with the same id and stack on both sides. Nothing in the dumps tells their processes apart, so they are taken for one.", color.Faint)
+		t.line("STAYED counts tasks with the same id and stack on both sides.", color.Faint)
 	}
 	t.gap()
 }

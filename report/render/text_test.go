@@ -48,7 +48,9 @@ func TestTextFitsAnyWidth(t *testing.T) {
 		for _, width := range []int{40, 57, 80} {
 			options := render.TextOptions{Width: width, All: width != 57}
 			fits(t, textOf(t, r, options), width)
-			fits(t, written(t, func(w io.Writer) error { return render.Diff(w, dig.Compare(r, r, dig.Page{}), options) }), width)
+			fits(t, written(t, func(w io.Writer) error {
+				return render.Diff(w, dig.Compare(r, r, dig.CompareOptions{SameProcess: true}), options)
+			}), width)
 		}
 	})
 	pinned, wide := analyzeCase(t, "jvm21-pinned-carriers"), reportSaying(strings.Repeat("注文👩‍🚀é", 30))
@@ -66,7 +68,9 @@ func TestColourChangesNothingElse(t *testing.T) {
 	for _, write := range []func(io.Writer, render.TextOptions) error{
 		func(w io.Writer, o render.TextOptions) error { return render.Text(w, r, o) },
 		func(w io.Writer, o render.TextOptions) error { return render.Tasks(w, listing, o) },
-		func(w io.Writer, o render.TextOptions) error { return render.Diff(w, dig.Compare(r, r, dig.Page{}), o) },
+		func(w io.Writer, o render.TextOptions) error {
+			return render.Diff(w, dig.Compare(r, r, dig.CompareOptions{SameProcess: true}), o)
+		},
 	} {
 		plain := written(t, func(w io.Writer) error { return write(w, render.TextOptions{}) })
 		coloured := written(t, func(w io.Writer) error { return write(w, render.TextOptions{Colour: true}) })
