@@ -7,6 +7,7 @@ import (
 	"path"
 	"time"
 
+	"taskdump/report"
 	"taskdump/report/dig"
 )
 
@@ -40,7 +41,11 @@ func (s *service) listFiles(ctx context.Context, in listFilesArguments) (string,
 	return fit(ctx, in.paging, 100, func(page dig.Page) (listFilesReply, error) {
 		reply := listFilesReply{Notice: dataNotice, Page: positionOf(page, len(places), "files and folders"), Files: []file{}}
 		for _, p := range onPage(places, page) {
-			reply.Files = append(reply.Files, describe(p))
+			listed := describe(p)
+			if s.Options.Redact {
+				listed.Path = report.WithoutHome(listed.Path)
+			}
+			reply.Files = append(reply.Files, listed)
 		}
 		return reply, nil
 	})

@@ -89,6 +89,10 @@ func (f *Folders) find(given string) (place, fs.FileInfo, error) {
 		return place{}, nil, fmt.Errorf("%q: %w; this server reads only files under %s (see list_files)", given, err, strings.Join(f.names(), ", "))
 	}
 	info, err := p.usable(".")
+	if errors.Is(err, fs.ErrNotExist) {
+		p = p.behindStandIns()
+		info, err = p.usable(".")
+	}
 	if err != nil {
 		return place{}, nil, fmt.Errorf("%q: %w", given, cause(err))
 	}
@@ -130,6 +134,23 @@ type place struct {
 }
 
 func (p place) path() string { return path.Join(p.folder.name, p.within) }
+
+// behindStandIns returns the place whose redacted path is p's, so that any path in a reply can be asked for.
+func (p place) behindStandIns() place {
+	found := place{p.folder, "."}
+	for name := range strings.SplitSeq(p.within, "/") {
+		if _, err := found.Stat(name); err != nil {
+			entries, _ := fs.ReadDir(found, ".") // If it cannot be listed, the name stays and is not found.
+			if i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool {
+				return path.Base(report.WithoutHome(path.Join(found.path(), entry.Name()))) == name
+			}); i >= 0 {
+				name = entries[i].Name()
+			}
+		}
+		found.within = path.Join(found.within, name)
+	}
+	return found
+}
 
 func (p place) Stat(name string) (fs.FileInfo, error) {
 	return p.folder.root.Stat(path.Join(p.within, name))

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"taskdump/graph"
@@ -51,6 +52,18 @@ func TestFoldersOfOneNameAreToldApart(t *testing.T) {
 		t.Errorf("the folders are %+v", files)
 	}
 	c.refuses("analyze", paths("a.txt"), "under dumps, dumps-2")
+}
+
+func TestRedactedPathsNameNoUserAndCanBeAskedFor(t *testing.T) {
+	c := connect(t, report.Options{Redact: true}, tree(t, map[string]string{"home/alice/a.txt": goroutines(1, 1), "home/bob/a.txt": goroutines(2, 1)}))
+	for i, home := range c.call("list_files", args{"folder": "dumps/home"}).Files {
+		dump := c.call("list_files", args{"folder": home.Path}).Files[0].Path
+		read := c.call("analyze", paths(dump).with("section", "inputs")).Inputs[0].Path
+		if !strings.HasPrefix(dump, "dumps/home/user-") || read != dump || c.call("tasks", paths(dump)).Matched != i+1 {
+			t.Errorf("%s holds %s, which is read as %s", home.Path, dump, read)
+		}
+	}
+	c.refuses("analyze", paths("dumps/home/user-000000/a.txt"), "user-000000")
 }
 
 func TestPathsGroupAsOnTheCommandLine(t *testing.T) {
