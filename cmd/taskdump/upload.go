@@ -73,6 +73,9 @@ func (f *uploadFlags) run(command *cobra.Command, paths []string) error {
 			status = exitBadInput
 		}
 	}
+	if bundle.NoDump > 0 {
+		complain("skipped " + english.Plural(bundle.NoDump, "file", "") + " with no dump; such a file is sent only if you name it")
+	}
 	if bundle.Empty() {
 		return exitBadInput
 	}

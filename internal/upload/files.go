@@ -21,6 +21,9 @@ type Bundle struct {
 
 	// LeftOut is the files that cannot or must not be sent.
 	LeftOut []Omission
+
+	// NoDump counts the files of folders that are not sent because they hold no dump.
+	NoDump int
 }
 
 // An Omission is a file that is not sent, and why.
@@ -119,7 +122,9 @@ func (b *Bundle) listFolder(ctx context.Context, dir string, seen map[string]boo
 		case input.Status != graph.Failed || !strings.HasSuffix(cause, errUnopened.Error()):
 			b.leaveOut(shown, errors.New(cause), false)
 		default:
-			if f, err := pinWithin(ctx, root, input.Path); err != nil {
+			if f, err := pinWithin(ctx, root, input.Path); errors.Is(err, errNoDump) {
+				b.NoDump++
+			} else if err != nil {
 				b.leaveOut(shown, err, false)
 			} else {
 				members, seen[shown] = append(members, member{input.Path, f}), true
@@ -146,6 +151,8 @@ func resolve(name string) (string, error) {
 	return filepath.EvalSymlinks(name)
 }
 
+var errNoDump = errors.New("it holds no dump")
+
 // pinWithin refuses a link that leads out of the folder, and a file that holds no dump, such as a key or
 // a heap dump: to name a folder is not to ask for those.
 func pinWithin(ctx context.Context, root, name string) (file, error) {
@@ -165,7 +172,7 @@ func pinWithin(ctx context.Context, root, name string) (file, error) {
 		return file{}, err
 	}
 	if !slices.ContainsFunc(read.Inputs, func(input graph.Input) bool { return input.Status != graph.Skipped }) {
-		return file{}, errors.New("it holds no dump")
+		return file{}, errNoDump
 	}
 	return f, nil
 }

@@ -131,8 +131,8 @@ func TestOnlyWhatIsAskedForIsSent(t *testing.T) {
 			t.Errorf("left out: %+v", omitted)
 		}
 	}
-	if got := strings.Join(sent, " ") + " | " + strings.Join(left, " "); len(bundle.parts) != 1 ||
-		got != "dump.txt inside | dumps/broken dumps/folder dumps/outside dumps/token.txt missing empty" {
+	if got := strings.Join(sent, " ") + " | " + strings.Join(left, " "); len(bundle.parts) != 1 || bundle.NoDump != 1 ||
+		got != "dump.txt inside | dumps/broken dumps/folder dumps/outside missing empty" {
 		t.Errorf("sent | left out: %s", got)
 	}
 	if named := gather(t, "dumps/outside"); named.Empty() {
