@@ -19,7 +19,7 @@ type actuatorReader struct {
 }
 
 func (r *actuatorReader) read(d *decoder) {
-	r.decoder, r.frames.Symbols = d, r.dump.Symbols
+	r.decoder, r.frames.Symbols, r.stack.known = d, r.dump.Symbols, java.Memo{}
 	r.begin(graph.AllPlatformThreads|managed, time.Time{})
 	for name := range r.fields() {
 		if string(name) != "threads" {
@@ -51,11 +51,7 @@ func (r *actuatorReader) readThread() {
 		case "lockOwnerId":
 			by.id = decimalID(r.text())
 		case "stackTrace":
-			for range r.elements() {
-				if frame := r.readFrame(); len(r.stack.frames) < java.MaxFrames {
-					r.stack.frames = append(r.stack.frames, frame)
-				}
-			}
+			r.stack.read(r.decoder, r.readFrame)
 		case "lockedMonitors", "lockedSynchronizers":
 			for range r.elements() {
 				r.readHeld()
@@ -72,29 +68,29 @@ func (r *actuatorReader) readThread() {
 	}
 }
 
-func (r *actuatorReader) readFrame() graph.FrameID {
+func (r *actuatorReader) readFrame(d *decoder) graph.FrameID {
 	r.class, r.method, r.file = r.class[:0], r.method[:0], r.file[:0]
 	var line uint64
 	var versioned bool
-	for name := range r.fields() {
+	for name := range d.fields() {
 		switch string(name) {
 		case "className":
-			r.class = append(r.class, r.text()...)
+			r.class = append(r.class, d.text()...)
 		case "methodName":
-			r.method = append(r.method, r.text()...)
+			r.method = append(r.method, d.text()...)
 		case "fileName":
-			r.file = append(r.file, r.text()...)
+			r.file = append(r.file, d.text()...)
 		case "lineNumber":
 			// A native method has line -2, and other formats print no file for it.
-			line, _ = r.number()
+			line, _ = d.number()
 		case "moduleName":
-			versioned = string(r.text()) == "java.base"
+			versioned = string(d.text()) == "java.base"
 		case "moduleVersion":
-			if version := r.text(); versioned && r.dump.Runtime.Major == 0 {
+			if version := d.text(); versioned && r.dump.Runtime.Major == 0 {
 				r.identify(0, version)
 			}
 		default:
-			r.skip()
+			d.skip()
 		}
 	}
 	if line == 0 {

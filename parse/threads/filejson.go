@@ -8,33 +8,6 @@ import (
 	"taskdump/parse/internal/java"
 )
 
-// A jsonStack is the stack and monitors of a thread in a JSON dump, which can come in any order.
-type jsonStack struct {
-	frames []graph.FrameID // with a zero for each hidden frame, so that depths index it
-	depths []uint64        // for each of the thread's held locks
-	shown  []graph.FrameID
-}
-
-const noDepth = 1<<64 - 1
-
-func (s *jsonStack) reset() { s.frames, s.depths = s.frames[:0], s.depths[:0] }
-
-// finish gives t its stack, and its monitors their frames.
-func (s *jsonStack) finish(symbols *graph.Symbols, t *thread) {
-	s.shown = s.shown[:0]
-	for _, frame := range s.frames {
-		if frame != 0 {
-			s.shown = append(s.shown, frame)
-		}
-	}
-	t.stack = symbols.InternStack(s.shown)
-	for i, depth := range s.depths {
-		if depth < uint64(len(s.frames)) {
-			t.held[i].frame = s.frames[depth]
-		}
-	}
-}
-
 // A fileReader reads the JSON that jcmd's Thread.dump_to_file writes. It goes by the fields that
 // are present, since each release has added some.
 type fileReader struct {
@@ -44,10 +17,8 @@ type fileReader struct {
 	thread thread
 	stack  jsonStack
 
-	frames            java.Frames
-	stacks, elementOf java.Memo
-	inner             decoder // for a stack that was not seen before
-	innerSource       bytes.Reader
+	frames    java.Frames
+	elementOf java.Memo
 
 	untracked bool // the JVM does not list all of its virtual threads
 }
@@ -81,7 +52,7 @@ func (r *fileReader) readDump() {
 				r.identify(pid, version)
 			}
 			if r.frames.Symbols != r.dump.Symbols {
-				r.frames.Symbols, r.stacks, r.elementOf = r.dump.Symbols, java.Memo{}, java.Memo{}
+				r.frames.Symbols, r.stack.known, r.elementOf = r.dump.Symbols, java.Memo{}, java.Memo{}
 			}
 			for range r.elements() {
 				r.readContainer()
@@ -227,33 +198,18 @@ func (r *fileReader) readMonitors() {
 	}
 }
 
-// readStack decodes a stack only if the same bytes have not come before.
+// readStack keeps a stack that came before even from the JSON library.
 func (r *fileReader) readStack() {
-	if ahead := r.source.stackAhead(r.json.UnreadBuffer()); len(ahead) > 0 && r.recall(r.stacks.Key(ahead)) {
+	if ahead := r.source.stackAhead(r.json.UnreadBuffer()); len(ahead) > 0 && r.stack.recall(r.stack.known.Key(ahead)) {
 		r.source.elide(ahead)
 		r.skip()
 		return
 	}
-	raw := r.raw()
-	key := r.stacks.Key(raw)
-	if r.recall(key) || r.err != nil {
-		return
-	}
-	r.innerSource.Reset(raw)
-	r.inner.reset(&r.innerSource)
-	for range r.inner.elements() {
-		r.stack.frames = append(r.stack.frames, r.frame(r.inner.text()))
-	}
-	r.stacks.Put(key, r.stack.frames, 0)
+	r.stack.read(r.decoder, r.frame)
 }
 
-func (r *fileReader) recall(key java.Key) bool {
-	frames, _, known := r.stacks.Get(key)
-	r.stack.frames = append(r.stack.frames[:0], frames...)
-	return known
-}
-
-func (r *fileReader) frame(element []byte) graph.FrameID {
+func (r *fileReader) frame(d *decoder) graph.FrameID {
+	element := d.text()
 	key := r.elementOf.Key(element)
 	if _, frame, known := r.elementOf.Get(key); known {
 		return graph.FrameID(frame)

@@ -105,7 +105,7 @@ func (v *View) learn(frame graph.FrameID) *frameFacts {
 	f, family := v.Symbols.Frame(frame), v.Runtime.Family
 	enclosing := Enclosing(family, f.Function)
 	v.frameFacts[frame] = &frameFacts{
-		enclosing, Owner(family, f.Function), v.Symbols.FunctionID(frame), f.Line, IsCoroutineBody(f.Function), strings.HasSuffix(enclosing, ".main"),
+		enclosing, ownerOf(family, enclosing), v.Symbols.FunctionID(frame), f.Line, IsCoroutineBody(f.Function), strings.HasSuffix(enclosing, ".main"),
 	}
 	return v.frameFacts[frame]
 }
@@ -152,7 +152,7 @@ func (v *View) Beside(c *Cohort) Set { return Union(v.neighbours(c, maxNeighbour
 
 // indexCode lists the smallest cohorts under each name first, since holders are few.
 func (v *View) indexCode() {
-	v.byName = map[string]*Set{}
+	v.byName = make(map[string]*Set, v.Symbols.Frames())
 	lists := make([][2]*Set, v.Symbols.Frames())
 	list := func(name string) *Set {
 		if v.byName[name] == nil {

@@ -83,7 +83,34 @@ func (v *View) sortIntoCohorts() {
 		v.addHistory(moment, snapshot)
 	}
 	v.gone = v.gone.Where(func(c *Cohort) bool { return c.Count == 0 })
-	slices.SortFunc(v.Cohorts, v.compare)
+	v.sortCohorts()
+}
+
+// sortCohorts decides most comparisons by keys that lie together, since there can be very many cohorts.
+func (v *View) sortCohorts() {
+	type keyed struct {
+		count int
+		start [4]int32 // the first frames of the path
+		*Cohort
+	}
+	all := make([]keyed, len(v.Cohorts))
+	for i, c := range v.Cohorts {
+		all[i] = keyed{count: c.Count, Cohort: c}
+		for depth, frame := range c.Path[:min(len(c.Path), len(all[i].start))] {
+			all[i].start[depth] = v.frameOrder[frame] + 1
+		}
+	}
+	slices.SortFunc(all, func(a, b keyed) int {
+		if a.count != b.count {
+			return b.count - a.count
+		} else if a.start != b.start {
+			return slices.Compare(a.start[:], b.start[:])
+		}
+		return v.compare(a.Cohort, b.Cohort)
+	})
+	for i := range all {
+		v.Cohorts[i] = all[i].Cohort
+	}
 }
 
 // A cohortIndex finds the cohort of a shape.

@@ -13,13 +13,19 @@ func Enclosing(family graph.Family, function string) string {
 		function = strings.TrimSuffix(function, "-fm")
 		for {
 			outer, last := cutLast(function)
-			last, _, _ = strings.Cut(last, "-range")
+			last, _, ranged := strings.Cut(last, "-range")
 			if kind := strings.TrimRight(last, digits); kind == last || !strings.Contains(base(outer), ".") ||
 				kind != "" && kind != "func" && kind != "gowrap" && kind != "deferwrap" && kind != "func·" {
-				return strings.TrimSuffix(outer+"."+last, ".")
+				if ranged {
+					function = outer + "." + last
+				}
+				return function
 			}
 			function = outer
 		}
+	}
+	if !strings.Contains(function, "$") {
+		return function
 	}
 	class, method := cutLast(function)
 	if IsCoroutineBody(function) || method == "invoke" || method == "emit" {
@@ -49,12 +55,16 @@ func IsCoroutineBody(function string) bool { return strings.HasSuffix(function, 
 
 // Owner returns the type that a method belongs to, or "" for a plain Go function.
 func Owner(family graph.Family, function string) string {
-	owner, _ := cutLast(Enclosing(family, function))
+	return ownerOf(family, Enclosing(family, function))
+}
+
+func ownerOf(family graph.Family, enclosing string) string {
+	owner, _ := cutLast(enclosing)
 	if family == graph.Go {
 		if !strings.Contains(base(owner), ".") {
 			return ""
 		}
-		return receiverMarks.Replace(owner)
+		return withoutReceiverMarks(owner)
 	}
 	return strings.TrimSuffix(owner, "$Companion")
 }
@@ -63,7 +73,7 @@ func Owner(family graph.Family, function string) string {
 func Short(family graph.Family, function string) string {
 	name := Enclosing(family, function)
 	if family == graph.Go {
-		name = receiverMarks.Replace(base(name))
+		name = withoutReceiverMarks(base(name))
 	}
 	outer, last := cutLast(name)
 	if _, owner := cutLast(outer); owner != "" {
@@ -91,7 +101,13 @@ func PoolFamily(name string) string {
 
 const digits = "0123456789"
 
-var receiverMarks = strings.NewReplacer("(*", "", ")", "", "[...]", "")
+func withoutReceiverMarks(name string) string {
+	if before, rest, pointer := strings.Cut(name, "(*"); pointer {
+		receiver, after, _ := strings.Cut(rest, ")")
+		name = before + receiver + after
+	}
+	return strings.ReplaceAll(name, "[...]", "")
+}
 
 // cutLast splits a name at its last dot outside the "[...]" of a generic function.
 func cutLast(name string) (before, after string) {
