@@ -15,6 +15,13 @@ type TaskIndex uint32
 // An Address identifies a lock, channel or other resource within one snapshot. Zero is unknown.
 type Address uint64
 
+// InFixedHeap reports whether a Go address lies where every heap begins before Go 1.26: on most
+// machines, on arm64, or on macOS with arm64. Two processes can well share such an address.
+func (a Address) InFixedHeap() bool {
+	start := a >> 38 << 38
+	return start == 0xc000000000 || start == 0x4000000000 || start == 0x14000000000
+}
+
 // A PoolID is an index into [Snapshot.Pools]. Zero is no pool.
 type PoolID uint32
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"taskdump/graph"
 	"taskdump/report"
 	"taskdump/report/internal/words"
 )
@@ -113,19 +114,13 @@ func (p *pair) sameHeap() bool {
 		case min(was, is) < lowestHeap:
 		case was != is:
 			moved++
-		case !inFixedHeap(is):
+		case !graph.Address(is).InFixedHeap():
 			return true
 		default:
 			objects[is] = true
 		}
 	}
 	return len(objects) >= max(enoughObjects, 10*moved)
-}
-
-// inFixedHeap knows where heaps begin before Go 1.26: on most machines, on arm64, and on macOS with arm64.
-func inFixedHeap(address uint64) bool {
-	const regionBits = 36
-	return slices.Contains([]uint64{0xc000000000, 0x4000000000, 0x14000000000}, address>>regionBits<<regionBits)
 }
 
 func differ[T comparable](a, b T) bool {

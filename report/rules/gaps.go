@@ -17,6 +17,9 @@ const (
 	jsonDump   = "jcmd PID Thread.dump_to_file -format=json $PWD/threads.json"
 	jstackDump = "jcmd PID Thread.print -l > jstack.txt"
 	recording  = "jcmd PID JFR.start duration=60s filename=$PWD/recording.jfr"
+
+	// The signal would end a JVM that does not have the agent.
+	coroutineDump = "jcmd PID VM.command_line | grep -q 'javaagent:[^[:space:]]*kotlinx-coroutines' && kill -5 PID"
 )
 
 // A capture is a way to get evidence that a process's inputs lack.
@@ -32,10 +35,10 @@ var captures = []capture{
 	{graph.AllGoroutines, crashed((*Pass).isGo), Gap{"the other goroutines", "GOTRACEBACK=all PROGRAM"}},
 	{graph.AllVirtualThreads, (*Pass).mayHaveVirtualThreads, Gap{"virtual threads that are not on a carrier", jsonDump}},
 	{graph.AllPlatformThreads, (*Pass).isJVM, Gap{"threads, dispatchers and their locks", jstackDump}},
-	{graph.AllCoroutines, (*Pass).runsCoroutines, Gap{"suspended coroutines (needs -javaagent:kotlinx-coroutines-debug.jar)", "kill -5 PID"}},
+	{graph.AllCoroutines, (*Pass).runsCoroutines, Gap{"suspended coroutines (needs -javaagent:kotlinx-coroutines-debug.jar)", coroutineDump}},
 	{graph.Series, alive(lists(graph.AllGoroutines)), Gap{"growth over time (leaks and queues)",
 		"for i in 1 2 3; do curl -o goroutines-$(date +%Y%m%dT%H%M%S).txt '" + pprofURL + "goroutine?debug=2'; sleep 30; done"}},
-	{graph.Series, lists(graph.AllCoroutines), Gap{"growth over time (leaks and queues)", "for i in 1 2 3; do kill -5 PID; sleep 30; done"}},
+	{graph.Series, lists(graph.AllCoroutines), Gap{"growth over time (leaks and queues)", "for i in 1 2 3; do " + coroutineDump + "; sleep 30; done"}},
 	{graph.Series, lists(graph.AllVirtualThreads), Gap{"growth over time (leaks and queues)",
 		"for i in 1 2 3; do jcmd PID Thread.dump_to_file -format=json $PWD/threads-$i.json; sleep 30; done"}},
 	{graph.Series, lists(graph.AllPlatformThreads), Gap{"growth over time (leaks and queues)",

@@ -204,6 +204,11 @@ func (p *Pass) reportHolderlessLocks() {
 		f.Chain = []string{tasks(queued), "a lock that is never released in " + p.Short(f.Cause[0].Site)}
 		f.Cause = view.Union(p.Main(queued), suspects)
 	}
+	// A task that waits in a method of its own looks just like the object's idle background loop.
+	if resting, _ := strongest(p.Suspects(queued)); len(resting) > 0 && resting.Count() <= locks+1 {
+		f.Why[0] = fmt.Sprintf("no task is seen to hold the lock, unless it is the one in %s at %s", doing(resting[0]), p.at(resting[0].Site))
+		f.Fix = "See whether " + p.Short(resting[0].Site) + " waits with the lock held. If not: " + f.Fix
+	}
 	p.Report(f)
 }
 

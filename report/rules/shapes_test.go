@@ -239,3 +239,13 @@ func TestAFreshRequestDoesNotHoldAnOldLock(t *testing.T) {
 		crowd{wait: graph.WaitNetwork, ids: "9", frames: "net.(*conn).Read main.health:76 main.recovery.func1:32"},
 	), "deadlock main.(*Book).Redeem")
 }
+
+func TestAnIdleLookingMethodIsNamedAsAPossibleHolder(t *testing.T) {
+	p := draw(graph.Goroutine,
+		crowd{wait: graph.WaitLock, ids: "2-40 | 2-60", frames: "sync.(*Mutex).Lock main.(*Cache).Get:16"},
+		crowd{wait: graph.WaitReceive, ids: "1 | 1", frames: "main.(*Cache).Refresh:5"})
+	f := report.Analyze(&graph.Incident{Processes: []*graph.Process{p}}, report.Options{}).Findings[0]
+	if f.Kind != "deadlock" || !strings.Contains(f.Why[0], "Cache.Refresh (line 5)") {
+		t.Errorf("%s: %q", f.Kind, f.Why)
+	}
+}

@@ -18,10 +18,9 @@ const (
 	// Containers number their processes from 1, so a low pid is the same in every replica.
 	maxContainerPID = 100
 
-	heapRegionBits = 38                             // One Go heap does not spread over more than two such regions.
-	fixedHeap      = 0xc000000000 >> heapRegionBits // Every Go heap starts here before 1.26.
-	minHeapAddress = 1 << 36                        // Globals lie below.
-	maxHeapAddress = 0x7e << 40                     // C's memory lies above.
+	heapRegionBits = 38         // One Go heap does not spread over more than two such regions.
+	minHeapAddress = 1 << 36    // Globals lie below.
+	maxHeapAddress = 0x7e << 40 // C's memory lies above.
 )
 
 // A portrait is the little of a dump that tells its process from another.
@@ -263,7 +262,7 @@ func (p *portrait) kinship(other *portrait) string {
 			return ""
 		}
 	}
-	randomHeap := len(p.heap) > 0 && !slices.Contains(p.heap, fixedHeap)
+	randomHeap := len(p.heap) > 0 && !slices.ContainsFunc(p.heap, func(region uint64) bool { return graph.Address(region << heapRegionBits).InFixedHeap() })
 	switch {
 	case len(objects) >= enoughObjects && moved*10 <= len(objects), randomHeap && len(objects) > moved:
 		return "the same goroutines work on the same addresses"
