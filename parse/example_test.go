@@ -34,7 +34,7 @@ func ExampleFS() {
 		return &fstest.MapFile{Data: fmt.Appendf(nil, layout, goroutines)}
 	}
 	files := fstest.MapFS{"cart/1.txt": profile(10), "cart/2.txt": profile(90), "stock/1.txt": profile(12), "notes.md": {Data: []byte("It leaks.")}}
-	incident, err := parse.FS(context.Background(), files, "dumps")
+	incident, err := parse.FS(context.Background(), parse.Place{Path: "dumps", FS: files})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,64 +15,70 @@ import (
 	"taskdump/parse/internal/unpack"
 )
 
-// A source is a file that is yet to be read. It has one of stream, open and err.
+// A source is a file that is yet to be read. It has one of stream, open and Err.
 type source struct {
-	path   string
-	folder string // files that share it are taken for one process
-	named  bool
-
+	File
 	stream io.Reader
 	open   func() (fs.File, error)
-	err    error
+
+	relative string // its path within the folder in which it was found
 }
 
 const stdinName = "stdin"
 
-func listPaths(ctx context.Context, paths []string, stdin io.Reader) []source {
+func listPaths(ctx context.Context, paths []string) []source {
 	var sources []source
 	for _, name := range paths {
-		file := source{path: filepath.ToSlash(filepath.Clean(name)), named: true}
+		file := source{File: File{Path: filepath.ToSlash(filepath.Clean(name)), Local: name}}
+		file.open = func() (fs.File, error) { return os.Open(name) }
 		switch info, err := os.Stat(name); {
-		case name == "-" && stdin != nil:
-			file.path, file.stream = stdinName, stdin
+		case name == "-":
+			file.Path = stdinName
 		case err != nil:
-			file.path, file.err = name, unpack.Unreadable(err)
+			file.Path, file.Err, file.open = name, unpack.Unreadable(err), nil
 		case info.IsDir():
-			sources = append(sources, listFolder(ctx, os.DirFS(name), file.path)...)
+			for _, found := range listFolder(ctx, os.DirFS(name), file.Path) {
+				found.Local = name + "/" + found.relative // To clean it would misread ".." behind a link.
+				sources = append(sources, found)
+			}
 			continue
-		default:
-			file.open = func() (fs.File, error) { return os.Open(name) }
 		}
 		sources = append(sources, file)
 	}
-	sources = withoutRepeats(sources)
-	placeNamed(sources)
-	return sources
+	return together(sources)
 }
 
-// streamed makes a source of a stream, with a path that is not yet in uses.
-func streamed(name string, r io.Reader, uses map[string]int) source {
-	name = path.Clean(name)
-	file := source{path: name, folder: path.Dir(name), named: true, stream: r}
-	for uses[file.path] > 0 {
-		uses[name]++
-		file.path = fmt.Sprintf("%s (%d)", name, uses[name])
-		file.folder = fmt.Sprintf("%s (%d)", path.Dir(name), uses[name])
+func listPlace(ctx context.Context, p Place) []source {
+	if info, err := fs.Stat(p.FS, "."); err == nil && !info.IsDir() {
+		return []source{{File: File{Path: p.Path}, open: func() (fs.File, error) { return p.FS.Open(".") }}}
 	}
-	uses[file.path]++
+	return listFolder(ctx, p.FS, p.Path)
+}
+
+// distinct gives a file its folder, and a path that is not yet in uses.
+func distinct(file File, uses map[string]int) File {
+	name := path.Clean(file.Path)
+	folder := cmp.Or(file.Folder, path.Dir(name))
+	for file.Path, file.Folder = name, folder; uses[file.Path] > 0; {
+		uses[name]++
+		file.Path, file.Folder = fmt.Sprintf("%s (%d)", name, uses[name]), fmt.Sprintf("%s (%d)", folder, uses[name])
+	}
+	uses[file.Path]++
 	return file
 }
 
-func withoutRepeats(sources []source) []source {
+// together drops the files that were listed twice, and gives the named ones their folder.
+func together(sources []source) []source {
 	var unique []source
 	indexes := make(map[string]int, len(sources))
 	for _, file := range sources {
-		if i, seen := indexes[file.path]; seen {
-			unique[i].named = unique[i].named || file.named
+		if i, seen := indexes[file.Path]; seen {
+			unique[i].Found = unique[i].Found && file.Found
 		} else {
-			indexes[file.path], unique = len(unique), append(unique, file)
+			indexes[file.Path], unique = len(unique), append(unique, file)
 		}
 	}
+	placeNamed(unique)
 	return unique
 }
 
@@ -81,14 +88,14 @@ func placeNamed(sources []source) {
 	var named []*source
 	bases := map[string]bool{}
 	for i, file := range sources {
-		if file.folder == "" {
+		if file.Folder == "" {
 			named = append(named, &sources[i])
-			bases[path.Base(file.path)] = true
+			bases[path.Base(file.Path)] = true
 		}
 	}
 	for _, file := range named {
-		if file.folder = path.Dir(named[0].path); len(bases) < len(named) {
-			file.folder = path.Dir(file.path)
+		if file.Folder = path.Dir(named[0].Path); len(bases) < len(named) {
+			file.Folder = path.Dir(file.Path)
 		}
 	}
 }
@@ -102,23 +109,23 @@ func listFolder(ctx context.Context, fsys fs.FS, name string) []source {
 		if err == nil && entry.IsDir() {
 			return ctx.Err()
 		}
-		file := source{path: path.Join(name, relative), named: relative == "."}
-		file.folder = path.Dir(file.path)
+		file := source{File: File{Path: path.Join(name, relative), Found: relative != "."}, relative: relative}
+		file.Folder = path.Dir(file.Path)
 		if err == nil && !entry.Type().IsRegular() {
-			file.err = checkSpecial(fsys, relative)
+			file.Err = checkSpecial(fsys, relative)
 		} else if err != nil {
-			file.err = unpack.Unreadable(err)
+			file.Err = unpack.Unreadable(err)
 		}
-		if file.err == nil {
+		if file.Err == nil {
 			file.open = func() (fs.File, error) { return fsys.Open(relative) }
 		}
 		sources = append(sources, file)
 		return nil
 	})
 	if len(sources) == 0 {
-		return []source{{path: name, folder: name, named: true, err: notDump("the folder holds no files")}}
+		return []source{{File: File{Path: name, Folder: name, Err: notDump("the folder holds no files")}}}
 	}
-	slices.SortFunc(sources, func(a, b source) int { return arrange.Compare(a.path, b.path) })
+	slices.SortFunc(sources, func(a, b source) int { return arrange.Compare(a.Path, b.Path) })
 	return sources
 }
 

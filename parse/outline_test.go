@@ -32,7 +32,7 @@ func (f folder) read(t testing.TB) *graph.Incident {
 	for name, content := range f {
 		fsys[name] = &fstest.MapFile{Data: []byte(content)}
 	}
-	incident, err := parse.FS(t.Context(), fsys, "dumps")
+	incident, err := parse.FS(t.Context(), parse.Place{Path: "dumps", FS: fsys})
 	return valid(t, incident, err)
 }
 

@@ -6,7 +6,8 @@
 // [graph.Process.Grouping] says what was decided.
 //
 // Bad input is never an error. Every file gets a [graph.Input] that says how much of it could be
-// read, and the functions fail only when their context is cancelled.
+// read, and the functions fail only when their context is cancelled. No goroutine of this package
+// ends the program: a bug fails the file that met it, or panics on the caller's goroutine.
 package parse
 
 import (
@@ -20,29 +21,64 @@ import (
 
 // Paths reads files and folders. The path "-" stands for stdin, which may be nil otherwise.
 func Paths(ctx context.Context, paths []string, stdin io.Reader) (*graph.Incident, error) {
-	return readAll(ctx, listPaths(ctx, paths, stdin))
+	sources := listPaths(ctx, paths)
+	for i, file := range sources {
+		if file.Local == "-" && stdin != nil {
+			sources[i].stream, sources[i].open = stdin, nil
+		}
+	}
+	return readAll(ctx, sources)
 }
 
-// FS reads every file in fsys. The paths in the result begin with name.
-func FS(ctx context.Context, fsys fs.FS, name string) (*graph.Incident, error) {
-	return readAll(ctx, listFolder(ctx, fsys, name))
+// A Place is a folder or a file that is reached through a file system, in which it is ".".
+type Place struct {
+	Path string // what the result calls it
+	FS   fs.FS
+}
+
+// FS is [Paths] for files that are not on disk, or for a caller that confines what may be opened.
+func FS(ctx context.Context, places ...Place) (*graph.Incident, error) {
+	var sources []source
+	for _, place := range places {
+		sources = append(sources, listPlace(ctx, place)...)
+	}
+	return readAll(ctx, together(sources))
 }
 
 // Reader reads one file, which may be an archive, and calls it name.
 func Reader(ctx context.Context, name string, r io.Reader) (*graph.Incident, error) {
-	return readAll(ctx, []source{{path: name, named: true, stream: r}})
+	return readAll(ctx, []source{{File: File{Path: name}, stream: r}})
 }
 
-// Files reads named streams one after another, such as the parts of an upload. It is done with each
-// stream before it asks for the next. Names with the same folder count as named together, and a name
-// that comes again is another file, from another folder.
+// A File says where a file stands among those that are read with it. Only Path is required.
+type File struct {
+	Path   string // what the result calls it
+	Folder string // files that share it are taken for one process; by default the folder of Path
+	Found  bool   // it was found in a folder, and not named itself
+
+	Local string // where [List] saw it on disk, or "-" for stdin
+	Err   error  // why it cannot be read
+}
+
+// List returns the files that [Paths] would read, in its order, and opens none. Given these and their
+// content, [Files] has the result of Paths, so they can be read elsewhere.
+func List(ctx context.Context, paths []string) ([]File, error) {
+	var files []File
+	for _, file := range listPaths(ctx, paths) {
+		files = append(files, file.File)
+	}
+	return files, ctx.Err()
+}
+
+// Files reads streams one after another, such as the parts of an upload. It is done with each stream
+// before it asks for the next. A path that comes again is another file, from another folder.
 //
 // The sequence runs on the caller's goroutine. A stream that can block must fail once ctx is cancelled.
-func Files(ctx context.Context, files iter.Seq2[string, io.Reader]) (*graph.Incident, error) {
+func Files(ctx context.Context, files iter.Seq2[File, io.Reader]) (*graph.Incident, error) {
 	var all collector
 	uses := map[string]int{}
-	for name, r := range files {
-		streamed(name, r, uses).read(ctx, true, all.add)
+	for file, r := range files {
+		source{File: distinct(file, uses), stream: r}.read(ctx, true, all.add)
 		if ctx.Err() != nil {
 			break
 		}

@@ -183,8 +183,8 @@ func TestFilesReadsAnUpload(t *testing.T) {
 		}
 		must(form.Close())
 		parts := multipart.NewReader(&body, form.Boundary())
-		incident, err := parse.Files(t.Context(), func(yield func(string, io.Reader) bool) {
-			for part, err := parts.NextPart(); err == nil && yield(part.FormName(), part); {
+		incident, err := parse.Files(t.Context(), func(yield func(parse.File, io.Reader) bool) {
+			for part, err := parts.NextPart(); err == nil && yield(parse.File{Path: part.FormName()}, part); {
 				part, err = parts.NextPart()
 			}
 		})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"runtime"
@@ -26,6 +27,8 @@ type result struct {
 // readAll reads sources on all cores, but takes their results in order. So the outcome does not
 // depend on timing, and only a few dumps are ever held that the sorter has not folded in.
 func readAll(ctx context.Context, sources []source) (*graph.Incident, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel() // If sorting panics, the readers must not wait for it.
 	pending := make(chan chan result, runtime.GOMAXPROCS(0))
 	go func() {
 		defer close(pending)
@@ -36,6 +39,12 @@ func readAll(ctx context.Context, sources []source) (*graph.Incident, error) {
 			}
 			go func() {
 				defer close(results)
+				defer func() {
+					if bug := recover(); bug != nil {
+						err := fmt.Errorf("internal error, please report it: %v", bug)
+						send(ctx, results, result{input: describe(file.Path, !file.Found, nil, err)})
+					}
+				}()
 				file.read(ctx, len(sources) > 1, func(r result) { send(ctx, results, r) })
 			}()
 		}
@@ -92,19 +101,19 @@ func receive[T any](ctx context.Context, from <-chan T) (value T, ok bool) {
 func (s source) read(ctx context.Context, hasCompany bool, emit func(result)) {
 	if s.open != nil {
 		if file, err := s.open(); err != nil {
-			s.err = unpack.Unreadable(err)
+			s.Err = unpack.Unreadable(err)
 		} else {
 			defer func() { _ = file.Close() }() // Nothing was written.
 			s.stream = file
 		}
 	}
-	if s.err != nil {
-		emit(result{input: describe(s.path, s.named, nil, s.err)})
+	if s.Err != nil {
+		emit(result{input: describe(s.Path, !s.Found, nil, s.Err)})
 		return
 	}
 	members := 0
-	unpack.Walk(ctx, s.path, s.stream, func(file unpack.File) {
-		piece := arrange.Piece{Path: file.Path, Folder: s.folder, Named: s.named}
+	unpack.Walk(ctx, s.Path, s.stream, func(file unpack.File) {
+		piece := arrange.Piece{Path: file.Path, Folder: s.Folder, Named: !s.Found}
 		if file.Member {
 			piece.Folder, piece.Named = path.Dir(file.Path), false
 			members++

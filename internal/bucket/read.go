@@ -45,7 +45,7 @@ func Read(ctx context.Context, paths []string, stdin io.Reader) (*graph.Incident
 		objects, err := listAll(ctx, store)
 		switch _, key := Split(location); {
 		case len(objects) > 0:
-			err = add(parse.FS(ctx, newTree(ctx, store, objects), store.String()))
+			err = add(parse.FS(ctx, parse.Place{Path: store.String(), FS: newTree(ctx, store, objects)}))
 		case key != "":
 			// One may be allowed to read an object though not to list, so that failure is not told.
 			parent := &s3{store.client, store.bucket, strings.TrimSuffix(store.prefix, key+"/")}
@@ -90,7 +90,7 @@ type File struct {
 // end, which says nothing about its content and may pass.
 func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, troubled bool, err error) {
 	var unopened []graph.Input
-	incident, err = parse.Files(ctx, func(yield func(string, io.Reader) bool) {
+	incident, err = parse.Files(ctx, func(yield func(parse.File, io.Reader) bool) {
 		for _, file := range files {
 			content, err := file.Store.Open(ctx, file.Key)
 			if err != nil {
@@ -98,7 +98,7 @@ func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, tro
 				continue
 			}
 			var failed bool
-			more := yield(file.Name, watch(content, &failed))
+			more := yield(parse.File{Path: file.Name}, watch(content, &failed))
 			_ = content.Close() // Nothing was written.
 			if !more || ctx.Err() != nil {
 				return

@@ -30,7 +30,7 @@ func Read(ctx context.Context, targets []Target, options Options) (incident *gra
 		if result.Snapshots == 0 {
 			continue
 		}
-		part, err := parse.FS(ctx, os.DirFS(result.Folder), result.Target)
+		part, err := parse.FS(ctx, parse.Place{Path: result.Target, FS: os.DirFS(result.Folder)})
 		if err != nil {
 			return nil, err
 		}

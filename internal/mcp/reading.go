@@ -23,5 +23,5 @@ func (f *Folders) read(ctx context.Context, paths []string) (*graph.Incident, er
 		}
 		places[i] = parse.Place{Path: p.path(), FS: p}
 	}
-	return parse.Places(ctx, places)
+	return parse.FS(ctx, places...)
 }

@@ -1,7 +1,6 @@
 package upload
 
 import (
-	"archive/tar"
 	"bytes"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"mime/multipart"
 	"net/textproto"
 	"os"
+	"strconv"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -108,8 +108,7 @@ func (b *Bundle) encode(to io.Writer, boundary string, progress func(sent int64)
 			return err
 		}
 		for _, p := range b.parts {
-			about := mime.FormatMediaType("form-data", map[string]string{"name": "file", "filename": p.name})
-			w, err := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {about}})
+			w, err := form.CreatePart(p.header())
 			if err != nil {
 				return err
 			}
@@ -121,21 +120,10 @@ func (b *Bundle) encode(to io.Writer, boundary string, progress func(sent int64)
 	})
 }
 
-// copyTo writes a folder as a tar archive, which the server reads as that folder.
-func (p part) copyTo(w io.Writer) error {
-	if p.content != nil {
-		return p.content.copyTo(w)
-	}
-	archive := tar.NewWriter(w)
-	for _, m := range p.members {
-		if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: m.name, Size: m.size}); err != nil {
-			return err
-		}
-		if err := m.copyTo(archive); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
+// header tells the server where the file stands, so that it groups files as an analysis here would.
+func (p part) header() textproto.MIMEHeader {
+	about := map[string]string{"name": "file", "filename": p.Path, "folder": p.Folder, "found": strconv.FormatBool(p.Found)}
+	return textproto.MIMEHeader{"Content-Disposition": {mime.FormatMediaType("form-data", about)}}
 }
 
 type counter struct {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -84,6 +85,12 @@ func TestAnUploadGivesTheReportOfAnAnalysis(t *testing.T) {
 		{st.Fixture("go-fleet-outlier")}, {st.Fixture("jvm21-pinned-jfr-killed")}, {st.Fixture("jvm21-pinned-jstack-json"), st.Fixture("kotlin-leak-series")},
 		{odd + "/"}, {odd + "/dump-1.txt", odd + "/dump-11.txt", "./" + odd + "/dump-1.txt"}, {"pod-1", "pod-2"},
 		{"pod-1/goroutine.txt", "pod-2/goroutine.txt", "pod-3/goroutine.txt"},
+		{"pod-2/goroutine.txt", odd, odd + "/dump-11.txt"}, {"."},
+		// Files that are named from several folders.
+		{write("in/c/dump-1.txt", leak("1")), write("in/b/dump-2.txt", leak("2")), write("in/a/dump-3.txt", leak("3"))},
+		{write("in/e/threads.json", st.Must(os.ReadFile(st.Fixture("jvm21-pinned-carriers", "threads-3.json")))), st.Fixture("jvm21-pinned-jfr", "recording.jfr.gz")},
+		{write("in/d/1.txt", leak("1")), st.Must(filepath.Abs(write("in/d/2.txt", leak("2"))))},
+		{write("web/first.txt", leak("1")), write("api/second.txt", leak("1")), write("db/third.txt", leak("2"))},
 	} {
 		var want bytes.Buffer
 		st.Must(0, render.JSON(&want, st.Analyze(t, report.Options{}, paths...)))
@@ -93,22 +100,26 @@ func TestAnUploadGivesTheReportOfAnAnalysis(t *testing.T) {
 	}
 }
 
-func TestFilesFromSeveralFoldersAreGroupedAsInAnAnalysis(t *testing.T) {
+func TestALargeFileOfAFolderIsSentWhereverItsDumpIs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	log := bytes.Repeat([]byte("GET /cart 200\n"), glance/10)
+	write("logs/early", slices.Concat(st.Deadlock(), log))
+	write("logs/late", slices.Concat(log, st.Deadlock()))
+	write("logs/none", log)
+	if b := gather(t, "logs"); len(b.parts) != 2 || b.parts[1].Path != "logs/late" || b.NoDump != 1 || b.Names("logs/late") {
+		t.Errorf("the bundle is %+v", b)
+	}
+}
+
+func TestAPathThatClimbsOutOfALink(t *testing.T) {
 	address := serve(t)
 	t.Chdir(t.TempDir())
-	for _, paths := range [][]string{
-		{write("in/c/dump-1.txt", leak("1")), write("in/b/dump-2.txt", leak("2")), write("in/a/dump-3.txt", leak("3"))},
-		{write("in/e/threads.json", st.Must(os.ReadFile(st.Fixture("jvm21-pinned-carriers", "threads-3.json")))), st.Fixture("jvm21-pinned-jfr", "recording.jfr.gz")},
-		{write("in/d/1.txt", leak("1")), st.Must(filepath.Abs(write("in/d/2.txt", leak("2"))))},
-	} {
-		got, want := st.Decode[report.Report](uploaded(t, address, paths...)), st.Analyze(t, report.Options{}, paths...)
-		if len(got.Processes) != len(want.Processes) || got.Findings[0].Title != want.Findings[0].Title || !reflect.DeepEqual(got.Findings[0].Growth, want.Findings[0].Growth) {
-			t.Errorf("%q gives %d processes and %+v, want %+v", paths, len(got.Processes), got.Findings[0], want.Findings[0])
-		}
-	}
-	t.Chdir(st.Fixture("go-fleet-outlier"))
-	if got := st.Decode[report.Report](uploaded(t, address, ".")); len(got.Processes) != 6 || !strings.HasPrefix(got.Inputs[0].Path, "input/quotes-1/") {
-		t.Errorf("the working folder gives %d processes, the first %q", len(got.Processes), got.Inputs[0].Path)
+	write("far/dumps/dump.txt", st.Deadlock())
+	write("dumps/dump.txt", leak("1"))
+	st.Must(0, os.Symlink("far/dumps", "link"))
+	got, want := st.Decode[report.Report](uploaded(t, address, "link/../dumps")), st.Analyze(t, report.Options{}, "far/dumps")
+	if got.Findings[0].ID != want.Findings[0].ID {
+		t.Errorf("another file was sent: %s", got.Findings[0].Title)
 	}
 }
 
@@ -123,16 +134,16 @@ func TestOnlyWhatIsAskedForIsSent(t *testing.T) {
 	}
 	bundle := gather(t, "dumps", "missing", "empty", "dumps/dump.txt")
 	var sent, left []string
-	for _, m := range bundle.parts[0].members {
-		sent = append(sent, m.name)
+	for _, p := range bundle.parts {
+		sent = append(sent, p.Path)
 	}
 	for _, omitted := range bundle.LeftOut {
 		if left = append(left, omitted.Path); omitted.Named == strings.HasPrefix(omitted.Path, "dumps/") || omitted.Cause == "" {
 			t.Errorf("left out: %+v", omitted)
 		}
 	}
-	if got := strings.Join(sent, " ") + " | " + strings.Join(left, " "); len(bundle.parts) != 1 || bundle.NoDump != 1 ||
-		got != "dump.txt inside | dumps/broken dumps/folder dumps/outside missing empty" {
+	if got := strings.Join(sent, " ") + " | " + strings.Join(left, " "); bundle.NoDump != 1 ||
+		got != "dumps/dump.txt dumps/inside | dumps/broken dumps/folder dumps/outside missing empty" {
 		t.Errorf("sent | left out: %s", got)
 	}
 	if named := gather(t, "dumps/outside"); named.Empty() {

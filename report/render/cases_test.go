@@ -19,7 +19,7 @@ const casesDir = "../../fixtures/cases"
 
 func analyzeCase(t *testing.T, name string) *report.Report {
 	t.Helper()
-	incident, err := parse.FS(t.Context(), os.DirFS(filepath.Join(casesDir, name, "input")), name)
+	incident, err := parse.FS(t.Context(), parse.Place{Path: name, FS: os.DirFS(filepath.Join(casesDir, name, "input"))})
 	check(t, err)
 	r := report.Analyze(incident, report.Options{Detail: true})
 	_, err = r.AttachSource(os.DirFS("../../fixtures/programs"))

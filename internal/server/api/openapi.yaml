@@ -41,7 +41,10 @@ paths:
                 service: {type: string, maxLength: 200}
                 incident: {type: string, maxLength: 200}
                 file:
-                  description: Any other field is a file too. Folders in a file's name tell processes apart.
+                  description: >-
+                    Any other field is a file too. Folders in a file's name tell processes apart.
+                    In a part's Content-Disposition, `folder="NAME"` groups the file as if it lay in that folder,
+                    and `found=true` says that it was found in a folder, not named by the user.
                   type: array
                   items: {type: string, format: binary}
       responses:

@@ -115,8 +115,8 @@ func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Inc
 	start, _ := content.Peek(peekSize) // An error is noted by watch.
 	if u.boundary == "" || !bytes.HasPrefix(start, []byte("--"+u.boundary)) && !bytes.Contains(start, []byte("\n--"+u.boundary)) {
 		u.lostLineBreaks = u.asForm && len(start) > 100 && !bytes.Contains(start, []byte("\n"))
-		u.offer(u.name, content, func(name string, file io.Reader) bool {
-			incident, err = parse.Reader(ctx, name, file)
+		u.offer(parse.File{Path: u.name}, content, func(_ parse.File, file io.Reader) bool {
+			incident, err = parse.Reader(ctx, u.name, file)
 			return err == nil
 		})
 		return incident, err
@@ -124,14 +124,14 @@ func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Inc
 	// A plain EOF within a part's headers would pass for the end of the form.
 	cut := readerFunc(func([]byte) (int, error) { return 0, io.ErrUnexpectedEOF })
 	form := multipart.NewReader(io.MultiReader(content, strings.NewReader("\r\n"), cut), u.boundary)
-	return parse.Files(ctx, func(yield func(string, io.Reader) bool) {
+	return parse.Files(ctx, func(yield func(parse.File, io.Reader) bool) {
 		if u.parts(form, yield) {
 			_, _ = io.Copy(io.Discard, content) // The end holds the encoding's checksum.
 		}
 	})
 }
 
-func (u *upload) parts(form *multipart.Reader, yield func(string, io.Reader) bool) (whole bool) {
+func (u *upload) parts(form *multipart.Reader, yield func(parse.File, io.Reader) bool) (whole bool) {
 	const flaw = "the multipart body is cut or malformed"
 	for count := 0; ; count++ {
 		part, err := form.NextPart()
@@ -151,9 +151,9 @@ func (u *upload) parts(form *multipart.Reader, yield func(string, io.Reader) boo
 		case name == "" && (field == "service" || field == "incident"):
 			value, _ := io.ReadAll(io.LimitReader(content, maxName)) // An error is noted by watch.
 			u.fail(flaw, u.setTag(field, string(value)))
-		case len(name)+len(field) > maxName:
+		case max(len(name), len(field), len(about["folder"])) > maxName:
 			u.fail(flaw, refusal.New(http.StatusBadRequest, "a file's name is longer than %d bytes", maxName))
-		case !u.offer(cmp.Or(name, field, u.name), content, yield):
+		case !u.offer(parse.File{Path: cmp.Or(name, field, u.name), Folder: about["folder"], Found: about["found"] == "true"}, content, yield):
 			return false
 		}
 		if u.failure() != nil {
@@ -163,12 +163,12 @@ func (u *upload) parts(form *multipart.Reader, yield func(string, io.Reader) boo
 }
 
 // offer yields one file, and hashes all of it, however little the parser wanted.
-func (u *upload) offer(name string, content io.Reader, yield func(string, io.Reader) bool) bool {
+func (u *upload) offer(file parse.File, content io.Reader, yield func(parse.File, io.Reader) bool) bool {
 	if u.key != "" {
-		_, _ = fmt.Fprintf(u.digest, "%q", name) // A hash takes all that it is given.
+		_, _ = fmt.Fprintf(u.digest, "%q", file.Path) // A hash takes all that it is given.
 		content = io.TeeReader(content, u.digest)
 	}
-	if !yield(name, content) {
+	if !yield(file, content) {
 		return false
 	}
 	_, err := io.Copy(io.Discard, content)
