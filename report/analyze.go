@@ -1,7 +1,9 @@
 package report
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -54,16 +56,24 @@ func Analyze(incident *graph.Incident, options Options) *Report {
 	return report
 }
 
+// inParallel passes a panic on to its caller's goroutine, where a server can recover from it.
 func inParallel(count int, work func(int)) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range count {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer func() {
+				if bug := recover(); bug != nil {
+					err = fmt.Errorf("%v\n\n%s", bug, debug.Stack())
+				}
+			}()
 			work(i)
 			return nil
 		})
 	}
-	_ = group.Wait() // The work returns no errors.
+	if err := group.Wait(); err != nil {
+		panic(err)
+	}
 }
 
 // Inputs says how much of each of an incident's files could be read.

@@ -74,7 +74,12 @@ func addTool[In any](server *sdk.Server, name, title, description string, run to
 	sdk.AddTool(server, &sdk.Tool{
 		Name: name, Title: title, Description: description + "\n" + dataNotice, InputSchema: schemaFor[In](),
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
-	}, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+	}, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, _ any, err error) {
+		defer func() {
+			if bug := recover(); bug != nil { // The SDK would let it end the server.
+				err = fmt.Errorf("internal error, please report it: %v", bug)
+			}
+		}()
 		text, err := run(ctx, in)
 		if err != nil {
 			return nil, nil, err

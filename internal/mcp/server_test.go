@@ -99,6 +99,15 @@ func TestErrorsNameTheCause(t *testing.T) {
 	c.refuses("diff", args{"before": "dump.txt", "after": "notes.txt"}, "after: no dump found")
 }
 
+func TestABugCostsOneCall(t *testing.T) {
+	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)
+	addTool(server, "buggy", "", "", inTurn(semaphore.NewWeighted(1), func(context.Context, analyzeArguments) (string, error) { panic("a bug") }))
+	c := connectWith(t, server)
+	for range 2 {
+		c.refuses("buggy", paths("cases"), "a bug")
+	}
+}
+
 func TestCancellationEndsTheCallAndFreesItsTurn(t *testing.T) {
 	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)
 	s := &service{Config: Config{Folders: open(t, cases)}}

@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"io"
 	"runtime"
+	"sync"
 
 	"taskdump/graph"
 )
@@ -59,7 +60,7 @@ func Read(r io.Reader) ([]*graph.Dump, error) {
 		}
 		for len(running) > 0 && (!more || len(running) >= width || held > maxBytesInFlight) {
 			oldest := running[0]
-			jvms.add(<-oldest.done)
+			jvms.add(oldest.summary())
 			running[0] = job{}
 			running, held, spare = running[1:], held-len(oldest.buffer), oldest.buffer
 		}
@@ -69,12 +70,15 @@ func Read(r io.Reader) ([]*graph.Dump, error) {
 
 // A job is a chunk that is being decoded. Its buffer can be reused once the summary has arrived.
 type job struct {
-	buffer []byte
-	done   chan *summary
+	buffer  []byte
+	summary func() *summary // waits for it, and panics if the decoding did
 }
 
 func start(c *chunk) job {
-	j := job{c.data, make(chan *summary, 1)}
-	go func() { j.done <- summarize(c) }()
+	j := job{c.data, sync.OnceValue(func() *summary { return summarize(c) })}
+	go func() {
+		defer func() { _ = recover() }() // It comes again on the goroutine that asks for the summary.
+		j.summary()
+	}()
 	return j
 }

@@ -4,6 +4,7 @@ package stream
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"sync"
 
@@ -150,8 +151,13 @@ func (r *Reader) readAhead() {
 }
 
 // fill is not io.ReadFull, which would give a short input and a cut gzip stream the same error.
-func (r *Reader) fill() block {
-	b := block{buffer: buffers.Get().(*[blockSize]byte), err: r.ctx.Err()}
+func (r *Reader) fill() (b block) {
+	b = block{buffer: buffers.Get().(*[blockSize]byte), err: r.ctx.Err()}
+	defer func() {
+		if bug := recover(); bug != nil { // While reading ahead, no caller could recover.
+			b.err = fmt.Errorf("internal error, please report it: %v", bug)
+		}
+	}()
 	for b.length < blockSize && b.err == nil {
 		var n int
 		n, b.err = r.source.Read(b.buffer[b.length:])
