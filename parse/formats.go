@@ -24,7 +24,7 @@ var wholeFormats = []struct {
 }{
 	{jfr.Is, jfr.Read},
 	{trace.Is, trace.Read},
-	{threads.IsJSON, readJSONAndText},
+	{isUnbrokenJSON, readJSONAndText},
 	{pprof.IsProto, pprof.ReadProto},
 }
 
@@ -32,6 +32,11 @@ var wholeFormats = []struct {
 func lineFormats() []text.Format {
 	json := text.JSON([]string{"threadDump", "threads"}, threads.IsJSON, threads.ReadJSON)
 	return slices.Concat(pprof.Formats, threads.Formats, coroutines.Formats, []text.Format{json})
+}
+
+// isUnbrokenJSON leaves a copy from a terminal to the text scanner, which joins its lines.
+func isUnbrokenJSON(head []byte) bool {
+	return threads.IsJSON(head) && !text.Folded(head, lineFormats())
 }
 
 // readJSONAndText also reads the text dumps that follow a JSON one, as they do after "cat *".

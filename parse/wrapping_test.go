@@ -141,6 +141,71 @@ func withChatter(l *logger, dump string) string {
 	})
 }
 
+func (l *logger) width() int { return []int{80, 120, 132, 200, 60 + l.IntN(100)}[l.IntN(5)] }
+
+func nextColumn(column int, c rune) int {
+	if c == '\t' {
+		return column/8*8 + 8
+	}
+	return column + 1
+}
+
+// expanded turns tabs into the spaces that a terminal shows.
+func expanded(text string) string {
+	return eachLine(text, func(line string) string {
+		var shown []rune
+		for _, c := range line {
+			if c == '\t' {
+				shown = append(shown, []rune(strings.Repeat(" ", nextColumn(len(shown), c)-len(shown)))...)
+			} else {
+				shown = append(shown, c)
+			}
+		}
+		return string(shown)
+	})
+}
+
+// folded breaks lines as fold(1) does.
+func folded(text string, width int, atSpaces bool) string {
+	return eachLine(text, func(line string) string {
+		var rows []string
+		for {
+			column := 0
+			end := strings.IndexFunc(line, func(c rune) bool { column = nextColumn(column, c); return column > width })
+			if end < 0 {
+				return strings.Join(append(rows, line), "\n")
+			}
+			if space := strings.LastIndexAny(line[:end], " \t"); atSpaces && space >= 0 {
+				end = space + 1
+			}
+			rows, line = append(rows, line[:end]), line[end:]
+		}
+	})
+}
+
+// mailed breaks lines as a mail program does, which drops the space and keeps long words whole.
+func mailed(text string, width int) string {
+	return eachLine(text, func(line string) string {
+		var rows []string
+		for len(line) > width {
+			indent := len(line) - len(strings.TrimLeft(line, " \t"))
+			end := strings.LastIndexByte(line[:width+1], ' ')
+			if end < indent {
+				if end = width + strings.IndexByte(line[width:], ' '); end < width {
+					break
+				}
+			}
+			rows, line = append(rows, line[:end]), line[end+1:]
+		}
+		return strings.Join(append(rows, line), "\n")
+	})
+}
+
+func numbered(layout, text string) string {
+	number := 0
+	return eachLine(text, func(line string) string { number++; return fmt.Sprintf(layout, number, line) })
+}
+
 var wrappings = map[string]func(l *logger, dump string) string{
 	"prefix":           prefixed,
 	"two prefixes":     func(l *logger, dump string) string { return prefixed(l, prefixed(l, dump)) },
@@ -205,6 +270,58 @@ var wrappings = map[string]func(l *logger, dump string) string{
 	},
 	"buildkite": func(_ *logger, dump string) string {
 		return eachLine(dump, func(line string) string { return "\x1b_bk;t=1777000000000\a" + line })
+	},
+	"terminal": func(l *logger, dump string) string { return folded(dump, l.width(), false) },
+	"terminal with a log": func(l *logger, dump string) string {
+		return folded(eachLine(dump, func(line string) string { return l.time(time.RFC3339Nano) + " " + line }), l.width(), false)
+	},
+	"tmux": func(l *logger, dump string) string {
+		return eachLine(folded(expanded(dump), l.width(), false), func(row string) string { return strings.TrimRight(row, " ") })
+	},
+	"windows console": func(l *logger, dump string) string {
+		width := l.width()
+		return eachLine(folded(expanded(dump), width, false), func(row string) string { return fmt.Sprintf("%-*s\r", width, row) })
+	},
+	"fold -s": func(_ *logger, dump string) string { return folded(dump, 72, true) },
+	"terminal in a paste": func(_ *logger, dump string) string {
+		return "It hangs" + strings.Repeat(", and so on", 30) + "\n```\n" + folded(dump, 80, false) + "```\n"
+	},
+	"changing word": func(l *logger, dump string) string {
+		word, every := "alpha", []int{2, 30, 100}[l.IntN(3)]
+		return eachLine(dump, func(line string) string {
+			if l.IntN(every) == 0 {
+				word = l.pick("alpha", "beta", "gamma")
+			}
+			return l.time(time.RFC3339Nano) + " " + word + " " + line
+		})
+	},
+	"grep -n":    func(_ *logger, dump string) string { return numbered("%d:%s", dump) },
+	"grep -Hn":   func(_ *logger, dump string) string { return numbered("logs/app.log:%d:%s", dump) },
+	"grep -n -A": func(_ *logger, dump string) string { return grepped("", true, dump) },
+	"grep -H -A": func(l *logger, dump string) string { return grepped("app.log", l.IntN(2) == 0, dump) },
+	"cat -n":     func(_ *logger, dump string) string { return numbered("%6d\t%s", dump) },
+	"vim":        func(_ *logger, dump string) string { return numbered("%5d %s", expanded(dump)) + "~\n~\n" },
+	"bat":        func(_ *logger, dump string) string { return numbered("%4d   │ %s", expanded(dump)) },
+	"script": func(_ *logger, dump string) string {
+		return "Script started on 2026-05-02 10:00:01+00:00 [TERM=\"xterm\"]\n\x1b[?2004h\x1b]0;ops@n1: ~\a$ cat dump\r\n\x1b[?2004l\r" +
+			strings.ReplaceAll(dump, "\n", "\r\n") + "\x1b[?2004h$ exit\r\n\nScript done on 2026-05-02 10:00:09+00:00\n"
+	},
+	"jira": func(_ *logger, dump string) string { return "h2. Stacks\n{noformat}\n" + dump + "{noformat}\n" },
+	"loki": func(l *logger, dump string) string {
+		return eachLine(dump, func(line string) string { return "1777716000000\t" + l.time(time.RFC3339Nano) + "\t" + line })
+	},
+	"datadog": func(l *logger, dump string) string {
+		return "Date,Host,Service,Content\n" + eachLine(dump, func(line string) string {
+			return `"` + l.time(time.RFC3339Nano) + `","""n1""","""cart""","` + strings.ReplaceAll(line, `"`, `""`) + `"`
+		})
+	},
+	"spreadsheet column": func(_ *logger, dump string) string {
+		return eachLine(dump, func(line string) string {
+			if strings.ContainsAny(line, "\",\t") {
+				line = `"` + strings.ReplaceAll(line, `"`, `""`) + `"`
+			}
+			return line + "\r"
+		})
 	},
 	"http": func(_ *logger, dump string) string { return "HTTP/1.1 200 OK\r\nServer: x\r\n\r\n" + dump },
 	"crlf": func(l *logger, dump string) string { return strings.ReplaceAll(prefixed(l, dump), "\n", "\r\n") },
@@ -289,6 +406,9 @@ func TestLogs(t *testing.T) {
 		{"journal", interleave(with("May 02 10:00:01 n1 cartd[88]: ", small), with("May 02 10:00:01 n1 cartd[91]: ", large)), "n1 cartd[88]: 4; n1 cartd[91]: 6"},
 		{"cloud foundry", with("10:00:01 [APP/PROC/WEB/0] ERR ", small) + with("10:00:01 [APP/PROC/WEB/1] ERR ", large), "APP/PROC/WEB/0: 4; APP/PROC/WEB/1: 6"},
 		{"pods after the level", interleave(with("10:00:01 INFO a-1 ", small), with("10:00:01 INFO a-2 ", large)), "a-1: 4; a-2: 6"},
+		{"plain words in turns", interleave(with("10:00:01 web-a ", small), with("10:00:01 web-b ", large)), "web-a: 4; web-b: 6"},
+		{"plain words in a row", with("10:00:01 web-a ", small) + with("10:00:01 web-b ", large), "web-a: 4; web-b: 6"},
+		{"word that changes at a header", with("10:00:01 alpha ", small[:58]) + with("10:00:01 beta ", small[58:]), "input: 4"},
 		{"pods in records", interleave(record("a", small), record("b", large)), "a: 4; b: 6"},
 		{"pod that only chatters", interleave(with("a | ", small), with("b | ", strings.Repeat("served (ok)\n", 30))), "input: 4"},
 		{"pod that is mid-dump", interleave(with("a | ", small), with("b | ", strings.Repeat("main.f()\n\t/f.go:1 +0x1\n", 9))), "input: 4"},
@@ -325,6 +445,52 @@ func TestLogs(t *testing.T) {
 	}
 }
 
+func TestMailIsJoinedButNotTrusted(t *testing.T) {
+	dumps := textDumps(t)
+	for _, name := range []string{"go-contention-dump/input/goroutine.txt", "jvm25-deadlock-jstack/input/jstack.txt"} {
+		incident := read(t, mailed(dumps[name], 72))
+		if input := incident.Inputs[0]; input.Status != graph.Partial || !strings.Contains(input.Problems[0].Message, "mail") {
+			t.Errorf("%s is %v: %v", name, input.Status, input.Problems)
+		}
+		_, got, _ := strings.Cut(outline(incident), "\n")
+		if _, want, _ := strings.Cut(outline(read(t, dumps[name])), "\n"); got != want {
+			t.Errorf("%s: %s", name, firstDifference(got, want))
+		}
+	}
+}
+
+func TestFirstBrokenLineComesLate(t *testing.T) {
+	long := "\ngoroutine 999999 [select]:\nmain.wait()\n\t/" + strings.Repeat("folder/", 20) + "main.go:5 +0x1\nmain.run()\n\t/src/main.go:7 +0x1\n"
+	dump := goDump(1, 3000) + long
+	if got, want := outline(read(t, folded(dump, 120, false))), outline(read(t, dump)); got != want {
+		t.Error(firstDifference(got, want))
+	}
+	// This much is not kept to be read again.
+	if input := read(t, folded(goDump(1, 40_000)+long, 120, false)).Inputs[0]; !strings.Contains(fmt.Sprint(input.Problems), "broken") {
+		t.Errorf("a large dump is %v: %v", input.Status, input.Problems)
+	}
+}
+
+func TestWordInPrefixChangesInALargeDump(t *testing.T) {
+	tasks := 0
+	log := eachLine(goDump(1, 30_000), func(line string) string {
+		if strings.HasPrefix(line, "goroutine") {
+			tasks++
+		}
+		return "10:00:01 " + []string{"alpha", "beta"}[tasks/100%2] + " " + line
+	})
+	if got := counts(read(t, log)); got != "input: 30001" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestFlatCoroutineTreeIsPartial(t *testing.T) {
+	input := read(t, eachLine(intelliJSample, strings.TrimSpace)).Inputs[0]
+	if input.Status != graph.Partial || len(input.Problems) != 1 || !strings.Contains(input.Problems[0].Message, "indentation") {
+		t.Errorf("it is %v: %v", input.Status, input.Problems)
+	}
+}
+
 func TestJSONDumpsOfTwoPodsTakeTurns(t *testing.T) {
 	logged := func(pod string, virtual int) string {
 		var indented bytes.Buffer
@@ -348,11 +514,11 @@ func TestLogGivesItsTimesToSnapshots(t *testing.T) {
 	}
 }
 
-// grepped returns what grep prints for a Go dump whose headers it has matched.
+// grepped returns what grep prints for a dump whose headers it has matched.
 func grepped(file string, numbered bool, dump string) string {
 	number := 0
 	return eachLine(dump, func(line string) string {
-		mark := map[bool]string{true: ":", false: "-"}[strings.HasPrefix(line, "goroutine")]
+		mark := map[bool]string{true: ":", false: "-"}[strings.HasPrefix(line, "goroutine") || strings.Contains(line, `"thread`) || strings.Contains(line, "tid=")]
 		if number++; numbered {
 			line = strconv.Itoa(number) + mark + line
 		}

@@ -72,22 +72,27 @@ func jobEnd(line []byte) int {
 
 type intelliJParser struct {
 	tree
+	flat bool // this tree is known to have lost its indentation
 }
 
 func (p *intelliJParser) line(line []byte) bool {
 	if isIntelliJBanner(line) {
 		p.beginTree(graph.AllCoroutines)
+		p.flat = false
 		return true
 	}
 	n, ok := parseNode(line)
 	if p.snapshot == nil && n.state != noState {
 		p.beginTree(0)
 	}
-	switch _, rest := cutIndent(line); {
+	switch indent, rest := cutIndent(line); {
 	case p.snapshot == nil:
 		return false
 	case bytes.HasPrefix(rest, []byte(sectionMark)):
 		p.endDump()
+		return false
+	case bytes.HasPrefix(rest, []byte("at ")):
+		p.checkIndent(indent)
 		return false
 	case !ok && !bytes.HasPrefix(rest, []byte("- ")) && !bytes.HasPrefix(rest, []byte("-[x")):
 		return false
@@ -98,4 +103,14 @@ func (p *intelliJParser) line(line []byte) bool {
 	p.scanner.Damaged = p.scanner.Unended && !bytes.HasSuffix(line, []byte("]")) && !bytes.HasSuffix(line, []byte("}")) &&
 		(n.state == noState || bytes.Contains(line, []byte(" [")))
 	return true
+}
+
+// checkIndent notices a frame that stands no deeper than its job. Only the indentation says whose
+// child a job is, and so by how much it is multiplied.
+func (p *intelliJParser) checkIndent(frame int) {
+	first := p.copies > 0 && len(p.scanner.Stack) == 0
+	if first && !p.flat && frame <= p.path[len(p.path)-1].indent {
+		p.flat = true
+		p.dump.Lose("", "the coroutine tree has lost its indentation, so parents are unknown and counts may be too low; use the file that the IDE wrote")
+	}
 }

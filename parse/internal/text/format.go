@@ -6,7 +6,8 @@
 // the formats' clues. When it meets a line of a dump that is wrapped, it learns an envelope from
 // that line: a prefix, a record of a structured log, or noise such as colour. It then opens every
 // line and passes the content to a further scanner, so wrappings combine in any order. Each writer
-// that an envelope names, such as a pod, gets a router with parsers of its own.
+// that an envelope names, such as a pod, gets a router with parsers of its own. Lines that
+// a terminal broke at its margin are joined before all this.
 package text
 
 import "taskdump/graph"

@@ -9,33 +9,54 @@ type grepped struct {
 	numbered bool
 }
 
-// greppedOf returns the envelope of a line that matched, if one of the next is its context.
+// greppedOf returns the envelope of the first line, if some of the lines matched and others are context.
 func greppedOf(lines [][]byte) *grepped {
-	const reach = 4
-	file, rest, found := bytes.Cut(lines[0], []byte(":"))
-	if !found || len(file) == 0 || bytes.ContainsAny(file, " \t") {
-		return nil
-	}
-	if _, after, ok := Uint(file, 10); ok && len(after) == 0 {
-		file, rest = nil, lines[0]
-	}
-	number, rest, numbered := Uint(rest, 10)
-	for i, line := range lines[:min(len(lines), reach)] {
-		line, named := bytes.CutPrefix(line, file)
-		if len(file) > 0 {
-			line, found = bytes.CutPrefix(line, []byte("-"))
+	for _, line := range lines {
+		file, _, found := bytes.Cut(line, []byte(":"))
+		if !found || len(file) == 0 || bytes.ContainsAny(file, " \t") {
+			continue
 		}
-		next, after, _ := Uint(line, 10)
-		g := &grepped{file: bytes.Clone(file)}
-		g.numbered = numbered && bytes.HasPrefix(rest, []byte(":")) && next == number+uint64(i) && bytes.HasPrefix(after, []byte("-"))
-		if named && found && (g.numbered || len(file) > 0) {
-			return g
+		if _, after, ok := Uint(file, 10); ok && len(after) == 0 {
+			file = nil
+		}
+		for _, numbered := range []bool{true, false} {
+			if g := (grepped{file, numbered}); (numbered || len(file) > 0) && g.explains(lines) {
+				return &grepped{bytes.Clone(file), numbered}
+			}
 		}
 	}
 	return nil
 }
 
-func (g *grepped) open(line []byte, l *letter) bool {
+// explains reports whether the lines start with a run that has this envelope and holds context.
+func (g grepped) explains(lines [][]byte) (context bool) {
+	var first uint64
+	for i, line := range lines {
+		var l letter
+		if !g.open(line, &l) {
+			return context && i > 1
+		}
+		number, _, _ := Uint(line[len(g.file)+min(len(g.file), 1):], 10)
+		if i == 0 {
+			first = number
+		}
+		if g.numbered && number != first+uint64(i) {
+			return context && i > 1
+		}
+		context = context || line[len(line)-len(l.text)-1] == '-'
+	}
+	return context && len(lines) > 1
+}
+
+// isGrepNumber recognizes `12:` and `app.log:12:`, after which all white space is the line's own.
+func isGrepNumber(prefix []byte) bool {
+	rest, ok := bytes.CutSuffix(prefix, []byte(":"))
+	file := bytes.TrimRight(rest, "0123456789")
+	return ok && len(file) < len(rest) && !bytes.ContainsAny(file, " \t") &&
+		(len(file) == 0 || bytes.IndexByte(file, ':') == len(file)-1)
+}
+
+func (g grepped) open(line []byte, l *letter) bool {
 	line, ok := bytes.CutPrefix(line, g.file)
 	if ok && len(g.file) > 0 {
 		line, ok = cutGrepMark(line)

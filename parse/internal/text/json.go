@@ -98,7 +98,9 @@ func continuesJSON(text []byte) bool {
 	case '"', '}', ']', ',':
 		return true
 	case '{', '[':
-		return len(bytes.Trim(text, "{}[], ")) == 0 || bytes.HasPrefix(text, []byte(`{"thread`)) || bytes.HasPrefix(text, []byte(`{"tid"`))
+		return len(bytes.Trim(text, "{}[], ")) == 0 || hasAnyPrefix(text, `{"thread`, `{"tid"`, `{"container"`, `{"class`, `{"methodName"`, `{"module`) ||
+			hasAnyPrefix(text, `{"`) && text[len(text)-1] == ','
+
 	}
 	return string(bytes.TrimRight(text, ", ")) == "null"
 }

@@ -18,6 +18,8 @@ func (s *scanner) learnNoise(window []byte) bool {
 		return false
 	case isNoisy(window):
 		s.envelope = &noise{}
+	case isColumn(window):
+		s.envelope = &column{}
 	case hasMarkup(window):
 		s.envelope = markup{}
 	default:

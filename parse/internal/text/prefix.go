@@ -66,6 +66,9 @@ func newPrefix(p *pass, example []byte, delimited bool) *prefix {
 	if len(gap) > 0 { // Other white space after it is the dump's own indentation.
 		gap = gap[:len(gap)-len(bytes.TrimLeft(gap, string(gap[:1])))]
 	}
+	if isGrepNumber(body) {
+		gap = nil
+	}
 	x := &prefix{pass: p, gap: bytes.Clone(gap)}
 	var texts [][]byte
 	for rest := bytes.TrimLeft(body, " \t"); len(rest) > 0; {
@@ -233,7 +236,8 @@ func (x *prefix) remember(t *template, text []byte) {
 		if f.clockAt >= 0 {
 			t.clockAt = min(at.start+f.clockAt, len(text))
 		}
-		if f.writer {
+		if f.writer && (f.certain || !x.oneWriter) {
+			x.guessedWriter = x.guessedWriter || !f.certain
 			t.writer = append(append(t.writer, ' '), writerName(text[at.start:at.end])...)
 			for j := at.start; j < at.end; j++ {
 				mask[j] = 0xff

@@ -67,6 +67,8 @@ func (r *router) take(window, clock []byte) []byte {
 
 func (r *router) drop(line []byte) {
 	if r.warm() {
+		r.declined = r.declined || r.credit == patience
+		r.broken = r.broken || r.credit == patience && isStray(line) && bytes.HasSuffix(line, newline)
 		r.credit--
 		r.order.observe(r.pass, line)
 	}

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,6 +20,7 @@ const (
 
 var (
 	errLongLine = fmt.Errorf("past a limit: it has a line longer than %d MiB", MaxLine>>20)
+	errBroken   = errors.New("long lines were broken in two, as by a terminal or a mail program, so frames or tasks may be wrong or missing; save the dump straight to a file")
 	errReversed = fmt.Errorf("its lines run newest first, and it is larger than %d MiB; turn it round with tac", MaxReversed>>20)
 )
 
@@ -47,36 +49,46 @@ func Read(r io.Reader, formats ...Format) ([]*graph.Dump, error) {
 // Scan is [Read] for a stream whose own failure the caller looks after.
 func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 	p := newPass(formats)
-	var lines lineBuffer
-	var kept [][]byte // the start of the input, in case it runs backwards
+	p.assume(guesses{margin: p.earlyFold(content.Head())})
+	var kept [][]byte // the start of the input, in case it must be read again
 	size := 0
 	for block := content.Next(); len(block) > 0 && p.err == nil; block = content.Next() {
-		if size += len(block); size <= MaxReversed {
+		switch size += len(block); {
+		case size <= MaxReversed:
 			kept = append(kept, bytes.Clone(block))
-		} else if kept = nil; p.reversed {
+		case p.reversed:
 			p.close()
 			return nil, errReversed
+		case kept != nil:
+			p, kept = p.settleWriters(kept), nil
 		}
-		if !lines.split(block, p.root.feed) {
-			p.err = errLongLine
+		p.push(block)
+		if margin := p.lateFold(block); margin != nil && kept != nil {
+			p.close()
+			p = p.reread(guesses{margin: margin}, kept...)
+		} else if margin != nil {
+			p.broken = true
 		}
 	}
-	if p.err == nil {
-		p.root.feed(lines.take())
+	if p.close(); kept != nil {
+		p = p.settleWriters(kept)
 	}
 	found := p.close()
 	switch {
 	case !p.reversed:
-		return found, p.err
+		return found, p.failure(found)
 	case size > MaxReversed:
 		return nil, errReversed
 	}
-	again := newPass(formats)
-	again.root.feed(reverseLines(bytes.Join(kept, nil)))
-	if turned := again.close(); len(turned) > 0 && !again.reversed {
-		return turned, again.err
+	whole := bytes.Join(kept, nil)
+	if p.fold != nil {
+		whole = slices.Concat(bytes.Clone(p.fold.join(whole)), p.fold.rest())
 	}
-	return found, p.err
+	again := p.reread(guesses{oneWriter: p.oneWriter}, reverseLines(whole))
+	if turned := again.close(); len(turned) > 0 && !again.reversed {
+		return turned, again.failure(turned)
+	}
+	return found, p.failure(found)
 }
 
 func reverseLines(text []byte) []byte {
@@ -142,21 +154,53 @@ func (b *lineBuffer) split(block []byte, feed func(window []byte)) bool {
 type pass struct {
 	formats []Format
 	clues   *clueSet
-	root    *scanner
+	guesses
+
+	lines lineBuffer
+	fold  *fold
+	root  *scanner
 
 	routers  []*router
 	byWriter map[string]*router
 
-	taken    int // bytes that parsers have taken
-	trials   int // parsers that were made only to try a prefix
-	reversed bool
-	err      error
+	taken         int  // bytes that parsers have taken
+	trials        int  // parsers that were made only to try a prefix
+	measured      int  // blocks that were searched for a fold
+	declined      bool // a parser has refused a line of this block
+	broken        bool // pieces of lines may not have been put together
+	guessedWriter bool // a word was taken for a writer's name because of where it stands
+	reversed      bool
+	closed        bool
+	found         []Found
+	err           error
 }
 
 func newPass(formats []Format) *pass {
 	p := &pass{formats: formats, clues: newClueSet(formats), byWriter: map[string]*router{}}
 	p.root = &scanner{pass: p, router: p.newRouter()}
 	return p
+}
+
+// push reads the next bytes of the stream.
+func (p *pass) push(block []byte) {
+	if !p.lines.split(block, p.feed) {
+		p.err = errLongLine
+	}
+}
+
+func (p *pass) feed(window []byte) {
+	if p.fold != nil {
+		window = p.fold.join(window)
+	}
+	p.root.feed(window)
+}
+
+// failure returns what kept a closed pass from reading all of its dumps.
+func (p *pass) failure(found []Found) error {
+	if p.err == nil && p.broken && len(found) > 0 {
+		return errBroken
+	}
+	return p.err
 }
 
 func (p *pass) newRouter() *router {
@@ -181,7 +225,21 @@ func (p *pass) routerOf(writer string, outer *router) *router {
 	return r
 }
 
+// close ends the stream and returns its dumps. It may be called again.
 func (p *pass) close() []Found {
+	if !p.closed {
+		p.closed, p.found = true, p.finish()
+	}
+	return p.found
+}
+
+func (p *pass) finish() []Found {
+	if p.err == nil {
+		p.feed(p.lines.take())
+	}
+	if p.fold != nil {
+		p.root.feed(p.fold.rest())
+	}
 	p.root.close()
 	var found []Found
 	writers := 0

@@ -117,3 +117,29 @@ func (t *table) cutColumns(line []byte, l *letter) bool {
 	*l = letter{text: line}
 	return true
 }
+
+// A column is the envelope of a spreadsheet's only column, in which just the cells that need it are quoted.
+type column struct{ text []byte }
+
+// isColumn looks for a quoted frame, since a line that opens a dump may need no quotes.
+func isColumn(text []byte) bool {
+	if bytes.IndexByte(text, '"') < 0 {
+		return false
+	}
+	for len(text) > 0 {
+		line, length := Line(text)
+		if text = text[length:]; hasAnyPrefix(line, "\"\t", "\"#\t", `"  `, `" - `) && isCSVCell(line) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *column) open(line []byte, l *letter) bool {
+	if len(line) > 1 && line[0] == '"' && isCSVCell(line) {
+		c.text = appendUnescaped(c.text[:0], line[1:len(line)-1])
+		line = c.text
+	}
+	*l = letter{text: line}
+	return true
+}
