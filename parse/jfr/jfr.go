@@ -71,14 +71,19 @@ func Read(r io.Reader) ([]*graph.Dump, error) {
 // A job is a chunk that is being decoded. Its buffer can be reused once the summary has arrived.
 type job struct {
 	buffer  []byte
-	summary func() *summary // waits for it, and panics if the decoding did
+	summary func() *summary
 }
 
 func start(c *chunk) job {
-	j := job{c.data, sync.OnceValue(func() *summary { return summarize(c) })}
+	return job{c.data, inBackground(func() *summary { return summarize(c) })}
+}
+
+// inBackground starts work. A panic in it comes on the goroutine that waits, where it can be recovered.
+func inBackground(work func() *summary) (wait func() *summary) {
+	wait = sync.OnceValue(work)
 	go func() {
-		defer func() { _ = recover() }() // It comes again on the goroutine that asks for the summary.
-		j.summary()
+		defer func() { _ = recover() }() // Every call of wait panics again.
+		wait()
 	}()
-	return j
+	return wait
 }
