@@ -76,7 +76,8 @@ func (f *fold) startsLine(line, next []byte) bool {
 	case hasAnyPrefix(next, "at ", "- ", "# ", "#\t", "NULL", "```"), isJavacoreTag(next):
 		return true
 	case line[len(line)-1] == ')':
-		return next[0] == '/' || f.opens(next, allFormats) >= 0
+		wholeFrame := hasAnyPrefix(line, "at ", "- ") && isWord(next[0]) && !hasAnyPrefix(next, "held by ")
+		return wholeFrame || next[0] == '/' || f.opens(next, allFormats) >= 0
 	}
 	// The end of a header can look like a whole one.
 	return !hasAnyPrefix(line, `"`, "-", "Coroutine ") && f.opens(next, allFormats) >= 0

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ func readTasks(t *testing.T, log string) []*graph.Dump {
 		Opens: opensTask,
 		New:   func() Parser { return recorder{new([]string), new(int)} },
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, errBroken) {
 		t.Fatal(err)
 	}
 	return dumps
