@@ -28,7 +28,6 @@ type serveFlags struct {
 	config               server.Config
 	analysis             analysisFlags
 	baseURL              string
-	trustProxy           bool
 	certificate, key     string
 	maxUpload, maxMemory byteSize
 }
@@ -55,7 +54,6 @@ needs that token, as a Bearer header or through the sign-in page. SIGTERM lets u
 	flags.StringVar(&f.config.Addr, "addr", "127.0.0.1:7070", "listen on `HOST:PORT`")
 	flags.StringVar(&f.config.DataDir, "data", "", "keep the reports in `DIR` (default: taskdump/server in the user's configuration folder)")
 	flags.StringVar(&f.baseURL, "base-url", "", "begin links with this `URL`, such as a proxy's")
-	flags.BoolVar(&f.trustProxy, "proxy-signs-in", false, "allow --base-url without TASKDUMP_TOKEN, since the proxy checks who comes")
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in a PEM `FILE`")
 	flags.Var((*age)(&f.config.Retention), "retention", "delete reports older than this, such as 90d or 12h (default: keep all)")
@@ -106,8 +104,8 @@ func (f *serveFlags) complete() (config server.Config, err error) {
 		if config.BaseURL, err = access.ParseURL(f.baseURL); err != nil {
 			return config, fmt.Errorf("--base-url: %w", err)
 		}
-		if config.Token == "" && !f.trustProxy {
-			return config, errors.New("--base-url would open every report to whoever reaches that address; set TASKDUMP_TOKEN, or --proxy-signs-in if the proxy checks who comes")
+		if config.Token == "" {
+			config.Log.Warn("without TASKDUMP_TOKEN, only the proxy at --base-url decides who may read and delete reports")
 		}
 	}
 	if f.certificate != "" || f.key != "" {
