@@ -17,7 +17,7 @@ const (
 
 // seam judges the end of r, which is the last row of line.
 func (f *fold) seam(line []byte, r row, next []byte) seam {
-	if len(next) == 0 || r.width > f.width && !f.mailed {
+	if len(next) == 0 || r.width == 0 || r.width > f.width && !f.mailed {
 		return lineEnd
 	}
 	// These two lines have runs of white space in them, which look like padding or indentation.

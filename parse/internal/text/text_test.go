@@ -110,6 +110,7 @@ func FuzzUnwrap(f *testing.F) {
 		`{"log":"task na","stream":"stdout"}` + "\n" + `{"log":"med a:\n","stream":"stdout"}`,
 		"2026-05-02T10:00:01Z stdout P task\n2026-05-02T10:00:01Z stdout F  named a:\n",
 		`"1","task named ""a"":"` + "\n" + `x=task named a:\n\tat f\n`,
+		"\n,\n0x",
 		"task named a:\n\tat " + strings.Repeat("f", 40) + "(0x1,\n0x2)\n\tat\ng \n",
 	} {
 		f.Add(seed)
