@@ -140,7 +140,10 @@ func (b *Builder) Group(shape Shape) GroupID {
 	return id
 }
 
-const maxSpareTasks = 1 << 18
+const (
+	manyTasks     = 1 << 13
+	maxSpareTasks = 1 << 18
+)
 
 // AddTask adds one task to the group task.Group.
 func (b *Builder) AddTask(task Task) TaskIndex {
@@ -152,7 +155,11 @@ func (b *Builder) AddTask(task Task) TaskIndex {
 	group.Count++
 	if len(b.Tasks) == cap(b.Tasks) {
 		// This copies far less of a large dump than append would, and leaves the spare pages untouched.
-		b.Tasks = append(make([]Task, 0, len(b.Tasks)+min(len(b.Tasks)+8, maxSpareTasks)), b.Tasks...)
+		spare := len(b.Tasks) + 8
+		if spare > manyTasks {
+			spare = min(3*spare, maxSpareTasks)
+		}
+		b.Tasks = append(make([]Task, 0, len(b.Tasks)+spare), b.Tasks...)
 	}
 	b.Tasks = append(b.Tasks, task)
 	return TaskIndex(len(b.Tasks) - 1)

@@ -15,34 +15,50 @@ type openFrame struct {
 
 // takeKnownFrames passes over the frames from offset at that have been parsed before.
 func (p *tracebackParser) takeKnownFrames(window []byte, at int) int {
-	for g := p.goroutine; len(g.calls) < maxFrames; {
-		rest := window[at:]
-		first := bytes.IndexByte(rest, '\n')
-		second := bytes.IndexByte(rest[first+1:], '\n')
-		if first < 0 || second <= 0 {
-			break
+	g := p.goroutine
+	var foreseen []*site
+	for len(g.calls) < maxFrames {
+		var s *site
+		length := 0
+		if len(foreseen) > 0 {
+			s, length, foreseen = foreseen[0], foreseen[0].match(window[at:]), foreseen[1:]
 		}
-		location := rest[first+1:][:second]
-		if location[second-1] == '\r' {
-			location = location[:second-1]
-		}
-		if p.registers {
-			location = cutRegisters(location)
-		}
-		s := p.sites.recall(rest[:first], location)
-		if s == nil {
-			break
+		recalled := length == 0
+		if recalled {
+			if s, length = p.recall(window[at:]); s == nil {
+				break
+			}
 		}
 		p.foreign = 0
 		if s.creates {
-			parent, _, _ := numberAfter(rest[len(s.call):], inGoroutine, 10)
+			parent, _, _ := numberAfter(window[at+len(s.call):], inGoroutine, 10)
 			g.creator, g.parent, p.part = s, graph.TaskID(parent), afterEntry
-			return at + first + second + 2
+			p.trails.leave(g)
+			return at + length
 		}
 		g.push(call{site: s, at: at + len(s.call)})
-		at += first + second + 2
+		if at += length; recalled {
+			foreseen = p.trails.after(g)
+		}
 	}
 	return at
+}
+
+// recall returns the known site whose two lines are at the front of window, and their length.
+func (p *tracebackParser) recall(window []byte) (*site, int) {
+	first := bytes.IndexByte(window, '\n')
+	second := bytes.IndexByte(window[first+1:], '\n')
+	if first < 0 || second <= 0 {
+		return nil, 0
+	}
+	location := window[first+1:][:second]
+	if location[second-1] == '\r' {
+		location = location[:second-1]
+	}
+	if p.registers {
+		location = cutRegisters(location)
+	}
+	return p.sites.recall(window[:first], location), first + second + 2
 }
 
 // takeFrameLine reads either line of a frame.

@@ -42,6 +42,21 @@ func (s *site) moveTo(symbols *graph.Symbols) {
 	}
 }
 
+// match returns the length of the two lines at the front of window if they are this site's and
+// have no registers, or zero.
+func (s *site) match(window []byte) int {
+	if !hasPrefix(window, s.call) {
+		return 0
+	}
+	rest := window[len(s.call):]
+	end := bytes.IndexByte(rest, '\n')
+	last := end + 1 + len(s.location)
+	if end < 0 || last >= len(rest) || rest[last] != '\n' || !s.endsCall(rest[:end]) || string(rest[end+1:last]) != s.location {
+		return 0
+	}
+	return len(s.call) + last + 1
+}
+
 // endsCall reports whether rest can complete the site's first line.
 func (s *site) endsCall(rest []byte) bool {
 	if s.creates {

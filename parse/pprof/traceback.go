@@ -37,6 +37,7 @@ const (
 type tracebackParser struct {
 	history history
 	sites   siteCache
+	trails  trails
 
 	part      part
 	goroutine *goroutine
