@@ -1,6 +1,9 @@
 package graph
 
-import "time"
+import (
+	"math/bits"
+	"time"
+)
 
 const (
 	timelineBuckets = 64
@@ -10,7 +13,7 @@ const (
 // A Timeline spreads waiting time over at most 64 buckets of equal width. It doubles the width as
 // it grows, so it needs to know neither the window nor the order of events in advance.
 type Timeline struct {
-	Width time.Duration
+	Width time.Duration   // a power of two
 	First int64           // Busy[0] starts at First × Width after the Unix epoch
 	Busy  []time.Duration // the waiting time in each bucket, summed over tasks
 }
@@ -22,16 +25,20 @@ func (t *Timeline) Add(start time.Time, length time.Duration) {
 	if from < 0 || to <= from {
 		return
 	}
-	if start := t.First * int64(t.Width); from < start || to > start+int64(len(t.Busy))*int64(t.Width) {
-		t.cover(from, to-1)
+	// This runs for every event of a recording, and nearly all lie within one known bucket.
+	if at := t.bucket(from) - t.First; at >= 0 && at < int64(len(t.Busy)) && t.bucket(from) == t.bucket(to-1) {
+		t.Busy[at] += length
+		return
 	}
-	width := int64(t.Width)
-	for bucket := from / width; from < to; bucket++ {
-		part := min(to-from, width-from%width)
+	t.cover(from, to-1)
+	for bucket := t.bucket(from); from < to; bucket++ {
+		part := min(to, (bucket+1)*int64(t.Width)) - from
 		t.Busy[bucket-t.First] += time.Duration(part)
 		from += part
 	}
 }
+
+func (t *Timeline) bucket(at int64) int64 { return at >> bits.TrailingZeros64(uint64(t.Width)) }
 
 // Merge adds the waits of other.
 func (t *Timeline) Merge(other Timeline) {
@@ -41,7 +48,7 @@ func (t *Timeline) Merge(other Timeline) {
 		for t.Width < other.Width {
 			t.coarsen()
 		}
-		t.Busy[at/int64(t.Width)-t.First] += busy
+		t.Busy[t.bucket(at)-t.First] += busy
 	}
 }
 
@@ -72,25 +79,28 @@ func (t *Timeline) cover(from, to int64) {
 	}
 	for {
 		end := t.First + int64(len(t.Busy))
-		first, last := min(t.First, from/int64(t.Width)), max(end-1, to/int64(t.Width))
+		first, last := min(t.First, t.bucket(from)), max(end-1, t.bucket(to))
 		if last-first >= timelineBuckets {
 			t.coarsen()
 			continue
 		}
-		if first < t.First {
-			t.Busy = append(make([]time.Duration, t.First-first), t.Busy...)
-			t.First = first
+		if count := int(last + 1 - first); count > cap(t.Busy) {
+			t.Busy = append(make([]time.Duration, 0, min(4*count, timelineBuckets)), t.Busy...)
 		}
-		t.Busy = append(t.Busy, make([]time.Duration, last+1-end)...)
+		had, shift := len(t.Busy), int(t.First-first)
+		t.First, t.Busy = first, t.Busy[:last+1-first]
+		copy(t.Busy[shift:], t.Busy[:had])
+		clear(t.Busy[:shift])
+		clear(t.Busy[shift+had:])
 		return
 	}
 }
 
 func (t *Timeline) coarsen() {
 	first := t.First / 2
-	busy := make([]time.Duration, (t.First+int64(len(t.Busy))-1)/2-first+1)
 	for i, part := range t.Busy {
-		busy[(t.First+int64(i))/2-first] += part
+		t.Busy[i] = 0
+		t.Busy[(t.First+int64(i))/2-first] += part
 	}
-	t.Width, t.First, t.Busy = t.Width*2, first, busy
+	t.Width, t.First, t.Busy = t.Width*2, first, t.Busy[:(t.First+int64(len(t.Busy))-1)/2-first+1]
 }

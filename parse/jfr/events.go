@@ -28,6 +28,8 @@ const (
 	eventTypes
 )
 
+func (t eventType) isWait() bool { return pinned <= t && t <= socketWrite }
+
 // decoded gives the name of each event type and, for a wait, its place in the graph.
 var decoded = [eventTypes]struct {
 	name  string

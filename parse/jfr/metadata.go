@@ -36,6 +36,7 @@ type class struct {
 	encoding encoding
 	fields   []field
 	wanted   []field          // the fields up to the last one that has a column
+	times    []field          // the leading ones of those that differ in every event
 	byColumn *[columns]*field // nil if there is none
 	onlyInts bool             // a struct whose fields are all single integers, such as a stack frame
 
@@ -185,6 +186,9 @@ func (t *class) link() {
 				t.byColumn = new([columns]*field)
 			}
 			t.wanted, t.byColumn[f.column] = t.fields[:i+1], f
+			if len(t.times) == i && f.oneUint() && (f.column == colStartTime || f.column == colDuration) {
+				t.times = t.wanted
+			}
 		}
 	}
 }

@@ -138,8 +138,9 @@ func (c *cursor) read(fields []field, into *row) {
 
 // readWanted fills in every column that t has. It leaves the cursor inside the value: a last field
 // that is long, such as the frames of a stack, is not walked.
-func (c *cursor) readWanted(t *class, into *row) {
-	fields := t.wanted
+func (c *cursor) readWanted(t *class, into *row) { c.readUpTo(t.wanted, into) }
+
+func (c *cursor) readUpTo(fields []field, into *row) {
 	if len(fields) == 0 || fields[len(fields)-1].scalar() {
 		c.read(fields, into)
 		return

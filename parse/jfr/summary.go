@@ -1,6 +1,7 @@
 package jfr
 
 import (
+	"bytes"
 	"math"
 	"time"
 
@@ -41,6 +42,7 @@ type decoder struct {
 	waits   *waitTable
 	facts   facts
 	dumps   []dumpEvent
+	last    [eventTypes]lastEvent
 }
 
 func summarize(c *chunk) *summary {
@@ -86,11 +88,7 @@ func newDecoder(c *chunk) (_ *decoder, checkpoints []int) {
 
 // readEvents reads the records between two offsets, up to the first that is damaged.
 func (d *decoder) readEvents(from, to int) {
-	var (
-		c      cursor
-		values row
-		last   *class
-	)
+	var c cursor
 	for at := from; at < to; at = len(c.data) {
 		id, ok := c.open(d.chunk.data, at, to)
 		if !ok && d.cut() && to == len(d.chunk.data) {
@@ -104,11 +102,7 @@ func (d *decoder) readEvents(from, to int) {
 			continue // Its type was declared in the part that is missing.
 		}
 		if ok = ok && t != nil && t.name != ""; ok && t.event != counted {
-			if t != last {
-				values, last = row{}, t
-			}
-			c.readWanted(t, &values)
-			ok = !c.broken && d.event(t, &values)
+			ok = d.readEvent(&c, t)
 		}
 		if !ok {
 			d.lose("some of its events are corrupt; those up to the next checkpoint are missing")
@@ -118,26 +112,60 @@ func (d *decoder) readEvents(from, to int) {
 	}
 }
 
-// event takes in one decoded event, and reports whether it is plausible.
-func (d *decoder) event(t *class, r *row) bool {
+// A lastEvent is what the previous event of one type came to. A thread tends to wait in one place
+// many times running, and then only the times need decoding.
+type lastEvent struct {
+	class  *class
+	values row
+	rest   []byte // its wanted fields after the times; nil unless it is a wait
+	thread uint32
+	wait   *graph.TimedWait
+}
+
+// readEvent takes in one event, and reports whether it is plausible.
+func (d *decoder) readEvent(c *cursor, t *class) bool {
+	last := &d.last[t.event]
+	if last.class != t {
+		*last = lastEvent{class: t}
+	}
+	r := &last.values
+	c.read(t.times, r)
+	rest := c.data[c.at:]
+	repeats := len(last.rest) > 0 && bytes.HasPrefix(rest, last.rest)
+	if !repeats {
+		c.readUpTo(t.wanted[len(t.times):], r)
+	}
 	offset := float64(int64(r[colStartTime])-d.StartTicks) * d.nanosPerTick
 	length := float64(int64(r[colDuration])) * d.nanosPerTick
-	if math.Abs(offset) > float64(longestSpan) || math.Abs(length) > float64(longestSpan) {
+	if c.broken || math.Abs(offset) > float64(longestSpan) || math.Abs(length) > float64(longestSpan) {
+		last.rest = nil
 		return false
 	}
 	start, duration := d.StartNanos+int64(offset), max(time.Duration(length), 0)
 	end := start + int64(duration)
 	d.lastEnd = max(d.lastEnd, end)
-
-	switch t.event {
-	case pinned, monitorEnter, monitorWait, park, sleep, socketRead, socketWrite:
-		thread := d.threads.byKey(r[colEventThread])
-		wait := d.waits.of(t, r, thread.kind)
-		wait.Observe(time.Unix(0, start), duration)
-		thread.seen(wait.Stack, end)
+	if !t.event.isWait() {
+		d.event(t, r, start)
+		return true
+	}
+	if !repeats {
+		last.thread = d.threads.index(r[colEventThread])
+		last.wait = d.waits.of(t, r, d.threads.lives[last.thread].kind)
 		if r[colCarrier] != 0 {
 			d.threads.named[r[colCarrier]] = true
 		}
+		if len(t.wanted) > 0 && t.wanted[len(t.wanted)-1].scalar() { // Otherwise the cursor has not passed it all.
+			last.rest = rest[:len(rest)-len(c.data[c.at:])]
+		}
+	}
+	last.wait.Observe(time.Unix(0, start), duration)
+	d.threads.lives[last.thread].seen(last.wait.Stack, end)
+	return true
+}
+
+// event takes in an event that is not a wait.
+func (d *decoder) event(t *class, r *row, start int64) {
+	switch t.event {
 	case submitFailed:
 		d.waits.of(t, r, graph.VirtualThread).Count++
 	case virtualStart:
@@ -155,7 +183,6 @@ func (d *decoder) event(t *class, r *row) bool {
 	default:
 		d.facts.read(&d.constants, t, r)
 	}
-	return true
 }
 
 func (d *decoder) finish(s *summary) {

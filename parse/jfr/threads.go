@@ -50,10 +50,15 @@ func newThreadTable(k *constants) *threadTable {
 
 // byKey returns a thread. The pointer is good until the next call.
 func (ts *threadTable) byKey(key uint64) *life {
+	index := ts.index(key)
+	return &ts.lives[index]
+}
+
+func (ts *threadTable) index(key uint64) uint32 {
 	if key != ts.lastKey || ts.lastIndex == 0 {
 		ts.lastKey, ts.lastIndex = key, ts.threads.pool.resolve(key, ts.readThread)
 	}
-	return &ts.lives[ts.lastIndex]
+	return ts.lastIndex
 }
 
 // readThread adds a life and returns its index.
