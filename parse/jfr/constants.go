@@ -1,6 +1,9 @@
 package jfr
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // An outline says where the records of a chunk are that its events depend on.
 type outline struct {
@@ -56,6 +59,7 @@ func (c *chunk) outline() outline {
 type constants struct {
 	data   []byte
 	schema *schema
+	pools *poolSet
 }
 
 // The types whose constants are looked up.
@@ -69,14 +73,21 @@ const (
 	stackType  = "jdk.types.StackTrace"
 )
 
+var pooledTypes = [...]string{stringType, symbolType, classType, threadType, groupType, methodType, stackType}
+
+// A poolSet is the pools of one chunk. The next chunk needs tables of about the same size.
+type poolSet [len(pooledTypes)]pool
+
+var sparePools = sync.Pool{New: func() any { return new(poolSet) }}
+
 // index notes where the constants in the checkpoints are, and reports whether all were readable.
 // Pools have no length, so those that are of no use must be walked too.
 func (k *constants) index(checkpoints []int) (whole bool) {
-	for _, name := range [...]string{stringType, symbolType, classType, threadType, groupType, methodType, stackType} {
+	for i, name := range pooledTypes {
 		if k.schema.byName[name] == nil {
 			k.schema.byName[name] = &class{}
 		}
-		k.schema.byName[name].pool = newPool()
+		k.schema.byName[name].pool = k.pools[i].reset()
 	}
 	whole = true
 	for _, at := range checkpoints {

@@ -24,8 +24,16 @@ type pool struct {
 	seed  uint64 // random, so that no file can make its keys collide
 }
 
-func newPool() *pool {
-	p := &pool{seed: rand.Uint64() | 1}
+// maxKeptSlots keeps one vast chunk from slowing all that follow it.
+const maxKeptSlots = 1 << 17
+
+// reset empties p, and returns it.
+func (p *pool) reset() *pool {
+	if len(p.slots) > maxKeptSlots {
+		p.slots = nil
+	}
+	clear(p.slots)
+	p.used, p.seed = 0, rand.Uint64()|1
 	p.reserve(1)
 	return p
 }

@@ -55,6 +55,7 @@ func summarize(c *chunk) *summary {
 			from = to
 		}
 		d.finish(s)
+		sparePools.Put(d.pools)
 	}
 	s.losses = c.losses
 	return s
@@ -76,7 +77,7 @@ func newDecoder(c *chunk) (_ *decoder, checkpoints []int) {
 		c.lose("its metadata is missing or corrupt, so none of its events can be read")
 		return nil, nil
 	}
-	d := &decoder{chunk: c, constants: constants{c.data, types}, nanosPerTick: 1e9 / float64(c.TicksPerSecond)}
+	d := &decoder{chunk: c, constants: constants{c.data, types, sparePools.Get().(*poolSet)}, nanosPerTick: 1e9 / float64(c.TicksPerSecond)}
 	if !d.index(parts.checkpoints) {
 		c.lose("some of its stacks and names are corrupt, or too many")
 	}

@@ -18,7 +18,7 @@ type moment struct {
 	ledByRunning bool
 	first        graph.TaskID // the first goroutine, which a signal's dump can list again
 	further      bool         // the next goroutine is that of a further thread
-	again        idSet        // those listed anew, if a signal's dump follows the crash's; otherwise nil
+	again        *idSet       // those listed anew, if a signal's dump follows the crash's; otherwise nil
 
 	// A goroutine without a stack waits here, since the section of its own thread may bring one.
 	stackless   []stackless
@@ -32,7 +32,7 @@ type stackless struct {
 }
 
 func newMoment(r *run, b *banner) *moment {
-	return &moment{run: r, builder: graph.NewBuilder(graph.Identities | graph.WaitAges), banner: b, seen: idSet{}}
+	return &moment{run: r, builder: graph.NewBuilder(graph.Identities | graph.WaitAges), banner: b}
 }
 
 func (m *moment) count() int { return len(m.builder.Tasks) + len(m.stackless) }
@@ -55,7 +55,7 @@ func (m *moment) reprints(g *goroutine) bool {
 func (m *moment) add(g *goroutine) {
 	if b := g.banner; b != nil && b != m.banner {
 		if m.further = b.further; !b.further {
-			m.again = idSet{}
+			m.again = &idSet{}
 		}
 	}
 	if g.id == 0 {
@@ -144,8 +144,30 @@ func (m *moment) finish() *graph.Snapshot {
 	return m.builder.Snapshot
 }
 
-// An idSet holds ids 64 to a word, since those of one dump lie close together.
-type idSet map[graph.TaskID]uint64
+// An idSet holds ids 64 to a word, since those of one dump lie close together. The zero value is empty.
+type idSet struct {
+	words map[graph.TaskID]uint64
+	at    graph.TaskID // the word that was used last, which is kept outside the map
+	word  uint64
+}
 
-func (s idSet) has(id graph.TaskID) bool { return s[id/64]>>(id%64)&1 != 0 }
-func (s idSet) add(id graph.TaskID)      { s[id/64] |= 1 << (id % 64) }
+func (s *idSet) turnTo(id graph.TaskID) {
+	if id/64 == s.at {
+		return
+	}
+	if s.words == nil {
+		s.words = map[graph.TaskID]uint64{}
+	}
+	s.words[s.at] = s.word
+	s.at, s.word = id/64, s.words[id/64]
+}
+
+func (s *idSet) has(id graph.TaskID) bool {
+	s.turnTo(id)
+	return s.word>>(id%64)&1 != 0
+}
+
+func (s *idSet) add(id graph.TaskID) {
+	s.turnTo(id)
+	s.word |= 1 << (id % 64)
+}

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	blockSize   = 256 << 10 // large enough to hide a hand-over, and small enough to stay in the CPU's cache
+	blockSize   = 512 << 10 // large enough to hide a hand-over, and small enough to stay in the CPU's cache
 	blocksAhead = 2
 )
 
@@ -35,6 +35,8 @@ type Reader struct {
 
 	ahead chan block // nil until a second block is needed, so a small input costs no goroutine
 	stop  chan struct{}
+
+	inPlace bool
 }
 
 // Open reads the first block of source. The caller must call [Reader.Close].
@@ -58,6 +60,14 @@ func (r *Reader) Next() []byte {
 
 // Read implements [io.Reader]. Its only error is [io.EOF].
 func (r *Reader) Read(p []byte) (int, error) {
+	// A consumer with a large buffer of its own is served in place from then on, which saves a copy.
+	r.inPlace = r.inPlace || r.ahead == nil && len(p) > 4*blockSize
+	if r.inPlace && len(r.unread) == 0 && r.current.err == nil {
+		var n int
+		if n, r.current.err = r.readInto(p); n > 0 || len(p) == 0 {
+			return n, nil
+		}
+	}
 	if r.advance(); len(r.unread) == 0 {
 		return 0, io.EOF
 	}
@@ -150,21 +160,26 @@ func (r *Reader) readAhead() {
 	}
 }
 
-// fill is not io.ReadFull, which would give a short input and a cut gzip stream the same error.
-func (r *Reader) fill() (b block) {
-	b = block{buffer: buffers.Get().(*[blockSize]byte), err: r.ctx.Err()}
+func (r *Reader) fill() block {
+	b := block{buffer: buffers.Get().(*[blockSize]byte)}
+	b.length, b.err = r.readInto(b.buffer[:])
+	return b
+}
+
+// readInto is not io.ReadFull, which would give a short input and a cut gzip stream the same error.
+func (r *Reader) readInto(p []byte) (length int, err error) {
 	defer func() {
 		if bug := recover(); bug != nil { // While reading ahead, no caller could recover.
-			b.err = fmt.Errorf("internal error, please report it: %v", bug)
+			err = fmt.Errorf("internal error, please report it: %v", bug)
 		}
 	}()
-	for b.length < blockSize && b.err == nil {
+	for err = r.ctx.Err(); length < len(p) && err == nil; {
 		var n int
-		n, b.err = r.source.Read(b.buffer[b.length:])
-		b.length += n
+		n, err = r.source.Read(p[length:])
+		length += n
 	}
 	if r.digest != nil {
-		_, _ = r.digest.Write(b.buffer[:b.length])
+		_, _ = r.digest.Write(p[:length])
 	}
-	return b
+	return length, err
 }
