@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -31,11 +32,11 @@ type sample struct {
 }
 
 // roles are what this program does as a child of itself. A child's peak memory starts at its
-// parent's, so the parent stays small by leaving even the making of inputs to a child.
+// parent's, so the parent stays small by leaving even making inputs and reading reports to a child.
 var roles = map[string]func(path string) error{}
 
 func init() {
-	roles["make"], roles["floor"], roles["gostackparse"] = makeInput, readAndHash, parseWithPeer
+	roles["make"], roles["floor"], roles["gostackparse"], roles["count"] = makeInput, readAndHash, parseWithPeer, countTasks
 }
 
 // measure runs taskdump, the floor and the peer in turns, and returns a row of the table.
@@ -108,23 +109,29 @@ func (b bench) checkCount(r row) error {
 	if r.tasks == 0 {
 		return nil
 	}
-	file, err := os.Open(b.output())
+	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	counted, err := exec.Command(self, "count", b.output()).Output()
+	if string(counted) != fmt.Sprintln(r.tasks) {
+		return errors.Join(fmt.Errorf("counted %q tasks of %d", counted, r.tasks), err)
+	}
+	return nil
+}
+
+func countTasks(path string) error {
+	text, err := os.ReadFile(path)
 	var report struct{ Processes []struct{ Tasks int } }
-	if err := json.NewDecoder(file).Decode(&report); err != nil {
-		return err
+	if err == nil {
+		err = json.Unmarshal(text, &report)
 	}
 	counted := 0
 	for _, p := range report.Processes {
 		counted += p.Tasks
 	}
-	if counted != r.tasks {
-		return fmt.Errorf("counted %d tasks of %d", counted, r.tasks)
-	}
-	return nil
+	fmt.Println(counted)
+	return err
 }
 
 func median(samples []sample) sample {

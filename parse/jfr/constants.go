@@ -59,7 +59,7 @@ func (c *chunk) outline() outline {
 type constants struct {
 	data   []byte
 	schema *schema
-	pools *poolSet
+	pools  *poolSet
 }
 
 // The types whose constants are looked up.

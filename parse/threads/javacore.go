@@ -28,7 +28,10 @@ var javacoreFormat = text.Format{
 // line has none.
 func cutTag(line []byte) (tag, rest []byte) {
 	line = bytes.TrimSpace(line)
-	rest = bytes.TrimLeft(line, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	rest = line
+	for len(rest) > 0 && (rest[0]-'0' <= 9 || rest[0]-'A' <= 'Z'-'A') {
+		rest = rest[1:]
+	}
 	tag = line[:len(line)-len(rest)]
 	if string(tag) != "NULL" && (len(tag) < 4 || tag[0] > '9' || tag[1] < 'A') {
 		return nil, line

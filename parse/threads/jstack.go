@@ -11,7 +11,7 @@ import (
 // jstackFormat is what jstack, Thread.print and SIGQUIT write, and what imitates them: VisualVM,
 // ThreadInfo.toString, Spring's actuator, IntelliJ, Android and jstack -F.
 var jstackFormat = text.Format{
-	Clues: []string{jstackBanner, androidBanner, androidThreads, "prio=", "tid=", " id=", " Id=", "cpu=", `" #`, "- Thread t@", ": (state = "},
+	Clues: []string{jstackBanner, androidBanner, androidThreads, "prio=", "tid=", `" id=`, " Id=", "cpu=", `" #`, "- Thread t@", ": (state = "},
 	Opens: func(line []byte) bool {
 		line = bytes.TrimSpace(line)
 		_, ok := parseHeader(line)

@@ -9,7 +9,7 @@ import (
 
 // plainFormat is the text that jcmd's Thread.dump_to_file writes.
 var plainFormat = text.Format{
-	Clues: []string{`0 "`, `1 "`, `2 "`, `3 "`, `4 "`, `5 "`, `6 "`, `7 "`, `8 "`, `9 "`},
+	Clues: []string{"#1", "#2", "#3", "#4", "#5", "#6", "#7", "#8", "#9"},
 	Opens: func(line []byte) bool {
 		_, ok := parsePlainHeader(bytes.TrimSpace(line))
 		return ok

@@ -58,6 +58,9 @@ func (r *Reader) Next() []byte {
 	return next
 }
 
+// AtEnd reports whether the last block has come. That one stays valid until Close.
+func (r *Reader) AtEnd() bool { return r.current.err != nil }
+
 // Read implements [io.Reader]. Its only error is [io.EOF].
 func (r *Reader) Read(p []byte) (int, error) {
 	// A consumer with a large buffer of its own is served in place from then on, which saves a copy.

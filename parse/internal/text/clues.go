@@ -14,10 +14,12 @@ const (
 )
 
 // A clueSet finds the clues of all formats. The long ones share one pass that looks at every
-// fourth offset; each short one is searched for by its rarest byte.
+// fourth offset; the short ones are searched for by their rarest bytes, each byte once.
 type clueSet struct {
-	long, short []clue
-	possible    [1 << gramBits]uint8 // 1 at the hash of a gram near the front of a long clue
+	long     []clue
+	short    []clueGroup
+	possible [1 << gramBits]uint8 // 1 at the hash of a gram near the front of a long clue
+	byGram   map[uint32][]gramOf
 }
 
 type clue struct {
@@ -26,8 +28,20 @@ type clue struct {
 	formats formatSet
 }
 
+// A gramOf says where in a clue a gram lies.
+type gramOf struct {
+	clue   []byte
+	offset int
+}
+
+// A clueGroup is the short clues that have the same rarest byte.
+type clueGroup struct {
+	rarest byte
+	clues  []clue
+}
+
 func newClueSet(formats []Format) *clueSet {
-	set := &clueSet{}
+	set := &clueSet{byGram: map[uint32][]gramOf{}}
 	for i, format := range formats {
 		for _, text := range format.Clues {
 			set.add([]byte(survivor(text)), 1<<i)
@@ -37,18 +51,22 @@ func newClueSet(formats []Format) *clueSet {
 }
 
 func (c *clueSet) add(text []byte, formats formatSet) {
-	list := &c.short
+	rarest, list := slices.MinFunc(text, func(a, b byte) int { return commonness(a) - commonness(b) }), &c.long
 	if len(text) >= gramLength+stride-1 {
-		list = &c.long
 		for offset := range stride {
-			c.possible[gramHash(text[offset:])] = 1
+			hash := gramHash(text[offset:])
+			c.possible[hash], c.byGram[hash] = 1, append(c.byGram[hash], gramOf{text, offset})
 		}
+	} else {
+		if !slices.ContainsFunc(c.short, func(g clueGroup) bool { return g.rarest == rarest }) {
+			c.short = append(c.short, clueGroup{rarest: rarest})
+		}
+		list = &c.short[slices.IndexFunc(c.short, func(g clueGroup) bool { return g.rarest == rarest })].clues
 	}
 	if i := slices.IndexFunc(*list, func(known clue) bool { return bytes.Equal(known.text, text) }); i >= 0 {
 		(*list)[i].formats |= formats
 		return
 	}
-	rarest := slices.MinFunc(text, func(a, b byte) int { return commonness(a) - commonness(b) })
 	*list = append(*list, clue{text, bytes.IndexByte(text, rarest), formats})
 }
 
@@ -90,25 +108,27 @@ func (c *clueSet) nextCandidate(text []byte, i int) int {
 
 func (c *clueSet) indexLong(text []byte) int {
 	for i := c.nextCandidate(text, 0); i+gramLength <= len(text); i = c.nextCandidate(text, i+stride) {
-		for start := max(i-stride+1, 0); start <= i; start++ {
-			for _, clue := range c.long {
-				if text[start] == clue.text[0] && bytes.HasPrefix(text[start:], clue.text) {
-					return start
-				}
+		for _, gram := range c.byGram[gramHash(text[i:])] {
+			if start := i - gram.offset; start >= 0 && bytes.HasPrefix(text[start:], gram.clue) {
+				return start
 			}
 		}
 	}
 	return len(text)
 }
 
-func (c clue) index(text []byte) int {
-	for from := min(c.rarest, len(text)); ; from++ {
-		i := bytes.Index(text[from:], c.text[c.rarest:])
+func (g clueGroup) index(text []byte) int {
+	for at := 0; ; at++ {
+		i := bytes.IndexByte(text[at:], g.rarest)
 		if i < 0 {
 			return len(text)
 		}
-		if from += i; bytes.HasSuffix(text[:from], c.text[:c.rarest]) {
-			return from - c.rarest
+		at += i
+		for j := range g.clues {
+			c := &g.clues[j]
+			if start := at - c.rarest; start >= 0 && text[start] == c.text[0] && bytes.HasPrefix(text[start:], c.text) {
+				return start
+			}
 		}
 	}
 }
@@ -122,7 +142,7 @@ func (c *clueSet) formatsOf(line []byte) formatSet {
 // A clueSearch goes through one window, and looks at no byte twice for the same clue.
 type clueSearch struct {
 	*clueSet
-	fromEnd []int // where each short clue is next, and last the long ones; counted from the window's end
+	fromEnd []int // where each group of short clues is next, and last the long ones; counted from the window's end
 }
 
 func (c *clueSet) search() clueSearch { return clueSearch{clueSet: c} }
@@ -148,14 +168,16 @@ func (s *clueSearch) next(rest []byte) int {
 // formatsIn returns the formats that have a clue in the first bytes of rest.
 func (s *clueSearch) formatsIn(rest []byte, length int) (formats formatSet) {
 	s.next(rest)
-	for i, clue := range s.short {
-		if len(rest)-s.fromEnd[i] < length {
-			formats |= clue.formats
+	for i, fromEnd := range s.fromEnd {
+		if len(rest)-fromEnd >= length {
+			continue
 		}
-	}
-	if start := len(rest) - s.fromEnd[len(s.short)]; start < length {
-		for _, clue := range s.long {
-			if formats&clue.formats != clue.formats && clue.index(rest[start:length]) < length-start {
+		clues := s.long
+		if i < len(s.short) {
+			clues = s.short[i].clues
+		}
+		for _, clue := range clues {
+			if formats&clue.formats != clue.formats && bytes.Contains(rest[:length], clue.text) {
 				formats |= clue.formats
 			}
 		}

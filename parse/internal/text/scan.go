@@ -54,6 +54,8 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 	size := 0
 	for block := content.Next(); len(block) > 0 && p.err == nil; block = content.Next() {
 		switch size += len(block); {
+		case size <= MaxReversed && content.AtEnd():
+			kept = append(kept, block)
 		case size <= MaxReversed:
 			kept = append(kept, bytes.Clone(block))
 		case p.reversed:

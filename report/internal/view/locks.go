@@ -261,8 +261,14 @@ func (v *View) byReceiver(q *LockQueue) (inside Set, elsewhere map[*Cohort]bool)
 
 // Taker returns the frame of the holder in which it took the lock, or zero if nothing shows that.
 func (v *View) Taker(q *LockQueue) graph.FrameID {
-	for _, holding := range v.Now.Holdings {
-		if q.addresses[holding.Lock] && v.CohortOf(holding.Task) == q.Holder && v.IsApplication(holding.Frame) {
+	if v.holdings == nil {
+		v.holdings = map[*Cohort][]graph.Holding{}
+		for _, holding := range v.Now.Holdings {
+			v.holdings[v.CohortOf(holding.Task)] = append(v.holdings[v.CohortOf(holding.Task)], holding)
+		}
+	}
+	for _, holding := range v.holdings[q.Holder] {
+		if q.addresses[holding.Lock] && v.IsApplication(holding.Frame) {
 			return holding.Frame
 		}
 	}

@@ -34,6 +34,7 @@ type View struct {
 	byName     map[string]*Set // the busy cohorts, by enclosing function and by owner
 	compared   int             // stacks, in the search for holders
 	frameOrder []int32         // by FrameID
+	holdings   map[*Cohort][]graph.Holding
 	owners     map[graph.TaskIndex]graph.TaskIndex
 	locks      []*LockQueue
 	pools      map[int][]*Pool // by moment
