@@ -144,13 +144,15 @@ const (
 func (c *cursor) open(data []byte, at, limit int) (id uint64, ok bool) {
 	c.data, c.at, c.broken = data, at, false
 	var size uint64
-	if data[at] < 0x80 {
-		// Most records are short. Knowing so early lets the processor start on the next one.
-		size, c.at = uint64(data[at]), at+1
-	} else {
-		size = c.uint()
+	// Most records are short, and have a small id. Knowing so early lets the processor start on the next one.
+	switch head := data[at:]; {
+	case len(head) > 2 && head[0]|head[1] < 0x80:
+		size, id, c.at = uint64(head[0]), uint64(head[1]), at+2
+	case len(head) > 2 && head[0]|head[2] < 0x80:
+		size, id, c.at = uint64(head[0]), uint64(head[1]&0x7f)|uint64(head[2])<<7, at+3
+	default:
+		size, id = c.uint(), c.uint()
 	}
-	id = c.uint()
 	if c.broken || size > uint64(limit-at) || at+int(size) < c.at {
 		return 0, false
 	}

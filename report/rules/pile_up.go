@@ -18,7 +18,7 @@ var pileUp = &Rule{
 		var piles []pile
 		rest := p.Where(func(c *view.Cohort) bool {
 			return c.Site != 0 && !c.Flags.Has(graph.System|graph.Carrier|graph.Stale) && c.Wait != graph.WaitScheduler &&
-				!c.Is(catalog.Client) && !(c.Idle && c.Is(catalog.PoolWorker, catalog.ServerWorker))
+				!c.Is(catalog.Client) && (!c.Idle || !c.Is(catalog.PoolWorker, catalog.ServerWorker))
 		})
 		// A leak may be spread over many paths to one line, hide on one path among busy ones, or be a
 		// loop that is caught on a different line each time.

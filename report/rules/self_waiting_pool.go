@@ -64,7 +64,7 @@ func (p *Pass) reportBlockedDispatcher(pool *view.Pool) {
 	// An idle thread of Dispatchers.IO is not part of the pool, so its being full says little.
 	full := pool.Entry.Limit == 0 && pool.Size > 1 || atLimit(pool)
 	frozen := p.Trend(pool.Busy).Unchanged()
-	if !full && !(frozen && waiters.Count() > pool.Size) {
+	if !full && (!frozen || waiters.Count() <= pool.Size) {
 		return
 	}
 	site := p.Short(lead.Site)
