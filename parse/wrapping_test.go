@@ -491,6 +491,40 @@ func TestFlatCoroutineTreeIsPartial(t *testing.T) {
 	}
 }
 
+func TestFlatJobTreeIsPartial(t *testing.T) {
+	tree := eachLine(textDumps(t)["kotlin-healthy-job-tree/input/jobs.txt"], strings.TrimSpace)
+	incident := read(t, tree)
+	if input := incident.Inputs[0]; input.Status != graph.Partial || !strings.Contains(input.Problems[0].Message, "indentation") {
+		t.Errorf("it is %v: %v", input.Status, input.Problems)
+	}
+	if incident.Processes[0].Newest().Evidence&graph.Creators != 0 {
+		t.Error("it claims to show parents")
+	}
+	// The children of a coroutineScope are printed like this.
+	_, children, _ := strings.Cut(tree, "\n")
+	if input := read(t, children).Inputs[0]; input.Status != graph.OK {
+		t.Errorf("without its root it is %v: %v", input.Status, input.Problems)
+	}
+}
+
+func TestVertxWarningsKeepTheirTimes(t *testing.T) {
+	var log string
+	for _, warning := range []struct{ time, thread string }{{"01,311", "1"}, {"02,311", "1"}, {"02,313", "2"}, {"09,311", "3"}} {
+		log += "2026-05-02 10:00:" + warning.time + " WARN Checker - " + strings.Replace(vertxSample, "thread-0", "thread-"+warning.thread, 1)
+	}
+	for name, text := range map[string]string{
+		"clean":      log,
+		"grep -n":    numbered("%d:%s", log),
+		"grep -n -A": grepped("", true, log),
+		"fold -s 60": folded(log, 60, true),
+		"fold -s 72": folded(log, 72, true),
+	} {
+		if got := counts(read(t, text)); got != "input: 1 2 1" {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
 func TestJSONDumpsOfTwoPodsTakeTurns(t *testing.T) {
 	logged := func(pod string, virtual int) string {
 		var indented bytes.Buffer
@@ -518,7 +552,8 @@ func TestLogGivesItsTimesToSnapshots(t *testing.T) {
 func grepped(file string, numbered bool, dump string) string {
 	number := 0
 	return eachLine(dump, func(line string) string {
-		mark := map[bool]string{true: ":", false: "-"}[strings.HasPrefix(line, "goroutine") || strings.Contains(line, `"thread`) || strings.Contains(line, "tid=")]
+		mark := map[bool]string{true: ":", false: "-"}[strings.HasPrefix(line, "goroutine") || strings.Contains(line, `"thread`) ||
+			strings.Contains(line, "tid=") || strings.Contains(line, "has been blocked")]
 		if number++; numbered {
 			line = strconv.Itoa(number) + mark + line
 		}

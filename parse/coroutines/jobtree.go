@@ -41,6 +41,10 @@ func parseJobLine(line []byte) (n node, frame []byte, ok bool) {
 type jobTreeParser struct {
 	tree
 	root []byte // the first line of the open tree
+
+	afterScope bool // the last job was no coroutine, and so is likely to have children
+	belowScope bool // a coroutine has followed such a job
+	nested     bool // some job stood deeper than another
 }
 
 // Take implements [text.Parser].
@@ -67,7 +71,10 @@ func (p *jobTreeParser) node(line []byte, n node, frame []byte) {
 		p.beginTree(0)
 		p.root = append(p.root[:0], line...)
 	}
-	if p.add(n); n.state == noState || string(frame) == "null" {
+	p.add(n)
+	p.nested = p.nested || len(p.path) > 1
+	p.belowScope = p.belowScope || p.afterScope && n.state != noState
+	if p.afterScope = n.state == noState; p.afterScope || string(frame) == "null" {
 		return
 	}
 	p.open.flags |= graph.Truncated
@@ -79,8 +86,16 @@ func (p *jobTreeParser) node(line []byte, n node, frame []byte) {
 
 // Close implements [text.Parser]. A job that some program has merely logged is no dump.
 func (p *jobTreeParser) Close() []*graph.Dump {
-	if dumps := p.tree.Close(); len(p.dump.Snapshots) > 0 {
-		return dumps
+	dumps := p.tree.Close()
+	if len(p.dump.Snapshots) == 0 {
+		return nil
 	}
-	return nil
+	// Coroutines alone may all stand at the margin, since coroutineScope prints no line of its own.
+	if p.belowScope && !p.nested {
+		p.dump.Lose("", "the job tree has lost its indentation, so parents are unknown; save it straight to a file, or paste it in a code block")
+		for _, snapshot := range p.dump.Snapshots {
+			snapshot.Evidence &^= graph.Creators
+		}
+	}
+	return dumps
 }

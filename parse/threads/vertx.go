@@ -6,6 +6,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/stamp"
 	"taskdump/parse/internal/text"
 )
 
@@ -74,7 +75,8 @@ func (p *vertxParser) line(line []byte) bool {
 		}
 		return ok
 	}
-	at, _, _ := java.Time(bytes.TrimLeft(line, " \t["))
+	_, start, _ := stamp.Find(string(line)) // A line number or a level can come before the time.
+	at, _, _ := java.Time(line[start:])
 	if p.snapshot == nil || p.warned[w.id] || at.Sub(p.snapshot.Time).Abs() > sameCheck {
 		p.endDump(p.add, "")
 		p.begin(graph.WaitAges, at)

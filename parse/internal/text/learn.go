@@ -46,7 +46,7 @@ func (s *scanner) learnPrefix(openings []opening, lines [][]byte) (best *prefix,
 	if s.trials > maxTrials {
 		return s.guessPrefix(first[:openings[0].offset], lines), true
 	}
-	bestScore := s.try(nil, openings[0], lines)
+	bestScore, lead := s.try(nil, openings[0], lines), 0
 	for _, delimited := range []bool{false, true} {
 		for end := openings[len(openings)-1].offset; end > 0; end-- {
 			if !canEndPrefix(first, end) || isBlank(first[:end]) {
@@ -60,8 +60,9 @@ func (s *scanner) learnPrefix(openings []opening, lines [][]byte) (best *prefix,
 				continue
 			}
 			at := openings[slices.IndexFunc(openings, func(o opening) bool { return o.offset >= end })]
-			if score := s.try(x, at, lines); score > bestScore {
-				best, bestScore = x, score+score/4 // A shorter one must do clearly better.
+			// A shorter one must do clearly better, unless it is as well known as grep's.
+			if score := s.try(x, at, lines); score > bestScore+lead || score > bestScore && isGrepNumber(first[:end]) {
+				best, bestScore, lead = x, score, score/4
 				x.format = at.format
 			}
 		}

@@ -71,7 +71,7 @@ func (f *fold) startsLine(line, next []byte) bool {
 		return true
 	case endsInGoLocation(line):
 		return !isGoLocationEnd(next)
-	case hasAnyPrefix(next, "at line"):
+	case hasAnyPrefix(next, "at line"), splitsVertxWarning(line, next):
 		return false
 	case hasAnyPrefix(next, "at ", "- ", "# ", "#\t", "NULL", "```"), isJavacoreTag(next):
 		return true
@@ -81,6 +81,13 @@ func (f *fold) startsLine(line, next []byte) bool {
 	}
 	// The end of a header can look like a whole one.
 	return !hasAnyPrefix(line, `"`, "-", "Coroutine ") && f.opens(next, allFormats) >= 0
+}
+
+// splitsVertxWarning recognizes a break in `Checker - Thread Thread[name] has been blocked`, whose
+// end looks like a whole warning but lacks the time.
+func splitsVertxWarning(line, next []byte) bool {
+	return bytes.HasSuffix(line, []byte(" Thread")) && hasAnyPrefix(next, "Thread[") ||
+		bytes.HasSuffix(line, []byte(" -")) && hasAnyPrefix(next, "Thread ")
 }
 
 // isCut reports whether line is a frame or a header that lacks its end.
