@@ -114,14 +114,3 @@ func TestATimelineLosesNoTimeAndStaysSmall(t *testing.T) {
 		}
 	}
 }
-
-func TestPeakIsHowManyWaitedAtOnce(t *testing.T) {
-	var timeline graph.Timeline
-	timeline.Add(time.Unix(1000, 0), time.Minute)
-	for range 3 {
-		timeline.Add(time.Unix(1020, 0), 10*time.Second)
-	}
-	if peak := timeline.Peak(5 * time.Second); peak != 4 {
-		t.Errorf("peak %v, want 4", peak)
-	}
-}

@@ -52,23 +52,6 @@ func (t *Timeline) Merge(other Timeline) {
 	}
 }
 
-// Peak returns the highest mean number of tasks that waited at once over any stretch of about span.
-func (t *Timeline) Peak(span time.Duration) float64 {
-	if len(t.Busy) == 0 {
-		return 0
-	}
-	buckets := max(int(span/t.Width), 1)
-	var sum, peak time.Duration
-	for i, busy := range t.Busy {
-		sum += busy
-		if i >= buckets {
-			sum -= t.Busy[i-buckets]
-		}
-		peak = max(peak, sum)
-	}
-	return float64(peak) / (float64(t.Width) * float64(buckets))
-}
-
 // Cover widens the timeline, if need be, to span from and to.
 func (t *Timeline) Cover(from, to time.Time) { t.cover(from.UnixNano(), to.UnixNano()) }
 

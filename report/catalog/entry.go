@@ -81,6 +81,3 @@ var (
 	waitRoles   = []Role{Stranded, PoolAcquire, BlockingCall}
 	taskRoles   = []Role{PoolWorker, ServerWorker, Handler, MustNotBlock, Pins}
 )
-
-// IsIdle reports whether tasks in this role have nothing to do.
-func (r Role) IsIdle() bool { return slices.Contains(idleRoles, r) }
