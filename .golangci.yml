@@ -26,7 +26,7 @@ linters:
           files: ["**/report/rules/**", "**/report/catalog/**", "**/report/internal/**", "!$test"]
           deny:
             - { pkg: taskdump/report/render, desc: rules do not know how they are shown }
-            - { pkg: os$, desc: rules do no I/O }
+            - { pkg: os, desc: rules do no I/O }
             - { pkg: net, desc: rules do no I/O }
     misspell:
       locale: ""
