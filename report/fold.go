@@ -47,7 +47,7 @@ func fold(v *view.View, findings []*rules.Finding) []*cause {
 	causes = causes[:min(len(causes), maxFindings)]
 
 	f := newFolder(v, causes)
-	for _, step := range []func(*cause) (*cause, bool){f.heldUpBy, f.sameFault, f.ledBy, f.sameQueue} {
+	for _, step := range []func(*cause) (*cause, bool){f.heldUpBy, f.stalledBy, f.sameFault, f.ledBy, f.sameQueue} {
 		for _, c := range causes {
 			if c.parent != nil {
 				continue
@@ -126,21 +126,25 @@ func (f *folder) covering(c *cause, set view.Set, test func(*cause) bool, indexe
 
 // heldUpBy finds the fault for which c's own culprits are waiting.
 func (f *folder) heldUpBy(c *cause) (*cause, bool) {
-	explains := func(other *cause) bool {
-		// A queue with no visible holder blames its own waiters, and so explains only their piling up.
-		selfBlamed := len(c.Cause) > 0 && slices.Contains(other.Cause, c.Cause[0])
-		if selfBlamed && (other.order > c.order || alarm(other) < alarm(c) && c.Kind != rules.Leak) {
-			return false
-		}
-		if !c.Firm {
-			return true
-		}
-		return other.Kind == rules.Deadlock && c.Kind != rules.Crash && other.order < c.order && (other.Proved || c.Kind != rules.Pinning)
+	return f.covering(c, c.Cause, c.explainedBy, f.victims), true
+}
+
+// stalledBy finds a fault that may hold up c's culprits too. It is the weaker link, and so comes
+// after all others: a full pool stalls even the workers that the rest of it waits for.
+func (f *folder) stalledBy(c *cause) (*cause, bool) {
+	return f.covering(c, c.Cause, func(other *cause) bool { return alarm(other) >= alarm(c) && c.explainedBy(other) }, f.stalls), false
+}
+
+func (c *cause) explainedBy(other *cause) bool {
+	// A queue with no visible holder blames its own waiters, and so explains only their piling up.
+	selfBlamed := len(c.Cause) > 0 && slices.Contains(other.Cause, c.Cause[0])
+	if selfBlamed && (other.order > c.order || alarm(other) < alarm(c) && c.Kind != rules.Leak) {
+		return false
 	}
-	if parent := f.covering(c, c.Cause, explains, f.victims); parent != nil {
-		return parent, true
+	if !c.Firm {
+		return true
 	}
-	return f.covering(c, c.Cause, func(other *cause) bool { return alarm(other) >= alarm(c) && explains(other) }, f.stalls), false
+	return other.Kind == rules.Deadlock && c.Kind != rules.Crash && other.order < c.order && (other.Proved || c.Kind != rules.Pinning)
 }
 
 // sameFault finds a better name for the same tasks or the same function.

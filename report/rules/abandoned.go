@@ -29,10 +29,14 @@ var abandoned = &Rule{
 				hinted, severity = true, Info
 				what, why = verb(set, "waits", "wait"), "one dump cannot tell a leak from sound long-lived tasks; a series can"
 			}
+			fix := ""
+			if p.writesToPipe(set[0]) {
+				fix = "Close the pipe's reader on every path, with CloseWithError if the read failed; that ends the write."
+			}
 			p.Report(p.asLeak(Finding{
-				Severity: severity,
-				Title:    fmt.Sprintf("%s %s in %s", tasks(set), what, p.Short(set[0].Site)),
-				Why:      slices.Concat([]string{why + counts(t)}, waited(set)),
+				Severity: severity, Fix: fix,
+				Title: fmt.Sprintf("%s %s in %s", tasks(set), what, p.Short(set[0].Site)),
+				Why:   slices.Concat([]string{why + counts(t)}, waited(set)),
 			}, set))
 		}
 	},
@@ -51,7 +55,7 @@ func (p *Pass) abandonedShape(set view.Set) (what, why string) {
 		if unread := count - inUse; unread >= 2*crowd || unread >= crowd/2 && old {
 			return "each keep an unclosed " + shape.Name, "this wait ends only when it is closed, and no task is using them"
 		}
-	case lead.Wait == graph.WaitSend && lead.Kind == graph.Goroutine:
+	case lead.Kind == graph.Goroutine && (lead.Wait == graph.WaitSend || p.writesToPipe(lead)):
 		if why := p.whyAbandonedSenders(set); why != "" {
 			return verb(set, "is", "are") + " stuck sending", why
 		}
@@ -67,6 +71,9 @@ func (p *Pass) abandonedShape(set view.Set) (what, why string) {
 	}
 	return "", ""
 }
+
+// writesToPipe reports whether a select is a send in all but name.
+func (p *Pass) writesToPipe(c *view.Cohort) bool { return p.Calls(c.Stack, "io.(*pipe).write") }
 
 func (p *Pass) whyAbandonedSenders(set view.Set) string {
 	count := set.Count()

@@ -52,7 +52,9 @@ func (p *Pass) couldComplete(worker, waiter *view.Cohort) bool {
 	case worker.WaitsOn(graph.WaitReceive):
 		return false // A loop that was submitted once and runs for good.
 	case p.Calls(waiter.Stack, "CompletableFuture.get", "CompletableFuture.join"):
-		return p.Calls(worker.Stack, "$AsyncSupply.run", "$AsyncRun.run", "CompletableFuture$Completion.run", "CompletableFuture$Completion.exec")
+		// Without an executor, supplyAsync queues on the common pool, behind whatever blocks that.
+		return worker.Wait.IsIO() && p.Calls(worker.Stack, "ForkJoinWorkerThread.run") ||
+			p.Calls(worker.Stack, "$AsyncSupply.run", "$AsyncRun.run", "CompletableFuture$Completion.run", "CompletableFuture$Completion.exec")
 	case p.Calls(waiter.Stack, "FutureTask.get", "ExecutorCompletionService.take"):
 		return p.Calls(worker.Stack, "FutureTask.run")
 	}

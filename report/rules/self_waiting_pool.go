@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
@@ -88,6 +89,12 @@ func (p *Pass) reportBlockedDispatcher(pool *view.Pool) {
 // nobodyElseCouldFinish reports whether no thread outside the pool is working on what it waits for.
 func (p *Pass) nobodyElseCouldFinish(pool *view.Pool) bool {
 	waiter := pool.Busy[0]
+	// Programs do not submit tasks to a server's own pool, so any other that is stuck may have them.
+	if pool.Entry.Role == catalog.ServerWorker && slices.ContainsFunc(p.Pools(), func(other *view.Pool) bool {
+		return other != pool && other.Spare == 0 && len(other.Busy) > 0
+	}) {
+		return false
+	}
 	return !p.Cohorts.Without(pool.Busy).Any(func(c *view.Cohort) bool {
 		if c.Idle || c.Wait == graph.WaitFuture && !c.Is(catalog.PoolWorker) {
 			return false

@@ -22,6 +22,7 @@ type crowd struct {
 	age    graph.Seconds
 	awaits graph.Address
 	parent graph.TaskID
+	pool   string     // the stem of the tasks' names
 	hold   graph.Hold // if it is not the usual one
 }
 
@@ -48,7 +49,11 @@ func draw(kind graph.TaskKind, crowds ...crowd) *graph.Process {
 				var first, last graph.TaskID
 				_, _ = fmt.Sscanf(span, "%d-%d", &first, &last) // A lone id has no last.
 				for id := first; id <= max(first, last); id++ {
-					b.AddTask(graph.Task{ID: id, Group: b.Group(shape), Age: c.age, Awaits: c.awaits, Parent: c.parent})
+					var name graph.Name
+					if c.pool != "" {
+						name = p.Symbols.InternName(fmt.Append(nil, c.pool, id))
+					}
+					b.AddTask(graph.Task{ID: id, Name: name, Group: b.Group(shape), Age: c.age, Awaits: c.awaits, Parent: c.parent})
 				}
 			}
 		}
@@ -248,4 +253,39 @@ func TestAnIdleLookingMethodIsNamedAsAPossibleHolder(t *testing.T) {
 	if f.Kind != "deadlock" || !strings.Contains(f.Why[0], "Cache.Refresh (line 5)") {
 		t.Errorf("%s: %q", f.Kind, f.Why)
 	}
+}
+
+const (
+	executorWorker = " java.util.concurrent.ThreadPoolExecutor.runWorker java.util.concurrent.ThreadPoolExecutor$Worker.run"
+	tomcatWorker   = " org.apache.tomcat.util.threads.ThreadPoolExecutor.runWorker org.apache.tomcat.util.threads.ThreadPoolExecutor$Worker.run" +
+		" org.apache.tomcat.util.threads.TaskThread$WrappingRunnable.run"
+	joinsFuture = "java.util.concurrent.CompletableFuture.join "
+)
+
+func TestAFullServerPoolIsTheSymptomOfTheQueueInIt(t *testing.T) {
+	expect(t, draw(graph.PlatformThread,
+		crowd{wait: graph.WaitParked, ids: "1-34 | 7-40", pool: "http-", frames: "com.zaxxer.hikari.util.ConcurrentBag.borrow " +
+			"com.zaxxer.hikari.pool.HikariPool.getConnection a.b.Checkout.place:16" + tomcatWorker},
+		crowd{wait: graph.WaitNetwork, ids: "35-40 | 1-6", pool: "http-", frames: "a.b.Payments.authorize:9 a.b.Checkout.place:19" + tomcatWorker},
+	), "saturation a.b.Payments.authorize")
+}
+
+func TestAPoolThatWaitsForAnotherDoesNotWaitForItself(t *testing.T) {
+	expect(t, draw(graph.PlatformThread,
+		crowd{wait: graph.WaitFuture, ids: "1-40 | 1-40", pool: "web-", frames: joinsFuture + "a.b.App.badge:19" + executorWorker},
+		crowd{wait: graph.WaitNetwork, ids: "41-43 | 41-43", pool: "ForkJoinPool.commonPool-worker-",
+			frames: "a.b.Profiles.lookup:16 java.util.concurrent.ForkJoinPool.runWorker java.util.concurrent.ForkJoinWorkerThread.run"},
+	), "saturation a.b.Profiles.lookup")
+	expect(t, draw(graph.PlatformThread,
+		crowd{wait: graph.WaitFuture, ids: "1-50", pool: "http-", frames: "java.util.concurrent.FutureTask.get a.b.App.download:16" + tomcatWorker},
+		crowd{wait: graph.WaitFuture, ids: "51-56", pool: "report-", frames: joinsFuture + "a.b.Builder.assemble:21 java.util.concurrent.FutureTask.run" + executorWorker},
+	), "deadlock a.b.Builder.assemble")
+}
+
+func TestWritersToAnUnreadPipeAreSenders(t *testing.T) {
+	archive := func(age graph.Seconds) *graph.Process {
+		return draw(graph.Goroutine, crowd{wait: graph.WaitSelect, ids: "2-20", age: age, parent: 99, frames: "io.(*pipe).write main.archive:12"})
+	}
+	expect(t, archive(240), "leak main.archive")
+	expect(t, archive(0))
 }
