@@ -89,7 +89,7 @@ func (p *Pass) whyAbandonedSenders(set view.Set) string {
 		return "the goroutines that started them are gone, and they have piled up over time"
 	case orphaned && count >= 4*crowd && lineage.Parents >= crowd:
 		return "each was started for a call that has since returned, by " + words.Count(lineage.Parents, "goroutine") + " in all"
-	case oldest >= longWait && youngest < oldest && count >= 4*crowd && lineage.Living.MaxAge() == 0 && !p.hasConnections(count):
+	case oldest >= longWait && youngest < oldest && count >= 4*crowd && lineage.Living.MaxAge() == 0:
 		// A goroutine that serves a connection outlives its requests.
 		return "they have piled up over minutes, and the goroutines that started them have moved on"
 	case oldest >= longWait && count > 1 && lineage.Living.Any(func(parent *view.Cohort) bool {

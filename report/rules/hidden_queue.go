@@ -119,6 +119,8 @@ func (p *Pass) hiddenQueueSeverity(waiters, holders view.Set, clue view.Clue, t 
 	switch {
 	case t.Draining() || p.isBatch(waiters, t):
 		return Latent
+	case grows && bounded && clue == view.PastTheWait && onThreads && t.Left >= holders.Count():
+		return Warning // Some do get through, to the few places that there are.
 	case grows && bounded && t.Piling():
 		// Nobody gets through: only holders that are stuck themselves explain that.
 		return severityIf(p.Trend(holders).Frozen() && (clue == view.PastTheWait || sends || onThreads), Warning, Latent)
