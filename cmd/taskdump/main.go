@@ -29,7 +29,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 var ballast []byte //nolint:unused // Being there is its use.
 
 func main() {
-	ballast = make([]byte, 4<<20)
+	ballast = make([]byte, 14<<20)
 	root := &cobra.Command{
 		Use:           "taskdump",
 		Short:         "Say what is stuck in a Go, JVM or Kotlin process, why, and what to do",

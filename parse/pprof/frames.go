@@ -16,32 +16,40 @@ type openFrame struct {
 // takeKnownFrames passes over the frames from offset at that have been parsed before.
 func (p *tracebackParser) takeKnownFrames(window []byte, at int) int {
 	g := p.goroutine
-	var foreseen []*site
 	for len(g.calls) < maxFrames {
-		var s *site
-		length := 0
-		if len(foreseen) > 0 {
-			s, length, foreseen = foreseen[0], foreseen[0].match(window[at:]), foreseen[1:]
+		s, length := p.recall(window[at:])
+		if s == nil {
+			break
 		}
-		recalled := length == 0
-		if recalled {
-			if s, length = p.recall(window[at:]); s == nil {
-				break
+		if p.foreign = 0; !s.creates {
+			g.push(call{site: s, at: at + len(s.call)})
+			if at, s, length = g.follow(p.trails.after(g), window, at+length); s == nil {
+				continue
 			}
 		}
-		p.foreign = 0
-		if s.creates {
-			parent, _, _ := numberAfter(window[at+len(s.call):], inGoroutine, 10)
-			g.creator, g.parent, p.part = s, graph.TaskID(parent), afterEntry
-			p.trails.leave(g)
-			return at + length
-		}
-		g.push(call{site: s, at: at + len(s.call)})
-		if at += length; recalled {
-			foreseen = p.trails.after(g)
-		}
+		parent, _, _ := numberAfter(window[at+len(s.call):], inGoroutine, 10)
+		g.creator, g.parent, p.part = s, graph.TaskID(parent), afterEntry
+		p.trails.leave(g)
+		return at + length
 	}
 	return at
+}
+
+// follow takes the foreseen frames for as long as they come, and returns where it stopped. If that
+// is at the foreseen creator, it returns that too, with the length of its lines.
+func (g *goroutine) follow(foreseen []*site, window []byte, at int) (_ int, creator *site, length int) {
+	calls, path := g.calls, g.path
+	for _, s := range foreseen[:min(len(foreseen), maxFrames-len(calls))] {
+		if length = s.match(window[at:]); length == 0 {
+			break
+		} else if s.creates {
+			creator = s
+			break
+		}
+		calls, path, at = append(calls, call{site: s, at: at + len(s.call)}), path.then(s.serial), at+length
+	}
+	g.calls, g.path = calls, path
+	return at, creator, length
 }
 
 // recall returns the known site whose two lines are at the front of window, and their length.

@@ -1,6 +1,8 @@
 package pprof
 
 import (
+	"slices"
+
 	"taskdump/graph"
 	"taskdump/parse/internal/crowd"
 )
@@ -122,6 +124,9 @@ func (m *moment) addTask(task graph.Task, read *reading) (graph.TaskIndex, *grap
 }
 
 func (m *moment) addReceivers(g *goroutine, task graph.TaskIndex) {
+	if all := m.builder.Receivers; len(all)+len(g.calls) > cap(all) {
+		m.builder.Receivers = slices.Grow(all, len(all)+len(g.calls)) // Doubling copies less than append would.
+	}
 	for i := range g.calls {
 		if s := g.calls[i].site; s.hasReceiver {
 			if address := g.argument(i); address != 0 {
