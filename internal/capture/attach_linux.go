@@ -30,20 +30,34 @@ func (p *process) execute(ctx context.Context, command []string) ([]byte, error)
 			return nil, err
 		}
 	}
-	if tools, ok := p.ownJDK(); ok {
-		return tools.run(ctx, "jcmd", append([]string{strconv.Itoa(p.pid)}, command...)...)
-	}
-	if !listens {
+	// jcmd would take a dead socket for the JVM's, and give up.
+	tools, hasJDK := p.ownJDK()
+	if !listens && (!hasJDK || p.hasSocket()) {
 		if err := p.startListener(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if hasJDK {
+		return tools.run(ctx, "jcmd", append([]string{strconv.Itoa(p.pid)}, command...)...)
 	}
 	return p.send(ctx, strings.Join(command, " "))
 }
 
 func (p *process) socket() string { return p.file("root" + p.temp() + "/.java_pid" + p.innerPID) }
 
+// listens is false for the socket that a killed JVM with the same pid has left behind.
 func (p *process) listens() bool {
+	if !p.hasSocket() {
+		return false
+	}
+	probe, err := net.DialTimeout("unix", p.socket(), time.Second)
+	if err == nil {
+		_ = probe.Close() // The JVM drops an empty request.
+	}
+	return !errors.Is(err, syscall.ECONNREFUSED)
+}
+
+func (p *process) hasSocket() bool {
 	info, err := os.Lstat(p.socket())
 	return err == nil && info.Mode().Type() == fs.ModeSocket
 }

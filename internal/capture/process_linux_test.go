@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"net"
 	"os"
 	"strconv"
 	"syscall"
@@ -26,6 +27,17 @@ func TestGoProcessIsNotSignalled(t *testing.T) {
 	loaded := &process{pid: service.Pid, innerPID: strconv.Itoa(service.Pid), uid: os.Geteuid()}
 	loaded.started = loaded.startTime()
 	_, err := loaded.execute(t.Context(), []string{"help"})
+	wantError(t, err, "left alone")
+
+	// It holds too if a killed JVM that had this pid has left its socket behind.
+	if !loaded.hasSocket() {
+		dead, err := net.ListenUnix("unix", &net.UnixAddr{Name: loaded.socket(), Net: "unix"})
+		check(t, err)
+		dead.SetUnlinkOnClose(false)
+		check(t, dead.Close())
+		defer os.Remove(loaded.socket())
+	}
+	_, err = loaded.execute(t.Context(), []string{"help"})
 	wantError(t, err, "left alone")
 
 	// The third is for a pid that has gone to another program.
