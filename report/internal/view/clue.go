@@ -105,7 +105,7 @@ func (v *View) learn(frame graph.FrameID) *frameFacts {
 	f, family := v.Symbols.Frame(frame), v.Runtime.Family
 	enclosing := Enclosing(family, f.Function)
 	v.frameFacts[frame] = &frameFacts{
-		enclosing, ownerOf(family, enclosing), v.Symbols.FunctionID(frame), f.Line, IsCoroutineBody(f.Function), strings.HasSuffix(enclosing, ".main"),
+		enclosing, Owner(family, enclosing), v.Symbols.FunctionID(frame), f.Line, IsCoroutineBody(f.Function), strings.HasSuffix(enclosing, ".main"),
 	}
 	return v.frameFacts[frame]
 }

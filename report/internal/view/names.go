@@ -53,12 +53,8 @@ func Enclosing(family graph.Family, function string) string {
 // IsCoroutineBody reports whether function is a suspending lambda, such as the block of a launch.
 func IsCoroutineBody(function string) bool { return strings.HasSuffix(function, ".invokeSuspend") }
 
-// Owner returns the type that a method belongs to, or "" for a plain Go function.
-func Owner(family graph.Family, function string) string {
-	return ownerOf(family, Enclosing(family, function))
-}
-
-func ownerOf(family graph.Family, enclosing string) string {
+// Owner returns the type that an [Enclosing] method belongs to, or "" for a plain Go function.
+func Owner(family graph.Family, enclosing string) string {
 	owner, _ := cutLast(enclosing)
 	if family == graph.Go {
 		if !strings.Contains(base(owner), ".") {

@@ -24,7 +24,7 @@ func TestNamesAreTheSameInEveryBuild(t *testing.T) {
 		{graph.JVM, "a.b.Cart$load$1$2.invokeSuspend", "a.b.Cart.load", "a.b.Cart", "Cart.load"},
 		{graph.JVM, "a.b.Cart$Companion.open$default", "a.b.Cart$Companion.open", "a.b.Cart", "Cart$Companion.open"},
 	} {
-		got := [...]string{view.Enclosing(c.family, c.function), view.Owner(c.family, c.function), view.Short(c.family, c.function)}
+		got := [...]string{view.Enclosing(c.family, c.function), view.Owner(c.family, view.Enclosing(c.family, c.function)), view.Short(c.family, c.function)}
 		if want := [...]string{c.enclosing, c.owner, c.short}; got != want {
 			t.Errorf("%s: got %q, want %q", c.function, got, want)
 		}
