@@ -45,6 +45,7 @@ func (p Problem) String() string {
 // A Process is all that is known of one running program.
 type Process struct {
 	Name     string
+	Writer   string   // the part of Name that is text from a log, such as a pod in the prefix of its lines
 	Grouping []string // sentences on why these inputs were taken for one process, and which were joined
 	Runtime  Runtime
 	Symbols  *Symbols

@@ -21,18 +21,21 @@ type Options struct {
 	App []string
 	// Detail asks for whole stacks and single tasks, in [Process.Detail].
 	Detail bool
-	// Redact puts stand-ins for the names of tasks, labels, messages and the user's name in paths.
-	// It changes no verdict and no id.
+	// Redact puts stand-ins for the names of tasks, labels, messages, the writers of a log and the
+	// user's name in paths. It changes no verdict and no id.
 	Redact bool
+	// StandIns is shared by reports that are to be compared. If it is nil, the report has its own.
+	StandIns *StandIns
 }
 
 // Analyze diagnoses every process of an incident. It does not change the incident.
 func Analyze(incident *graph.Incident, options Options) *Report {
+	incident = options.forReport().incident(incident)
 	count := len(incident.Processes)
 	diagnoses := make([]*Diagnosis, count)
 	inParallel(count, func(i int) { diagnoses[i] = diagnose(incident.Processes[i], options, count > 1) })
 
-	report := &Report{Schema: Schema, Inputs: inputs(incident), Processes: make([]Process, count), Findings: []Finding{}}
+	report := &Report{Schema: Schema, Inputs: inputs(incident.Inputs), Processes: make([]Process, count), Findings: []Finding{}, Redacted: options.Redact}
 	ranking := newRanking(0)
 	for i := range diagnoses {
 		ranking.populations.count(diagnoses[i : i+1])
@@ -49,9 +52,6 @@ func Analyze(incident *graph.Incident, options Options) *Report {
 			f.Instances[i].Seen = Seen{}
 		}
 		report.Findings = append(report.Findings, f)
-	}
-	if report.Redacted = options.Redact; report.Redacted {
-		report.redactPaths()
 	}
 	return report
 }
@@ -76,18 +76,14 @@ func inParallel(count int, work func(int)) {
 	}
 }
 
-// Inputs says how much of each of an incident's files could be read.
+// Inputs says how much of each of an incident's files could be read, for a [Part].
 func Inputs(incident *graph.Incident, options Options) []Input {
-	r := Report{Inputs: inputs(incident)}
-	if options.Redact {
-		r.redactPaths()
-	}
-	return r.Inputs
+	return inputs(options.forMerge().inputs(incident.Inputs))
 }
 
-func inputs(incident *graph.Incident) []Input {
-	all := make([]Input, len(incident.Inputs))
-	for i, input := range incident.Inputs {
+func inputs(read []graph.Input) []Input {
+	all := make([]Input, len(read))
+	for i, input := range read {
 		problems := make([]string, len(input.Problems))
 		for j, problem := range input.Problems {
 			problems[j] = problem.String()

@@ -50,8 +50,8 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	for i := range baseline.Findings {
 		if f := &baseline.Findings[i]; before[f.ID] >= Warning {
 			gone := Gone{f.ID, f.Kind, f.Title, f.Site}
-			if r.Redacted && !baseline.Redacted {
-				gone = gone.redacted()
+			if r.Redacted {
+				gone = gone.redacted(baseline)
 			}
 			r.Gone = append(r.Gone, gone)
 		}

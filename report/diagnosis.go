@@ -32,11 +32,9 @@ type revision struct {
 
 // Diagnose runs the rules over one process of a service, whose name may be empty. It does not change the process.
 func Diagnose(process *graph.Process, service string, options Options) *Diagnosis {
-	d := diagnose(process, options, true)
+	d := diagnose(options.forMerge().process(process), options, true)
 	if d.Service = service; options.Redact {
-		r := Report{Processes: []Process{d.Process}}
-		r.redactPaths()
-		d.Process, d.Service, d.Census.Program = r.Processes[0], WithoutHome(service), WithoutHome(d.Census.Program)
+		d.concealService(process)
 	}
 	return d
 }

@@ -49,7 +49,7 @@ func Merge(parts iter.Seq2[Part, error], options MergeOptions) (*Report, error) 
 			m.addInstance(history)
 		}
 	}
-	return m.report(), nil
+	return m.report().numbered()
 }
 
 // histories yields the diagnoses of each instance, in time order.

@@ -18,6 +18,7 @@ type analysisFlags struct {
 	catalogs []string
 	app      []string
 	redact   bool
+	standIns report.StandIns // one for all the reports of a command, such as the two sides of a diff
 }
 
 func (a *analysisFlags) register(command *cobra.Command) {
@@ -42,7 +43,7 @@ func (a *analysisFlags) options() (report.Options, error) {
 	if slices.Contains(a.app, "") {
 		return report.Options{}, errors.New("--app: an empty prefix would take every function for the application's")
 	}
-	return report.Options{Catalog: known, App: a.app, Redact: a.redact}, nil
+	return report.Options{Catalog: known, App: a.app, Redact: a.redact, StandIns: &a.standIns}, nil
 }
 
 // sourceFlag is --source.

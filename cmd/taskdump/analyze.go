@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -50,7 +51,7 @@ func (f *analyzeFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.source.attach(result); err != nil {
+	if err := cmp.Or(f.source.attach(result), f.output.spareDumps(result.read)); err != nil {
 		return err
 	}
 	return result.status(f.output.finish(result.Report))

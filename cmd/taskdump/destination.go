@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"taskdump/graph"
 	"taskdump/internal/atomicfile"
-	"taskdump/report"
 	"taskdump/report/render"
 )
 
@@ -108,10 +108,10 @@ func (d *destination[T]) spare(paths []string) error {
 
 // spareDumps is spare for the files that were found in folders. One that holds no dump, such as the
 // last report, may be replaced.
-func (d *destination[T]) spareDumps(inputs []report.Input) error {
+func (d *destination[T]) spareDumps(inputs []graph.Input) error {
 	var paths []string
 	for _, input := range inputs {
-		if input.Status != "skipped" {
+		if input.Status != graph.Skipped {
 			paths = append(paths, input.Path)
 		}
 	}

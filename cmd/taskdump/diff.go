@@ -83,7 +83,7 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 	diff := dig.Compare(before.Report, after.Report, f.options)
-	if err := cmp.Or(f.source.attach(diff), f.output.spareDumps(slices.Concat(before.Inputs, after.Inputs))); err != nil {
+	if err := cmp.Or(f.source.attach(diff), f.output.spareDumps(slices.Concat(before.read, after.read))); err != nil {
 		return err
 	}
 	return after.status(before.status(cmp.Or(f.output.write(diff), f.failOn.judge(diff.Worst()))))

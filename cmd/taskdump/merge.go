@@ -79,6 +79,15 @@ func (f *mergeFlags) run(command *cobra.Command, args []string) error {
 	if merged == nil {
 		return err
 	}
+	var dumps []string // They are found only if ROOT is the working folder.
+	for _, input := range merged.Inputs {
+		if input.Status != "skipped" {
+			dumps = append(dumps, input.Path)
+		}
+	}
+	if err := f.output.spare(dumps); err != nil {
+		return err
+	}
 	status := f.output.finish(merged)
 	if bucket.IsURL(outputURL) && (status == nil || errors.Is(status, exitFinding)) {
 		return cmp.Or(upload(ctx, f.output.file, outputURL), status)

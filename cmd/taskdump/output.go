@@ -64,9 +64,6 @@ func (o *outputFlags) finish(r *report.Report) error {
 	if o.baseline != nil {
 		r.ApplyBaseline(o.baseline)
 	}
-	if err := o.spareDumps(r.Inputs); err != nil {
-		return err
-	}
 	if err := o.write(r); err != nil {
 		return err
 	}

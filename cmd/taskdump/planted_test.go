@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -41,8 +42,30 @@ var plantings = []planting{
 	{"macOS home", "go-panic", `\texample.com/`, "\t/Users/PLANT/src/", true},
 	{"Windows home", "go-test-timeout", `\texample.com/`, "\tC:/Users/PLANT/src/", true},
 	{"package outside a module", "go-test-timeout", `(?m)^(created by )?example.com/`, "${1}_/home/PLANT/", true},
+	{"password in a panic", "go-panic", `panic: runtime error:`, `panic: dial postgres://app:PLANT@db/shop:`, false},
+	{"token in a thread's name", "jvm25-deadlock-jstack", `"transfer-`, `"GET /pay?token=PLANT`, false},
+	{"token in a label", "go-leak-debug1-series", `"tenant":"acme"`, `"authorization":"Bearer PLANT"`, false},
+	{"writer of a log", "go-leak-one-dump", wholeFile, twoWriters("PLANT"), true},
+	{"session in a log's prefix", "go-leak-one-dump", wholeFile, twoWriters("session=PLANT"), false},
 	{"argument", "go-leak-one-dump", `\(0x`, `(PLANT, 0x`, false},
 	{"log line", "go-panic", `pricing is ready`, `token=PLANT`, false},
+}
+
+const wholeFile = `(?s)\A.*\z`
+
+// twoWriters returns a log with the same leak in two processes, which only a word in its prefix tells apart.
+func twoWriters(word string) string {
+	dump := "goroutine 1 [chan receive, 20 minutes]:\nmain.main()\n\t/src/main.go:10 +0x1a\n\n"
+	for i := range 40 {
+		dump += fmt.Sprintf("goroutine %d [chan send, 9 minutes]:\nshop.lookup()\n\t/src/q.go:34 +0x1a\ncreated by shop.Quote in goroutine %d\n\t/src/q.go:20 +0x2b\n\n", 10+2*i, 9+2*i)
+	}
+	var log strings.Builder
+	for _, writer := range []string{"A", "B"} {
+		for line := range strings.Lines(dump) {
+			log.WriteString("2027-01-01T00:00:00Z [" + word + writer + "] " + line)
+		}
+	}
+	return log.String()
 }
 
 // plant writes the case under dir, unpacked.
@@ -160,6 +183,30 @@ func TestRedactLeavesNoCanary(t *testing.T) {
 	}
 }
 
+// If the output is the same whatever was planted, nobody can try a guess against it.
+func TestARedactedReportConfirmsNoGuess(t *testing.T) {
+	for _, p := range plantings {
+		t.Run(p.name, func(t *testing.T) {
+			t.Parallel()
+			if p.name == "family of pools" || p.name == "package outside a module" {
+				return // The id of such a finding is a hash of the pool's name, or of the function's.
+			}
+			top := t.TempDir()
+			outputs := func(secret string) map[string]string {
+				dir := filepath.Join(top, "home", secret)
+				p.plant(t, dir, secret)
+				return everyOutput(t, dir, "--redact")
+			}
+			first, second := outputs("qzalice"), outputs("qzbob")
+			for name := range first {
+				if first[name] != second[name] {
+					t.Errorf("%s depends on the secret:\n%.2000s\nand\n%.2000s", name, first[name], second[name])
+				}
+			}
+		})
+	}
+}
+
 type verdict struct {
 	ID, Rule, Severity, Kind string
 	Tasks                    int
@@ -178,7 +225,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	const hostile = "</script><img/src=x>\x1b[2J\x1b]8;;http://evil.test\a\u009b\u202e`|[a](http://evil.test)@oncall"
 	acts := func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) }
 	for _, p := range plantings {
-		if !p.shows || strings.Contains(p.name, "home") || strings.Contains(p.name, "module") {
+		if !p.shows || strings.Contains(p.name, "home") || strings.Contains(p.name, "module") || strings.Contains(p.name, "writer") {
 			continue
 		}
 		t.Run(p.name, func(t *testing.T) {

@@ -24,6 +24,7 @@ func (f *liveFlags) needTargets(command *cobra.Command, args []string) error {
 // A reading is a report, and the news of the named files that gave nothing to it.
 type reading struct {
 	*report.Report
+	read       []graph.Input // with their real paths, which a redacted report lacks
 	complaints []string
 	unreadable bool
 }
@@ -45,7 +46,7 @@ func (a *analysisFlags) analyze(command *cobra.Command, live *liveFlags, targets
 		return nil, err
 	}
 	working.say("analysing")
-	result := &reading{Report: report.Analyze(incident, options)}
+	result := &reading{Report: report.Analyze(incident, options), read: incident.Inputs}
 	if len(incident.Processes) == 0 {
 		complainOfNoDump(targets, result.Inputs)
 		return nil, exitBadInput

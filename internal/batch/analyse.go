@@ -27,10 +27,12 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 	r = &record{label: label{Instance: s[0].hash, Fingerprint: fingerprint}}
 	defer func() {
 		if bug := recover(); bug != nil { // One odd dump must not cost a night's report.
-			r.Fingerprint, r.Inputs, r.Diagnoses = 0, nil, nil
+			var failed graph.Incident
+			problems := []graph.Problem{{Message: fmt.Sprint("taskdump failed on its series: ", bug)}}
 			for i := range s {
-				r.Inputs = append(r.Inputs, report.Input{Path: s[i].name(), Status: graph.Failed.String(), Message: fmt.Sprint("taskdump failed on its series: ", bug)})
+				failed.Inputs = append(failed.Inputs, graph.Input{Path: s[i].name(), Status: graph.Failed, Problems: problems})
 			}
+			r.Fingerprint, r.Inputs, r.Diagnoses = 0, report.Inputs(&failed, a.Analysis), nil
 		}
 		for i := range r.Inputs {
 			r.Files.Add(&r.Inputs[i])
@@ -45,7 +47,7 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 	}
 	r.Inputs = report.Inputs(incident, a.Analysis)
 	for i, name := range a.instanceNames(s, incident.Processes) {
-		incident.Processes[i].Name = name
+		rename(incident.Processes[i], name, s[0].instance)
 		for _, process := range splitProcess(incident.Processes[i], a.Gap) {
 			d := report.Diagnose(process, s[0].service, a.Analysis)
 			if d.LastSeen.IsZero() {
@@ -124,6 +126,15 @@ func (a analyser) instanceNames(s series, processes []*graph.Process) []string {
 		return slices.Repeat([]string{instance}, len(names))
 	}
 	return names
+}
+
+// rename keeps Writer true of the new name, in which all but the instance may come from a log.
+func rename(p *graph.Process, name, instance string) {
+	if p.Name = name; name == instance {
+		p.Writer = ""
+	} else if p.Writer != "" {
+		p.Writer = strings.TrimPrefix(name, instance+"/")
+	}
 }
 
 // timesOf returns the times in the paths of the files that a process was read from.

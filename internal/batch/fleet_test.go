@@ -216,3 +216,31 @@ func TestRedactedResultsHoldNoHomeFolder(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestRedactionKeepsInstancesApartAndTogether(t *testing.T) {
+	log := func(writers ...string) (text []byte) {
+		for _, writer := range writers {
+			for line := range bytes.Lines(queue(400)) {
+				text = append(append(text, "2027-01-01T00:00:00Z ["+writer+"] "...), line...)
+			}
+		}
+		return text
+	}
+	merged := func(secret string, redact bool) (*report.Report, string) {
+		j := newJob(t, Files{
+			"home/" + secret + "a/pod/g.txt": queue(400), "home/" + secret + "b/pod/g.txt": queue(400),
+			"2027-01-01/cart/logs/app.log": log(secret+"x", secret+"y"), "2027-01-03/cart/logs/app.log": log(secret+"z", secret+"y"),
+		})
+		j.run(batch.Options{Analysis: report.Options{Redact: redact}})
+		return j.merge(), j.json()
+	}
+	open, _ := merged("qz", false)
+	redacted, text := merged("qz", true)
+	equal(t, "instances", open.Fleet.Instances, 5)
+	equal(t, "redacted instances", redacted.Fleet.Instances, 5)
+	equal(t, "redacted services", len(redacted.Fleet.Services), len(open.Fleet.Services))
+	contains(t, text, "home/user-2/pod", "cart/logs/writer-3")
+	if strings.Contains(text, "qz") || strings.Contains(text, "-#") {
+		t.Error(text)
+	}
+}

@@ -120,7 +120,7 @@ func splitProcess(p *graph.Process, gap time.Duration) []*graph.Process {
 
 	parts := make([]*graph.Process, len(occasions))
 	for i := range parts {
-		parts[i] = &graph.Process{Name: p.Name, Runtime: p.Runtime, Symbols: p.Symbols}
+		parts[i] = &graph.Process{Name: p.Name, Writer: p.Writer, Runtime: p.Runtime, Symbols: p.Symbols}
 	}
 	last := parts[len(parts)-1]
 	last.Crash, last.Scheduler = p.Crash, p.Scheduler

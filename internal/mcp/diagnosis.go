@@ -46,7 +46,7 @@ func (s *service) diagnose(ctx context.Context, paths []string, detail bool) (*d
 		return nil, err
 	}
 	options := s.Options
-	options.Detail = detail
+	options.Detail, options.StandIns = detail, &s.Folders.standIns
 	r := report.Analyze(incident, options)
 	if len(r.Processes) == 0 {
 		return nil, noDump(r.Inputs)

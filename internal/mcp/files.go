@@ -7,7 +7,6 @@ import (
 	"path"
 	"time"
 
-	"taskdump/report"
 	"taskdump/report/dig"
 )
 
@@ -43,7 +42,7 @@ func (s *service) listFiles(ctx context.Context, in listFilesArguments) (string,
 		for _, p := range onPage(places, page) {
 			listed := describe(p)
 			if s.Options.Redact {
-				listed.Path = report.WithoutHome(listed.Path)
+				listed.Path = s.Folders.standIns.Path(listed.Path)
 			}
 			reply.Files = append(reply.Files, listed)
 		}

@@ -15,7 +15,10 @@ import (
 )
 
 // Folders are all that a server can read. Each goes by its base name, with which its paths begin.
-type Folders struct{ all []*folder }
+type Folders struct {
+	all      []*folder
+	standIns report.StandIns // of every reply, so that a redacted path in one can be asked for in the next
+}
 
 type folder struct {
 	name     string
@@ -86,11 +89,11 @@ func (f *Folders) names() []string {
 func (f *Folders) find(given string) (place, fs.FileInfo, error) {
 	p, err := f.locate(given)
 	if err != nil {
-		return place{}, nil, fmt.Errorf("%q: %w; this server reads only files under %s (see list_files)", given, err, strings.Join(f.names(), ", "))
+		return place{}, nil, fmt.Errorf("%q: %w; this server reads only files under %s (see list_files)", report.WithoutCredentials(given), err, strings.Join(f.names(), ", "))
 	}
 	info, err := p.usable(".")
 	if errors.Is(err, fs.ErrNotExist) {
-		p = p.behindStandIns()
+		p = p.behind(&f.standIns)
 		info, err = p.usable(".")
 	}
 	if err != nil {
@@ -135,14 +138,14 @@ type place struct {
 
 func (p place) path() string { return path.Join(p.folder.name, p.within) }
 
-// behindStandIns returns the place whose redacted path is p's, so that any path in a reply can be asked for.
-func (p place) behindStandIns() place {
+// behind returns the place whose redacted path is p's, so that any path in a reply can be asked for.
+func (p place) behind(standIns *report.StandIns) place {
 	found := place{p.folder, "."}
 	for name := range strings.SplitSeq(p.within, "/") {
 		if _, err := found.Stat(name); err != nil {
 			entries, _ := fs.ReadDir(found, ".") // If it cannot be listed, the name stays and is not found.
 			if i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool {
-				return path.Base(report.WithoutHome(path.Join(found.path(), entry.Name()))) == name
+				return path.Base(standIns.Path(path.Join(found.path(), entry.Name()))) == name
 			}); i >= 0 {
 				name = entries[i].Name()
 			}

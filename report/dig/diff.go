@@ -113,7 +113,8 @@ type CompareOptions struct {
 }
 
 // Compare says what changed. Tasks are followed, and recorded waits compared, only if both reports
-// were made with [report.Options.Detail]. Both or neither must be redacted.
+// were made with [report.Options.Detail]. Both or neither must be redacted, and if both, with the same
+// [report.Options.StandIns].
 func Compare(before, after *report.Report, options CompareOptions) *Diff {
 	page := options.Page
 	d := &Diff{
@@ -191,7 +192,7 @@ func commonPath(inputs []report.Input) string {
 
 // compareFindings leaves out hints that have gone, as a baseline does.
 func compareFindings(before, after *report.Report) []FindingChange {
-	marked := report.Report{Findings: slices.Clone(after.Findings)}
+	marked := report.Report{Findings: slices.Clone(after.Findings), Redacted: after.Redacted}
 	marked.ApplyBaseline(before)
 	earlier := make(map[string]*report.Finding, len(before.Findings))
 	for i := range before.Findings {
@@ -212,7 +213,9 @@ func compareFindings(before, after *report.Report) []FindingChange {
 		}
 	}
 	for _, g := range marked.Gone {
-		gone = append(gone, FindingChange{Change: Gone, Finding: brief(earlier[g.ID]), Before: earlier[g.ID].Tasks})
+		was := *earlier[g.ID]
+		was.Title, was.Site = g.Title, g.Site
+		gone = append(gone, FindingChange{Change: Gone, Finding: brief(&was), Before: was.Tasks})
 	}
 	return append([]FindingChange{}, slices.Concat(fresh, known, gone)...)
 }

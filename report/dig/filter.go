@@ -10,6 +10,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report"
+	"taskdump/report/internal/redact"
 	"taskdump/report/internal/words"
 )
 
@@ -90,6 +91,14 @@ func newPattern(text string) pattern {
 		p.expression, _ = regexp.Compile(text)
 	}
 	return p
+}
+
+// namePattern keeps the stand-in name-1 from matching name-12.
+func namePattern(text string, redacted bool) pattern {
+	if redacted && redact.IsStandIn(text) {
+		return newPattern(text + `\b`)
+	}
+	return newPattern(text)
 }
 
 func (p pattern) matches(text string) bool {

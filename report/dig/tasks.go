@@ -20,7 +20,7 @@ func Tasks(r *report.Report, q Query) (*Listing, error) {
 		return nil, errors.New("the report holds no stacks; it was made without detail")
 	}
 	s := search{Query: q, finding: finding}
-	chosen := newPattern(q.Process)
+	chosen := namePattern(q.Process, r.Redacted)
 	for i := range r.Processes {
 		if p := &r.Processes[i]; chosen.matches(p.Name) {
 			s.processes = append(s.processes, p)
@@ -95,7 +95,7 @@ func (s *search) matchStacks(p *report.Process) {
 			matches[i] = newMatch(p, g, stack)
 		}
 	}
-	name := newPattern(s.Name)
+	name := namePattern(s.Name, s.listing.Redacted)
 	ids := make(map[uint64]bool, len(s.IDs))
 	for _, id := range s.IDs {
 		ids[id] = true

@@ -48,7 +48,7 @@ type Intake struct {
 
 // New returns an intake that makes its reports with these options.
 func New(limits Limits, options report.Options) *Intake {
-	options.Detail = true
+	options.Detail, options.StandIns = true, nil // Each report numbers its own.
 	return &Intake{limits: limits, options: options, pool: newPool(limits)}
 }
 

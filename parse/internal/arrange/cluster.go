@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"taskdump/graph"
@@ -203,6 +204,6 @@ func (c *cluster) finish(name string) *graph.Process {
 	}
 	var chunks int
 	p.Recordings, chunks = mergeChunks(p.Recordings)
-	p.Name, p.Grouping = name, c.explain(line, chunks)
+	p.Name, p.Writer, p.Grouping = name, strings.TrimSpace(c.writer), c.explain(line, chunks)
 	return p
 }

@@ -25,7 +25,7 @@ func (c *cluster) explain(line *timeline, chunks int) []string {
 	case spread:
 		together = "their folders differ only in time"
 	}
-	say(c.writer != "", fmt.Sprintf("The log lines of %s are taken for one process.", c.writer))
+	say(c.writer != "", "The lines of a log that name the same writer are taken for one process.")
 	say(len(c.paths) > 1, fmt.Sprintf("%d files are taken for one process: %s.", len(c.paths), together))
 	say(c.apartBecause != "", fmt.Sprintf("It is kept apart from the dumps beside it: %s.", c.apartBecause))
 	say(len(line.moments) > 1, fmt.Sprintf("%d snapshots are a series, ordered by %s.", len(line.moments), line.orderedBy))

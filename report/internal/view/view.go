@@ -8,6 +8,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
+	"taskdump/report/internal/redact"
 )
 
 // A View is one process. It is not safe for concurrent use, since it fills its indexes on demand.
@@ -22,6 +23,7 @@ type View struct {
 	Cohorts Set
 
 	options  Options
+	standIns redact.StandIns
 	gone     Set // the cohorts that only earlier moments have
 	matcher  *catalog.Matcher
 	appRoot  string
