@@ -19,6 +19,8 @@ type Options struct {
 	// App says which frames are the application's: those whose function begins with one of these
 	// prefixes. Without any, all code that is not known as a runtime's or a library's is.
 	App []string
+	// Target is what names the process to taskdump capture, such as its URL. Advice then uses it.
+	Target string
 	// Detail asks for whole stacks and single tasks, in [Process.Detail].
 	Detail bool
 	// Redact puts stand-ins for the names of tasks, labels, messages, the writers of a log and the
@@ -44,9 +46,9 @@ func Analyze(incident *graph.Incident, options Options) *Report {
 		ranking.add(diagnoses[i : i+1])
 		report.Processes[i] = d.Process
 	}
-	for _, fault := range ranking.ranked() {
+	for _, t := range ranking.ranked() {
 		// An incident is one occasion, so its findings have no history to tell.
-		f := *fault.worst.Finding
+		f := *t.worst.Finding
 		f.Seen = Seen{}
 		for i := range f.Instances {
 			f.Instances[i].Seen = Seen{}

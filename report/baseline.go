@@ -23,6 +23,7 @@ func Decode(r io.Reader) (*Report, error) {
 	case report.Schema < 1 || report.Findings == nil || report.Processes == nil:
 		return nil, errors.New("it is not a report from analyze --format json: it lacks schema, processes or findings")
 	}
+	report.Upgrade()
 	return &report, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -27,7 +28,9 @@ func TestAStoredReportOpensWhole(t *testing.T) {
 		}
 		var was, is struct{ Inputs, Processes, Findings []map[string]any }
 		again, _ := json.Marshal(r)
-		if json.Unmarshal(stored, &was) != nil || json.Unmarshal(again, &is) != nil || !reflect.DeepEqual(was, is) {
+		// Its ids are upgraded, which another test follows.
+		ids := regexp.MustCompile(`"id": ?"[0-9a-f]+",`)
+		if json.Unmarshal(ids.ReplaceAll(stored, nil), &was) != nil || json.Unmarshal(ids.ReplaceAll(again, nil), &is) != nil || !reflect.DeepEqual(was, is) {
 			t.Errorf("%s, it reads as %s", name, again)
 		}
 	}

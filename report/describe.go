@@ -1,75 +1,48 @@
 package report
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"math"
 	"slices"
 
-	"taskdump/report/internal/view"
-	"taskdump/report/rules"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/severity"
 )
 
-// maxStack and maxSymptoms keep a finding readable.
-const (
-	maxStack    = 128
-	maxSymptoms = 10
-)
+// maxStack keeps a finding readable.
+const maxStack = 128
 
-// describe turns a root cause into a finding that no longer refers to the graph.
-func describe(v *view.View, c *cause) Finding {
+// describe turns a fault into a finding that no longer refers to the graph.
+func (a *analysis) describe(found identified) Finding {
+	t := a.Describe(found.Fault)
 	f := Finding{
-		ID: identify(v, c.Finding), Kind: c.Kind, Severity: c.severity(), Title: c.Title, Tasks: c.Tasks,
-		Site: frameOf(v, c.Site), Rule: c.Rule, Basis: Inferred,
-		Doing: c.Doing, StartedAt: optionalFrame(v, c.Starter), Why: slices.Clone(c.Why), So: c.So, Fix: c.Fix,
-		ExpectedWaitSeconds: round(c.Wait.Seconds()), LostSeconds: round(c.Lost.Seconds()), EstimatedBytes: c.Memory,
+		ID: found.id, Kind: found.Kind, Severity: severity.Of(a.Graph, found.Fault), Title: t.Title, Tasks: t.Tasks,
+		Site: a.frame(found.Site), Rule: found.Rule.Name, Basis: Inferred,
+		Doing: t.Doing, Via: t.Via, Why: t.Why, So: t.So, Fix: t.Fix, Chain: t.Chain, Symptoms: t.Symptoms,
+		ExpectedWaitSeconds: round(t.Wait.Seconds()), LostSeconds: round(t.Lost.Seconds()), EstimatedBytes: t.Memory,
 	}
-	f.Instances = []Instance{{Process: v.Name, Severity: f.Severity, Tasks: f.Tasks}}
-	if c.Proved {
+	f.Instances = []Instance{{Process: a.Name, Severity: f.Severity, Tasks: f.Tasks}}
+	if found.Proved {
 		f.Basis = Proved
 	}
-	if chain := c.chain(); len(chain) > 1 {
-		f.Chain = chain
+	// Who accepted a request's connection is no news.
+	if len(found.Cause) > 0 && found.Cause[0].Duty != cohort.Request {
+		f.StartedAt = a.optionalFrame(found.Cause[0].Starter)
+	} else if l := found.Lifetime; l != nil && a.Stack(l.Creator) != found.Stack {
+		f.StartedAt = a.optionalFrame(a.Stack(l.Creator).Site)
 	}
-	if c.Stack != nil {
-		for _, frame := range c.Stack.Frames[:min(len(c.Stack.Frames), maxStack)] {
-			f.Stack = append(f.Stack, frameOf(v, frame))
-		}
+	for depth := range min(len(found.Stack.IDs), maxStack) {
+		f.Stack = append(f.Stack, a.frame(found.Stack.At(depth)))
 	}
-	if g := c.Growth; g != nil {
+	if g := t.Growth; g != nil {
 		f.Growth = &Growth{g.Counts, round(60 * g.PerSecond), round(g.Doubles.Seconds())}
 	}
-	f.addSymptoms(v, c, c)
-	return f
-}
-
-// addSymptoms lists what root explains. Another rule's sight of the very same fault is more evidence.
-func (f *Finding) addSymptoms(v *view.View, root, c *cause) {
-	for _, symptom := range c.symptoms {
-		switch {
-		case symptom.Severity < rules.Warning:
-		case identify(v, symptom.Finding) == f.ID && len(symptom.Cause) == 0 && len(f.Why) < maxSymptoms:
-			f.Why = append(f.Why, symptom.Why[0])
-		case isNews(symptom, root) && len(f.Symptoms) < maxSymptoms && !slices.Contains(f.Symptoms, symptom.Title):
-			f.Symptoms = append(f.Symptoms, symptom.Title)
+	// The first sighting is when the tasks involved appeared, if that was late in the series.
+	if counts := a.Counts(cohort.Union(found.Cause, found.Victims())).Counts; len(counts) == len(a.Moments) {
+		if first := slices.IndexFunc(counts, func(count int) bool { return count > 0 }); first > 0 {
+			f.FirstSeen = a.Moments[first].Time
 		}
-		f.addSymptoms(v, root, symptom)
 	}
-}
-
-// isNews reports whether a symptom says more than that the root's own tasks are there.
-func isNews(symptom, root *cause) bool {
-	told := view.Union(root.Cause, root.Victims).Members()
-	if symptom.Kind == rules.Saturation && len(symptom.Victims) == 0 {
-		return true // A full pool tells what else has stopped.
-	}
-	return len(symptom.Cause) == 0 || !symptom.Cause.Most(told) || len(symptom.Victims) > 0 && !symptom.Victims.Most(told)
-}
-
-// identify leaves out lines, addresses and the numbering of closures, which change between builds.
-func identify(v *view.View, f *rules.Finding) string {
-	sum := sha256.Sum256([]byte(string(f.Kind) + "\x00" + v.Enclosing(f.Site) + "\x00" + f.Subject))
-	return hex.EncodeToString(sum[:4])
+	return f
 }
 
 func round(x float64) float64 { return math.Round(x*100) / 100 }

@@ -83,6 +83,12 @@ type Edge struct {
 	Via   string `json:"via"` // what they wait on, such as a monitor or a carrier
 	Basis Basis  `json:"basis"`
 	Cycle bool   `json:"cycle,omitzero"` // it is part of a deadlock
+
+	Resource string `json:"resource,omitempty"` // whose lock or pool that is
+
+	// The members of a proved cycle stand for themselves, not for their group. These are their places in [Detail.Tasks].
+	FromTask *int `json:"from_task,omitempty"`
+	ToTask   *int `json:"to_task,omitempty"`
 }
 
 // A RecordedWait sums the waits at one stack in a recording, a trace or a profile of delays.

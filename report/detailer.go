@@ -6,32 +6,33 @@ import (
 	"time"
 
 	"taskdump/graph"
-	"taskdump/report/internal/view"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/redact"
 )
 
 // A detailer fills in the [Detail] of one process.
 type detailer struct {
-	*view.View
-	detail     *Detail
+	*analysis
+	result     *Detail
 	frameIndex map[graph.FrameID]int
-	groupOf    map[*view.Cohort]int
+	groupIndex map[*cohort.Cohort]int
 }
 
-func detail(v *view.View, causes []*cause) *Detail {
-	d := detailer{View: v, frameIndex: map[graph.FrameID]int{}, groupOf: map[*view.Cohort]int{}}
-	d.detail = &Detail{Frames: []DetailFrame{}, Stacks: []Stack{}, Edges: []Edge{}, Recorded: []RecordedWait{}, Pins: []PinTimeline{}}
-	for i, set := range groupSets(v) {
+func (a *analysis) detail(causes []identified) *Detail {
+	d := detailer{analysis: a, frameIndex: map[graph.FrameID]int{}, groupIndex: map[*cohort.Cohort]int{}}
+	d.result = &Detail{Frames: []DetailFrame{}, Stacks: []Stack{}, Edges: []Edge{}, Recorded: []RecordedWait{}, Pins: []PinTimeline{}}
+	for i, set := range a.groupSets() {
 		for _, c := range set {
-			d.groupOf[c] = i
+			d.groupIndex[c] = i
 		}
 	}
 	d.addTasks(d.addStacks(causes))
-	d.detail.Edges = append(d.detail.Edges, edges(v, d.groupOf, causes)...)
-	for _, recording := range v.Windows() {
+	d.result.Edges = append(d.result.Edges, d.edges(causes)...)
+	for _, recording := range a.Windows() {
 		d.addRecording(recording)
 	}
-	slices.SortStableFunc(d.detail.Recorded, func(a, b RecordedWait) int { return cmp.Compare(b.Total, a.Total) })
-	return d.detail
+	slices.SortStableFunc(d.result.Recorded, func(a, b RecordedWait) int { return cmp.Compare(b.Total, a.Total) })
+	return d.result
 }
 
 func (d *detailer) frames(stack graph.StackID) []int {
@@ -40,8 +41,8 @@ func (d *detailer) frames(stack graph.StackID) []int {
 	for i, frame := range frames {
 		index, ok := d.frameIndex[frame]
 		if !ok {
-			index, d.frameIndex[frame] = len(d.detail.Frames), len(d.detail.Frames)
-			d.detail.Frames = append(d.detail.Frames, DetailFrame{frameOf(d.View, frame), d.IsApplication(frame)})
+			index, d.frameIndex[frame] = len(d.result.Frames), len(d.result.Frames)
+			d.result.Frames = append(d.result.Frames, DetailFrame{d.frame(d.Frame(frame)), d.Frame(frame).InApp()})
 		}
 		indexes[i] = index
 	}
@@ -49,31 +50,31 @@ func (d *detailer) frames(stack graph.StackID) []int {
 }
 
 // addStacks returns the place in Stacks of each of the graph's groups.
-func (d *detailer) addStacks(causes []*cause) map[graph.GroupID]int32 {
+func (d *detailer) addStacks(causes []identified) map[graph.GroupID]int32 {
 	var order []graph.GroupID
 	for id := range d.Now.Groups {
-		if _, shown := d.groupOf[d.CohortOfGroup(graph.GroupID(id))]; shown {
+		if _, shown := d.groupIndex[d.OfGroup(graph.GroupID(id))]; shown {
 			order = append(order, graph.GroupID(id))
 		}
 	}
 	slices.SortStableFunc(order, func(a, b graph.GroupID) int {
-		return cmp.Or(d.groupOf[d.CohortOfGroup(a)]-d.groupOf[d.CohortOfGroup(b)], d.Now.Groups[b].Count-d.Now.Groups[a].Count)
+		return cmp.Or(d.groupIndex[d.OfGroup(a)]-d.groupIndex[d.OfGroup(b)], d.Now.Groups[b].Count-d.Now.Groups[a].Count)
 	})
-	blamed, heldUp := involvement(d.View, causes)
+	blamed, heldUp := involvement(causes)
 	places := make(map[graph.GroupID]int32, len(order))
 	for i, id := range order {
-		g, c := &d.Now.Groups[id], d.CohortOfGroup(id)
+		g, c := &d.Now.Groups[id], d.OfGroup(id)
 		places[id] = int32(i)
-		d.detail.Stacks = append(d.detail.Stacks, Stack{
-			Group: d.groupOf[c], Tasks: g.Count, Frames: d.frames(g.Stack), Creator: d.frames(g.Creator),
+		d.result.Stacks = append(d.result.Stacks, Stack{
+			Group: d.groupIndex[c], Tasks: g.Count, Frames: d.frames(g.Stack), Creator: d.frames(g.Creator),
 			Object: d.Symbols.String(g.Object), Marks: marks(g.Flags), MinWaitSeconds: int(g.MinAge), MaxWaitSeconds: int(g.MaxAge),
 			CauseOf: blamed[c], VictimOf: heldUp[c],
 		})
 	}
 	for _, labelled := range d.Now.Labels {
 		if place, ok := places[labelled.Group]; ok {
-			stack := &d.detail.Stacks[place]
-			stack.Labels = append(stack.Labels, Labels{d.Quote(view.Labels, d.Symbols.String(labelled.Labels)), labelled.Count})
+			stack := &d.result.Stacks[place]
+			stack.Labels = append(stack.Labels, Labels{d.Quote(redact.Labels, d.Symbols.String(labelled.Labels)), labelled.Count})
 		}
 	}
 	return places
@@ -92,19 +93,15 @@ func marks(flags graph.Flags) []string {
 	return set
 }
 
-// involvement returns, for each cohort, the findings that blame it and those that hold it up. The
-// tasks of a symptom are victims of its root cause.
-func involvement(v *view.View, causes []*cause) (blamed, heldUp map[*view.Cohort][]string) {
-	blamed, heldUp = map[*view.Cohort][]string{}, map[*view.Cohort][]string{}
-	for _, root := range causes {
-		id := identify(v, root.Finding)
-		for _, c := range root.Cause {
-			blamed[c] = append(blamed[c], id)
+// involvement returns, for each cohort, the findings that blame it and those that hold it up.
+func involvement(causes []identified) (blamed, heldUp map[*cohort.Cohort][]string) {
+	blamed, heldUp = map[*cohort.Cohort][]string{}, map[*cohort.Cohort][]string{}
+	for _, f := range causes {
+		for _, c := range f.Cause {
+			blamed[c] = append(blamed[c], f.id)
 		}
-		var victims []view.Set
-		root.walk(func(c *cause) { victims = append(victims, c.Cause, c.Victims) })
-		for _, c := range view.Union(victims...).Without(root.Cause) {
-			heldUp[c] = append(heldUp[c], id)
+		for _, c := range f.Victims() {
+			heldUp[c] = append(heldUp[c], f.id)
 		}
 	}
 	return blamed, heldUp
@@ -132,7 +129,7 @@ func (d *detailer) addTasks(places map[graph.GroupID]int32) {
 		t.WaitSeconds, t.Stem, t.Serial = append(t.WaitSeconds, uint32(task.Age)), append(t.Stem, index), append(t.Serial, int32(serial))
 	}
 	t.Addresses = d.addresses()
-	d.detail.Tasks = t
+	d.result.Tasks = t
 }
 
 // addresses takes the lowest ids, which live longest and are enough to know a process by.
@@ -165,9 +162,9 @@ func (d *detailer) addRecording(r *graph.Recording) {
 			state = graph.Blocked
 			pins.Merge(w.Timeline)
 		}
-		d.detail.Recorded = append(d.detail.Recorded, RecordedWait{
+		d.result.Recorded = append(d.result.Recorded, RecordedWait{
 			Event: w.Event.String(), State: state.String(), WaitsOn: w.Wait.String(),
-			Frames: d.frames(w.Stack), Site: optionalFrame(d.View, d.Stack(w.Stack).Site),
+			Frames: d.frames(w.Stack), Site: d.optionalFrame(d.Stack(w.Stack).Site),
 			Count: w.Count, Total: w.Total, Max: w.Max,
 		})
 	}
@@ -182,5 +179,5 @@ func (d *detailer) addRecording(r *graph.Recording) {
 	for _, busy := range pins.Busy {
 		timeline.Pinned = append(timeline.Pinned, round(float64(busy)/float64(pins.Width)))
 	}
-	d.detail.Pins = append(d.detail.Pins, timeline)
+	d.result.Pins = append(d.result.Pins, timeline)
 }

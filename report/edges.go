@@ -1,128 +1,115 @@
 package report
 
 import (
-	"taskdump/graph"
-	"taskdump/report/internal/view"
-	"taskdump/report/rules"
-)
+	"slices"
 
-// edges says who waits for whom: for a lock's holder, for the cause of a finding, or for subtasks.
-func edges(v *view.View, groupOf map[*view.Cohort]int, causes []*cause) []Edge {
-	e := edgeList{groupOf: groupOf, places: map[[2]int]int{}, linked: map[*view.Cohort]bool{}}
-	if len(groupOf) == 0 {
-		return nil
-	}
-	e.addLocks(v)
-	var deadlocks []view.Set
-	for _, root := range causes {
-		root.walk(func(c *cause) {
-			if c.Kind == rules.Deadlock {
-				deadlocks = append(deadlocks, c.Cause)
-				e.addCycle(c.Cause)
-			}
-			if c.Kind != rules.Leak {
-				e.addQueue(c.Victims.Without(c.Cause), e.holders(c)...)
-			}
-		})
-	}
-	for _, c := range v.Cohorts {
-		if leader := v.Leader(c); leader != nil && !c.Idle && c.WaitsOn(graph.WaitJoin, graph.WaitFuture) {
-			e.addQueue(view.Set{c}, leader)
-		}
-	}
-	for _, members := range deadlocks {
-		e.markCycle(members)
-	}
-	return e.all
-}
+	"taskdump/graph"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/threshold"
+	"taskdump/report/internal/waitgraph"
+)
 
 // maxHolders keeps the picture of one queue readable.
 const maxHolders = 3
 
-// holders returns a cohort from each of the first groups that a finding blames. A pool is freed by
-// any of its holders, so its queue waits for them all.
-func (e *edgeList) holders(c *cause) view.Set {
-	if c.Kind == rules.Deadlock {
-		return c.Cause[:min(len(c.Cause), 1)]
+// edges draws the wait graph between the report's groups: every resource on the way to a finding, and
+// the locks, limits and subtasks that others wait for.
+func (d *detailer) edges(causes []identified) []Edge {
+	if len(d.groupIndex) == 0 {
+		return nil
 	}
-	var holders view.Set
-	for _, member := range c.Cause {
-		if len(holders) < maxHolders && !holders.Any(func(h *view.Cohort) bool { return e.groupOf[h] == e.groupOf[member] }) {
-			holders = append(holders, member)
+	e := edgeList{detailer: d, places: map[edgeEnds]int{}, members: map[graph.TaskIndex]bool{}}
+	drawn, inCycle := map[*waitgraph.Resource]bool{}, map[*waitgraph.Resource]bool{}
+	for _, f := range causes {
+		for _, r := range f.Path {
+			drawn[r] = true
+		}
+		for _, s := range f.Symptoms {
+			drawn[s.Resource] = true
+		}
+		for _, r := range f.Cycle {
+			drawn[r], inCycle[r] = true, !f.Proved
+			for _, member := range d.Holding(r).Cycle {
+				e.members[member] = true
+			}
 		}
 	}
-	return holders
-}
-
-// markCycle marks the edges within one deadlock. An edge into it from another is no part of it.
-func (e *edgeList) markCycle(members view.Set) {
-	groups := map[int]bool{}
-	for _, member := range members {
-		groups[e.groupOf[member]] = true
+	for i, r := range d.Resources {
+		if len(r.Waiters) == 0 || !drawn[r] && (i >= threshold.MaxQueues || !r.Lead().Purpose.Owed() || !d.Holding(r).Clue.Structural()) {
+			continue
+		}
+		if h := d.Holding(r); r.Kind == waitgraph.Lock && h.Clue == waitgraph.Stated {
+			e.addOwners(r)
+		} else {
+			e.addHolders(r, h, inCycle[r], causes)
+		}
 	}
-	for i, edge := range e.all {
-		e.all[i].Cycle = edge.Cycle || groups[edge.From] && groups[edge.To]
-	}
+	return e.all
 }
 
 type edgeList struct {
-	groupOf map[*view.Cohort]int
+	*detailer
 	all     []Edge
-	places  map[[2]int]int
-	linked  map[*view.Cohort]bool // its wait is already accounted for, by surer evidence
+	places  map[edgeEnds]int
+	members map[graph.TaskIndex]bool // of the proved cycles
 }
 
-func (e *edgeList) add(from, to *view.Cohort, tasks int, basis Basis) {
-	e.linked[from] = true
-	ends := [2]int{e.groupOf[from], e.groupOf[to]}
+// A node is a group, or one task of it.
+type node struct{ group, task int }
+
+type edgeEnds struct{ from, to node }
+
+const wholeGroup = -1
+
+func (e *edgeList) addOwners(r *waitgraph.Resource) {
+	nodeOf := func(task graph.TaskIndex) node {
+		if e.members[task] {
+			return node{e.groupIndex[e.Of(task)], int(task)}
+		}
+		return node{e.groupIndex[e.Of(task)], wholeGroup}
+	}
+	for task, c := range r.Waiters.Tasks() {
+		if owner, ok := e.Owner(task); ok {
+			e.add(edgeEnds{nodeOf(task), nodeOf(owner)}, r, c, 1, Proved, e.members[task])
+		}
+	}
+}
+
+// addHolders links each group of waiters to the first few groups of holders, since any of them frees a pool.
+func (e *edgeList) addHolders(r *waitgraph.Resource, h *waitgraph.Holding, cycle bool, causes []identified) {
+	basis := Inferred
+	if h.Clue == waitgraph.Stated {
+		basis = Proved
+	}
+	var holders []int
+	for _, c := range h.Holders.Present() {
+		if group := e.groupIndex[c]; len(holders) < maxHolders && !slices.Contains(holders, group) {
+			holders = append(holders, group)
+		}
+	}
+	isMember := func(*cohort.Cohort) bool { return false }
+	if i := slices.IndexFunc(causes, func(f identified) bool { return cycle && slices.Contains(f.Cycle, r) }); i >= 0 {
+		isMember = causes[i].Cause.Members()
+	}
+	for _, c := range r.Waiters.Present() {
+		for _, holder := range holders {
+			e.add(edgeEnds{node{e.groupIndex[c], wholeGroup}, node{holder, wholeGroup}}, r, c, c.Count, basis, isMember(c))
+		}
+	}
+}
+
+func (e *edgeList) add(ends edgeEnds, r *waitgraph.Resource, waiter *cohort.Cohort, tasks int, basis Basis, cycle bool) {
 	place, ok := e.places[ends]
 	if !ok {
-		place, e.places[ends] = len(e.all), len(e.all)
-		e.all = append(e.all, Edge{From: ends[0], To: ends[1], Via: waitName(from), Basis: basis})
+		edge := Edge{From: ends.from.group, To: ends.to.group, Via: waitName(waiter), Basis: basis, Resource: e.ResourceLabel(r)}
+		if ends.from.task != wholeGroup {
+			edge.FromTask = &ends.from.task
+		}
+		if ends.to.task != wholeGroup {
+			edge.ToTask = &ends.to.task
+		}
+		place, e.places[ends], e.all = len(e.all), len(e.all), append(e.all, edge)
 	}
 	e.all[place].Tasks += tasks
-	if basis == Inferred {
-		e.all[place].Basis = Inferred // An edge is only as sure as its least sure part.
-	}
-}
-
-func (e *edgeList) addLocks(v *view.View) {
-	queues := v.LockQueues()
-	if len(queues) == 0 {
-		return
-	}
-	owners := v.Owners()
-	for _, q := range queues {
-		for _, c := range q.Waiters {
-			for _, task := range c.Tasks() {
-				if owner, ok := owners[task]; ok {
-					e.add(c, v.CohortOf(owner), 1, Proved)
-				}
-			}
-		}
-		if q.Holder != nil {
-			e.addQueue(q.Waiters, q.Holder)
-		}
-	}
-}
-
-// addQueue adds the inferred edges to holders from those waiters that have none yet.
-func (e *edgeList) addQueue(waiters view.Set, holders ...*view.Cohort) {
-	for _, c := range waiters {
-		if e.linked[c] || c.Count == 0 {
-			continue
-		}
-		for _, holder := range holders {
-			if holder.Count > 0 {
-				e.add(c, holder, c.Count, Inferred)
-			}
-		}
-	}
-}
-
-// addCycle closes a deadlock whose order of waits is not known, or that has one member.
-func (e *edgeList) addCycle(members view.Set) {
-	for i := range members {
-		e.addQueue(members[i:i+1], members[(i+1)%len(members)])
-	}
+	e.all[place].Cycle = e.all[place].Cycle || cycle
 }

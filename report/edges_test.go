@@ -3,6 +3,7 @@ package report_test
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"taskdump/parse"
@@ -34,7 +35,10 @@ func TestEdgesAgreeWithFindings(t *testing.T) {
 				t.Errorf("%s: %+v is marked, but is on no cycle", dumps, edge)
 			}
 		}
-		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Kind == "deadlock" }) {
+		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { 
+			// A lock that nobody is seen to hold has no cycle to show.
+			return f.Kind == "deadlock" && len(f.Chain) > 0 && strings.HasPrefix(f.Chain[len(f.Chain)-1], "cycle")
+		}) {
 			deadlocks++
 			if !slices.ContainsFunc(edges, func(edge report.Edge) bool { return edge.Cycle }) {
 				t.Errorf("%s: a deadlock has no cycle in %+v", dumps, edges)

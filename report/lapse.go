@@ -22,12 +22,12 @@ func (l lastSightings) add(history []*Diagnosis, last map[string]*Diagnosis) {
 
 // lapsed reports whether later dumps show a fault no more. Instances come and go, so others of the
 // same service can vouch for one that is gone, if they are at least half as many as it had siblings.
-func (l lastSightings) lapsed(id string, fleet populations) bool {
+func (l lastSightings) lapsed(id string, everyone populations) bool {
 	for g := range l[id] {
-		vouched, then := false, fleet.siblings(g).Instances()
-		for period := range fleet[g.processKind] {
+		vouched, then := false, everyone.siblings(g).Instances()
+		for period := range everyone[g.processKind] {
 			later := generation{g.processKind, period}
-			vouched = vouched || g.isFollowedBy(later) && 2*fleet.siblings(later).Instances() >= then
+			vouched = vouched || g.isFollowedBy(later) && 2*everyone.siblings(later).Instances() >= then
 		}
 		if !vouched || g.service == "" {
 			return false

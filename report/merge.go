@@ -158,8 +158,8 @@ func (m *merger) report() *Report {
 	for _, example := range m.gaps {
 		listed = append(listed, example)
 	}
-	for _, fault := range m.ranking.ranked() {
-		r.Findings, listed = append(r.Findings, m.finding(fault)), append(listed, fault.worst.in)
+	for _, t := range m.ranking.ranked() {
+		r.Findings, listed = append(r.Findings, m.finding(t)), append(listed, t.worst.in)
 	}
 	// An instance is listed once, as it was last seen among these.
 	for history := range (Part{Diagnoses: listed}).histories() {
@@ -168,11 +168,11 @@ func (m *merger) report() *Report {
 	return r
 }
 
-func (m *merger) finding(fault *fault) Finding {
-	f := *fault.worst.Finding
-	f.Seen = fault.seen
-	f.Services, f.InstanceCount, _ = listServices(fault.services)
-	sources := fault.worst.in.sources()
+func (m *merger) finding(t *tally) Finding {
+	f := *t.worst.Finding
+	f.Seen = t.seen
+	f.Services, f.InstanceCount, _ = listServices(t.services)
+	sources := t.worst.in.sources()
 	f.Example = sources[max(len(sources)-maxExampleFiles, 0):]
 	f.Lapsed = m.lastSightings.lapsed(f.ID, m.ranking.populations)
 	return f

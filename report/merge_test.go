@@ -8,8 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"taskdump/report/internal/view"
-	"taskdump/report/rules"
+	"taskdump/report/internal/fleet"
 )
 
 func mergeParts(t *testing.T, parts []Part, options MergeOptions) *Report {
@@ -29,7 +28,7 @@ func madeUp(name string, night, tasks int) Part {
 	at := time.Date(2027, 1, 1+night, 2, 0, 0, 0, time.UTC)
 	d := &Diagnosis{
 		Service: "cart", Seen: Seen{at, at}, Process: Process{Name: name, Tasks: tasks + 5},
-		Census: view.Census{Program: "Go", Tasks: map[view.Place]int{1: tasks}},
+		Census: fleet.Census{Program: "Go", Tasks: map[fleet.Place]int{1: tasks}},
 	}
 	if tasks > 0 {
 		d.Findings = []Finding{{ID: "a", Severity: Warning, Tasks: tasks, Title: name}}
@@ -65,20 +64,20 @@ func TestMergeCountsAllButListsFewInAnyOrder(t *testing.T) {
 func TestARevisionFollowsTheSiblings(t *testing.T) {
 	for _, c := range []struct {
 		siblings []int
-		claim    rules.Claim
+		claim    fleet.Claim
 		holds    bool
 	}{
-		{[]int{60, 60}, rules.Usual, true},
-		{[]int{60}, rules.Usual, false},
-		{[]int{0, 0, 60}, rules.Usual, false},
-		{[]int{0, 0, 60}, rules.Unique, true},
-		{[]int{0, 0, 60}, rules.Extreme, false},
-		{[]int{5, 6}, rules.Extreme, true},
-		{[]int{5, 7}, rules.Extreme, false},
+		{[]int{60, 60}, fleet.Usual, true},
+		{[]int{60}, fleet.Usual, false},
+		{[]int{0, 0, 60}, fleet.Usual, false},
+		{[]int{0, 0, 60}, fleet.Unique, true},
+		{[]int{0, 0, 60}, fleet.Extreme, false},
+		{[]int{5, 6}, fleet.Extreme, true},
+		{[]int{5, 7}, fleet.Extreme, false},
 	} {
 		subject := madeUp("subject", 0, 60)
 		subject.Diagnoses[0].Revisions = []revision{{
-			If: rules.Comparison{Claim: c.claim, Tally: view.Tally{Place: 1, Tasks: 60}}, Drop: []int{0}, Add: []Finding{{ID: "revised", Severity: Info}},
+			If: fleet.Comparison{Claim: c.claim, Tally: fleet.Tally{Place: 1, Tasks: 60}}, Drop: []int{0}, Add: []Finding{{ID: "revised", Severity: Info}},
 		}}
 		parts := []Part{subject, madeUp("another night", 1, 1000)}
 		for i, tasks := range c.siblings {

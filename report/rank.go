@@ -13,7 +13,7 @@ import (
 type ranking struct {
 	populations  populations
 	maxInstances int // that a finding lists; zero for all
-	faults       map[faultKey]*fault
+	faults       map[faultKey]*tally
 }
 
 // Hints are summed apart: an instance that only hints at a fault is not counted among those that have it.
@@ -22,8 +22,8 @@ type faultKey struct {
 	hint bool
 }
 
-// A fault is the sum of the sightings of one finding.
-type fault struct {
+// A tally is the sum of the sightings of one finding.
+type tally struct {
 	worst       sighting
 	seen        Seen
 	instances   shortlist[Instance]
@@ -38,7 +38,7 @@ type sighting struct {
 }
 
 func newRanking(maxInstances int) *ranking {
-	return &ranking{populations{}, maxInstances, map[faultKey]*fault{}}
+	return &ranking{populations{}, maxInstances, map[faultKey]*tally{}}
 }
 
 // add takes the diagnoses of one instance, in time order, once all populations are counted. The
@@ -61,7 +61,7 @@ func (r *ranking) add(history []*Diagnosis) map[string]*Diagnosis {
 		worst := slices.MinFunc(own, compareSightings)
 		f := r.faults[key]
 		if f == nil {
-			f = &fault{worst: worst, services: map[string]*Service{}, generations: map[generation]int{}}
+			f = &tally{worst: worst, services: map[string]*Service{}, generations: map[generation]int{}}
 			f.instances = shortlist[Instance]{limit: r.maxInstances, compare: compareInstances}
 			r.faults[key] = f
 		}
@@ -70,7 +70,7 @@ func (r *ranking) add(history []*Diagnosis) map[string]*Diagnosis {
 	return last
 }
 
-func (f *fault) add(worst sighting, own []sighting) {
+func (f *tally) add(worst sighting, own []sighting) {
 	if compareSightings(worst, f.worst) < 0 {
 		f.worst = worst
 	}
@@ -91,8 +91,8 @@ func (s sighting) instance() Instance {
 }
 
 // ranked returns the faults, the gravest first.
-func (r *ranking) ranked() []*fault {
-	var faults []*fault
+func (r *ranking) ranked() []*tally {
+	var faults []*tally
 	for key, f := range r.faults {
 		if !key.hint || r.faults[faultKey{id: key.id}] == nil {
 			faults = append(faults, f)
@@ -101,12 +101,12 @@ func (r *ranking) ranked() []*fault {
 	for _, f := range faults {
 		r.sum(f)
 	}
-	slices.SortFunc(faults, func(a, b *fault) int { return compare(a.worst.Finding, b.worst.Finding) })
+	slices.SortFunc(faults, func(a, b *tally) int { return compare(a.worst.Finding, b.worst.Finding) })
 	return faults
 }
 
 // sum turns the worst sighting into the finding of all instances.
-func (r *ranking) sum(f *fault) {
+func (r *ranking) sum(f *tally) {
 	finding := f.worst.Finding
 	finding.Tasks, finding.Instances = 0, f.instances.sorted()
 	for _, service := range f.services {
@@ -153,7 +153,7 @@ func urgency(kind Kind) int {
 		return 4
 	case rules.Deadlock:
 		return 3
-	case rules.Pinning, rules.Blocking:
+	case rules.Pinning, rules.Blocking, rules.Spin:
 		return 2
 	case rules.Leak:
 		return 0

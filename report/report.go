@@ -1,5 +1,5 @@
-// Package report diagnoses a task-state graph: it runs the rules, folds symptoms under their causes
-// and ranks what is left. [Analyze] gives one [Report], which package render writes in any format.
+// Package report diagnoses a task-state graph: it walks from the tasks that wait to those that hold
+// them up, and ranks what it finds. [Analyze] gives one [Report], which package render writes in any format.
 package report
 
 import (
@@ -110,6 +110,9 @@ type Group struct {
 	Idle           bool `json:"idle"` // it waits for work, serves another task, or is the runtime's own
 	Unstarted      bool `json:"unstarted,omitzero"`
 	MaxWaitSeconds int  `json:"max_wait_seconds,omitzero"`
+
+	CPUSeconds float64 `json:"cpu_seconds,omitzero"` // that its threads have used since they started
+	CPUShare   float64 `json:"cpu_share,omitzero"`   // of one CPU, for each that was here in the last two snapshots
 }
 
 // A Frame is a place in the code. Function is spelled as in the dump.
@@ -132,12 +135,13 @@ type Finding struct {
 	Known    bool     `json:"known,omitzero"` // the baseline has it too
 
 	Doing     string   `json:"doing,omitempty"` // what happens at the site
+	Via       []string `json:"via,omitempty"`   // the path to the wait, outermost first
 	StartedAt *Frame   `json:"started_at,omitempty"`
 	Why       []string `json:"why"`
 	So        string   `json:"so"`
 	Fix       string   `json:"fix"`
 	Chain     []string `json:"chain,omitempty"`    // each link waits for the next; the last is the cause
-	Symptoms  []string `json:"symptoms,omitempty"` // the titles of the findings that this one explains
+	Symptoms  []string `json:"symptoms,omitempty"` // what else is under strain because of it
 	Stack     []Frame  `json:"stack,omitempty"`    // of one task at fault, innermost first
 	Source    *Source  `json:"source,omitempty"`   // see [Report.AttachSource]
 

@@ -3,7 +3,7 @@ package report
 import (
 	"time"
 
-	"taskdump/report/internal/view"
+	"taskdump/report/internal/fleet"
 )
 
 // Dumps are of about the same time if they lie in the same or adjacent periods. So a collection that
@@ -36,7 +36,7 @@ func (g generation) isSibling(other generation) bool {
 }
 
 // populations holds the censuses of a fleet, by kind and period.
-type populations map[processKind]map[int64]*view.Population
+type populations map[processKind]map[int64]*fleet.Population
 
 // count adds the diagnoses of one instance, which are in time order. Of those in one
 // generation only the newest counts, so that an instance that keeps restarting has one vote.
@@ -47,17 +47,17 @@ func (p populations) count(history []*Diagnosis) {
 			continue
 		}
 		if p[g.processKind] == nil {
-			p[g.processKind] = map[int64]*view.Population{}
+			p[g.processKind] = map[int64]*fleet.Population{}
 		}
 		if p[g.processKind][g.period] == nil {
-			p[g.processKind][g.period] = &view.Population{}
+			p[g.processKind][g.period] = &fleet.Population{}
 		}
 		p[g.processKind][g.period].Add(d.Census)
 	}
 }
 
-func (p populations) siblings(g generation) view.Siblings {
-	var siblings view.Siblings
+func (p populations) siblings(g generation) fleet.Siblings {
+	var siblings fleet.Siblings
 	for period, population := range p[g.processKind] {
 		if g.isSibling(generation{g.processKind, period}) {
 			siblings = append(siblings, population)

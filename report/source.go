@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"taskdump/graph"
-	"taskdump/report/internal/view"
+	"taskdump/report/internal/callstack"
 )
 
 const (
@@ -169,7 +169,7 @@ func holds(lines []string, site Frame) bool {
 		return false
 	}
 	if path.Ext(site.File) == ".go" {
-		return liesInFunc(lines[:site.Line], lastName(view.Enclosing(graph.Go, site.Function)))
+		return liesInFunc(lines[:site.Line], lastName(callstack.Enclosing(graph.Go, site.Function)))
 	}
 	declared := ""
 	for _, line := range lines {
@@ -179,7 +179,7 @@ func holds(lines []string, site Frame) bool {
 			break
 		}
 	}
-	return declared == javaPackage(site) && namesMethod(lines[:site.Line], lastName(view.Enclosing(graph.JVM, site.Function)))
+	return declared == javaPackage(site) && namesMethod(lines[:site.Line], lastName(callstack.Enclosing(graph.JVM, site.Function)))
 }
 
 func lastName(function string) string {

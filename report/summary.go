@@ -4,28 +4,29 @@ import (
 	"strings"
 
 	"taskdump/graph"
-	"taskdump/report/internal/view"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
 )
 
-func summarize(v *view.View, gaps []Gap) Process {
+func (a *analysis) summarize(gaps []Gap) Process {
 	p := Process{
-		Name: v.Name, Runtime: runtimeName(v.Runtime), PID: v.Runtime.PID, Grouping: v.Grouping,
+		Name: a.Name, Runtime: runtimeName(a.Runtime), PID: a.Runtime.PID, Grouping: a.Grouping,
 		Snapshots: []Snapshot{}, WaitsOn: map[string]int{}, Groups: []Group{}, NotChecked: append([]Gap{}, gaps...),
 	}
-	for _, recording := range v.Recordings {
+	for _, recording := range a.Recordings {
 		p.Recordings = append(p.Recordings, Recording{recording.Sources, recording.Window, recording.Total(graph.EventPinned)})
 	}
-	for _, snapshot := range v.Snapshots {
+	for _, snapshot := range a.Snapshots {
 		p.Snapshots = append(p.Snapshots, Snapshot{snapshot.Total(), snapshot.Time, snapshot.Sources})
 	}
-	if len(v.Snapshots) == 0 {
+	if len(a.Snapshots) == 0 {
 		return p // Dumps inside a recording are evidence, but are not the process's snapshots.
 	}
-	p.Tasks = v.Now.Total()
-	for _, set := range groupSets(v) {
-		p.Groups = append(p.Groups, groupOf(v, set))
+	p.Tasks = a.Now.Total()
+	for _, set := range a.groupSets() {
+		p.Groups = append(p.Groups, a.groupOf(set))
 	}
-	for _, c := range v.Cohorts {
+	for _, c := range a.Cohorts {
 		if !c.Flags.Has(graph.Guest) {
 			p.count(c)
 		}
@@ -34,11 +35,11 @@ func summarize(v *view.View, gaps []Gap) Process {
 }
 
 // groupSets returns the cohorts of each of [Process.Groups].
-func groupSets(v *view.View) []view.Set {
-	if len(v.Snapshots) == 0 {
+func (a *analysis) groupSets() []cohort.Set {
+	if len(a.Snapshots) == 0 {
 		return nil
 	}
-	return v.Cohorts.BySite()
+	return a.Cohorts.BySite()
 }
 
 func runtimeName(r graph.Runtime) string {
@@ -51,7 +52,7 @@ func runtimeName(r graph.Runtime) string {
 	return r.Family.String() + " " + r.Version
 }
 
-func (p *Process) count(c *view.Cohort) {
+func (p *Process) count(c *cohort.Cohort) {
 	s, h := &p.States, &p.Holds
 	*[...]*int{
 		graph.UnknownState: &s.Unknown, graph.Running: &s.Running, graph.Runnable: &s.Runnable,
@@ -68,23 +69,43 @@ func (p *Process) count(c *view.Cohort) {
 	}
 }
 
-func groupOf(v *view.View, set view.Set) Group {
+func (a *analysis) groupOf(set cohort.Set) Group {
 	lead := set[0]
 	group := Group{
 		Tasks: set.Count(), Kind: lead.Kind.String(), State: lead.Shape().State().String(), WaitsOn: waitName(lead),
-		Holds: lead.Hold.String(), Site: optionalFrame(v, lead.Site), Idle: lead.Idle,
+		Holds: lead.Hold.String(), Site: a.optionalFrame(lead.Site), Idle: lead.Idle(),
 		Unstarted: lead.Flags.Has(graph.Unstarted), MaxWaitSeconds: int(set.MaxAge()),
 	}
-	if len(v.Moments) > 1 {
-		if t := v.Counts(set); t.Points() > 1 {
+	if a.Now.Evidence.Has(graph.CPUTimes) {
+		for task := range set.Tasks() {
+			group.CPUSeconds += float64(a.Now.Tasks[task].CPUMillis) / 1000
+		}
+		group.CPUSeconds = round(group.CPUSeconds)
+	}
+	if len(a.Moments) > 1 {
+		if t := a.Counts(cohort.Union(set, a.emptied()[lead.Site].Where(lead.SameWait))); t.Points() > 1 {
 			group.Counts = t.Counts
+		}
+		if group.CPUSeconds > 0 {
+			group.CPUShare = round(a.Progress(set).CPUShare)
 		}
 	}
 	return group
 }
 
+// emptied returns, by site, the cohorts that only earlier snapshots have.
+func (a *analysis) emptied() map[*callstack.Frame]cohort.Set {
+	if a.gone == nil {
+		a.gone = map[*callstack.Frame]cohort.Set{}
+		for _, c := range a.Ever[len(a.Cohorts):] {
+			a.gone[c.Site] = append(a.gone[c.Site], c)
+		}
+	}
+	return a.gone
+}
+
 // waitName says which scheduler a runnable task waits for.
-func waitName(c *view.Cohort) string {
+func waitName(c *cohort.Cohort) string {
 	switch {
 	case c.Wait != graph.WaitScheduler:
 		return c.Wait.String()
@@ -96,9 +117,9 @@ func waitName(c *view.Cohort) string {
 	return "CPU"
 }
 
-func frameOf(v *view.View, id graph.FrameID) Frame {
-	frame := Frame(v.Symbols.Frame(id))
-	if v.Redacts() {
+func (a *analysis) frame(f *callstack.Frame) Frame {
+	frame := Frame(f.Frame)
+	if a.Redacts {
 		frame.File = WithoutHome(frame.File)
 		if strings.HasPrefix(frame.Function, "_/") { // Go names a package outside any module by its folder.
 			frame.Function = WithoutHome(frame.Function)
@@ -107,9 +128,9 @@ func frameOf(v *view.View, id graph.FrameID) Frame {
 	return frame
 }
 
-func optionalFrame(v *view.View, id graph.FrameID) *Frame {
-	if id == 0 {
+func (a *analysis) optionalFrame(f *callstack.Frame) *Frame {
+	if !f.Known() {
 		return nil
 	}
-	return new(frameOf(v, id))
+	return new(a.frame(f))
 }

@@ -56,7 +56,7 @@ func (s *service) diagnose(ctx context.Context, paths []string, detail bool) (*d
 
 // leadOf counts a file that holds no dump as incomplete only if it was named.
 func leadOf(r *report.Report, named func(input int) bool) lead {
-	l := lead{RootCause: "No fault found in what could be checked.", Redacted: r.Redacted, Notice: dataNotice}
+	l := lead{RootCause: r.Verdict().Text, Redacted: r.Redacted, Notice: dataNotice}
 	if len(r.Findings) > 0 && r.Findings[0].Severity >= report.Warning {
 		f := &r.Findings[0]
 		l.RootCause = fmt.Sprintf("%s %s: %s (finding %s)", f.Severity, f.Kind, f.Title, f.ID)

@@ -11,7 +11,7 @@ import (
 	"taskdump/graph"
 )
 
-var folders = map[graph.Family]string{graph.Go: "go", graph.JVM: "jvm"}
+var folders = map[graph.Family]string{graph.Go: "go/*/*", graph.JVM: "jvm/*/*"}
 
 func eachBuiltin(t *testing.T, test func(t *testing.T, family graph.Family, entry *Entry)) {
 	for family, folder := range folders {
@@ -50,8 +50,8 @@ func TestOnlyTaskRolesApplyBeneathTheApplication(t *testing.T) {
 func TestEntriesThatCanWarnGiveAdvice(t *testing.T) {
 	eachBuiltin(t, func(t *testing.T, _ graph.Family, entry *Entry) {
 		warns := []Role{Client, Connection, Stranded, BlockingCall, ServerWorker, MustNotBlock, Pins}
-		if slices.Contains(warns, entry.Role) && entry.Remedy == "" && entry.FixedIn == "" {
-			t.Error("the entry has neither remedy nor fixed_in")
+		if slices.Contains(warns, entry.Role) && entry.Remedy == "" && entry.FixedIn == "" && entry.Setting == "" {
+			t.Error("the entry has no remedy, setting or fixed_in")
 		}
 	})
 }
@@ -135,7 +135,7 @@ func BenchmarkLoad(b *testing.B) {
 		b.Run(folder, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				newIndex(mustLoad(folder))
+				indexOf(folder)()
 			}
 		})
 	}

@@ -4,7 +4,9 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"taskdump/graph"
@@ -18,7 +20,13 @@ var data embed.FS
 type Catalog struct {
 	added []*Entry
 	index *index
+
+	runtimesOnly bool
 }
+
+// RuntimesOnly returns a catalog that knows Go's, the JDK's and Kotlin's own libraries and no
+// others. It shows how well the diagnosis copes with code that has no entry.
+func RuntimesOnly() *Catalog { return &Catalog{runtimesOnly: true} }
 
 // With returns a catalog that also has the entries of one YAML document. They take precedence over
 // earlier ones. An error starts with name and the line of the mistake.
@@ -27,32 +35,37 @@ func (c *Catalog) With(name string, document []byte) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c != nil {
-		entries = slices.Concat(entries, c.added)
+	if c == nil {
+		c = &Catalog{}
 	}
-	return &Catalog{added: entries, index: newIndex(entries)}, nil
+	entries = slices.Concat(entries, c.added)
+	return &Catalog{added: entries, index: newIndex(entries), runtimesOnly: c.runtimesOnly}, nil
 }
 
 // Each family's entries are decoded on first use, so that a run pays only for its own runtime.
-var builtin = map[graph.Family]func() *index{
-	graph.Go:  sync.OnceValue(func() *index { return newIndex(mustLoad("go")) }),
-	graph.JVM: sync.OnceValue(func() *index { return newIndex(mustLoad("jvm")) }),
+var (
+	builtin  = map[graph.Family]func() *index{graph.Go: indexOf("go/*/*"), graph.JVM: indexOf("jvm/*/*")}
+	runtimes = map[graph.Family]func() *index{graph.Go: indexOf("go/runtime/*"), graph.JVM: indexOf("jvm/runtime/*")}
+)
+
+func indexOf(files string) func() *index {
+	return sync.OnceValue(func() *index {
+		entries, err := load(files)
+		if err != nil {
+			panic(fmt.Errorf("the built-in catalog is broken: %w", err))
+		}
+		return newIndex(entries)
+	})
 }
 
-func mustLoad(folder string) []*Entry {
-	entries, err := load(folder)
-	if err != nil {
-		panic(fmt.Errorf("the built-in catalog is broken: %w", err))
-	}
-	return entries
-}
-
-func load(folder string) ([]*Entry, error) {
-	names, err := fs.Glob(data, "data/"+folder+"/*.yaml")
+func load(files string) ([]*Entry, error) {
+	names, err := fs.Glob(data, "data/"+files)
 	if err != nil {
 		return nil, err
 	}
 	var all []*Entry
+	// Of two entries that are as specific, a library's own comes before the runtime's general one.
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(path.Dir(b), path.Dir(a)) })
 	for _, name := range names {
 		document, err := data.ReadFile(name)
 		if err != nil {

@@ -22,6 +22,7 @@ type Entry struct {
 	Top     bool     `yaml:"top"`      // only frames of the runtime may lie above the match
 	Related []string `yaml:"related"`  // frames of other tasks; each role says what they mean
 	Limit   int      `yaml:"limit"`    // the pool's default size, if it has a fixed one
+	Setting string   `yaml:"setting"`  // the option that sets that size
 	FixedIn string   `yaml:"fixed_in"` // the release that ended the pinning
 	Remedy  string   `yaml:"remedy"`
 
@@ -64,6 +65,11 @@ const (
 	Stranded     Role = "stranded"      // a shape that only a forgotten close leaves behind
 	PoolAcquire  Role = "pool-acquire"  // it waits for something bounded; Related are the frames of those who hold it
 	BlockingCall Role = "blocking-call" // it waits for another process's answer, whatever primitive it parks on
+	BlockingSend Role = "blocking-send" // it waits for a reader to make room: a pipe, a stream's flow control
+	RateLimit    Role = "rate-limit"    // it waits for its turn, which no task holds
+	ClientIO     Role = "client-io"     // it reads a request's body from its client, or writes the response
+	Stream       Role = "stream"        // it reads from a stream, which may be silent for long
+	Spins        Role = "spins"         // code that is known to loop without end when it is misused
 )
 
 // Roles of what a task is, wherever the frame lies on its stack.
@@ -73,11 +79,29 @@ const (
 	Handler      Role = "handler"        // it serves one request, and a client waits for it
 	MustNotBlock Role = "must-not-block" // an event loop or UI thread
 	Pins         Role = "pins"           // a library that waits inside a monitor
+	Session      Role = "session"        // it lives as long as a connection or a subscription
+	Landmark     Role = "landmark"       // a function of the runtime that the diagnosis asks for by the entry's name
+)
+
+// The names of the entries that have the role [Landmark].
+const (
+	FileIO              = "file" // what a goroutine polls is a file or a pipe, not a socket
+	PipeWrite           = "io.Pipe"
+	GoPanic             = "panic"
+	GoTest              = "test"
+	GoPreemption        = "preemption"
+	WatchedRequest      = "HTTP/1 request" // while its client is connected, it has the Related task beside it
+	RunBlocking         = "runBlocking"    // a thread waits for a coroutine
+	CoroutineThread     = "coroutine thread"
+	SubtaskWait         = "subtask"               // only an executor can end this wait; Related is a thread that runs such a task
+	CompensatedWait     = "Object.wait"           // the scheduler adds a carrier while a virtual thread is pinned here
+	VirtualThreadHelper = "virtual thread helper" // a platform thread that exists only once virtual threads are in use
+	PoolGrowth          = "pool growth"           // an executor starts one more of its threads
 )
 
 var (
 	originRoles = []Role{Plumbing, Runtime, Library, Application}
 	idleRoles   = []Role{Idle, Client, Connection, Companion}
-	waitRoles   = []Role{Stranded, PoolAcquire, BlockingCall}
-	taskRoles   = []Role{PoolWorker, ServerWorker, Handler, MustNotBlock, Pins}
+	waitRoles   = []Role{Stranded, PoolAcquire, BlockingCall, BlockingSend, RateLimit, ClientIO, Stream, Spins}
+	taskRoles   = []Role{PoolWorker, ServerWorker, Handler, MustNotBlock, Pins, Session, Landmark}
 )

@@ -19,6 +19,7 @@ type Matcher struct {
 
 type frameFacts struct {
 	origin   Role // empty until the frame has been looked at
+	known    bool // an entry gives the origin
 	patterns []*pattern
 }
 
@@ -40,7 +41,11 @@ func (c *Catalog) Matcher(process *graph.Process) *Matcher {
 	if c != nil && c.index != nil {
 		m.indexes = append(m.indexes, c.index)
 	}
-	if load, ok := builtin[m.family]; ok {
+	known := builtin
+	if c != nil && c.runtimesOnly {
+		known = runtimes
+	}
+	if load, ok := known[m.family]; ok {
 		m.indexes = append(m.indexes, load())
 	}
 	return m
@@ -48,6 +53,9 @@ func (c *Catalog) Matcher(process *graph.Process) *Matcher {
 
 // Origin says whose code a frame is: [Plumbing], [Runtime], [Library] or [Application].
 func (m *Matcher) Origin(frame graph.FrameID) Role { return m.facts(frame).origin }
+
+// Knows reports whether an entry gives a frame's origin, as opposed to its file or the default.
+func (m *Matcher) Knows(frame graph.FrameID) bool { return m.facts(frame).known }
 
 // Match returns the entries that apply to a stack, innermost first. own is the depth of the
 // innermost application frame, or the stack's length if it has none.
@@ -88,7 +96,7 @@ func (m *Matcher) facts(frame graph.FrameID) *frameFacts {
 		if !slices.Contains(originRoles, p.entry.Role) {
 			facts.patterns = append(facts.patterns, p)
 		} else if facts.origin == "" && !p.related {
-			facts.origin = p.entry.Role
+			facts.origin, facts.known = p.entry.Role, true
 		}
 	}
 	if facts.origin == "" {

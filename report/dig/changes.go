@@ -8,7 +8,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report"
-	"taskdump/report/internal/view"
+	"taskdump/report/internal/callstack"
 )
 
 // function returns the name of a site that is the same from one build to the next.
@@ -17,9 +17,9 @@ func function(p *report.Process, site *report.Frame) string {
 	case site == nil:
 		return ""
 	case isGo(p):
-		return view.Enclosing(graph.Go, site.Function)
+		return callstack.Enclosing(graph.Go, site.Function)
 	}
-	return view.Enclosing(graph.JVM, site.Function)
+	return callstack.Enclosing(graph.JVM, site.Function)
 }
 
 type groupKey struct {

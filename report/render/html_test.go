@@ -132,18 +132,18 @@ func TestHTMLVerdictsAndLinks(t *testing.T) {
 	}{
 		"nothing read is not healthy": {
 			report: report.Report{Inputs: []report.Input{{Path: "a.jfr", Status: "failed", Message: "cut short"}}},
-			want:   []string{"Nothing was checked", "Incomplete", "cut short"}, unwanted: "No fault found",
+			want:   []string{"Nothing was checked", "Incomplete", "cut short"}, unwanted: "No fault",
 		},
 		"a hint is no fault": {
 			report: report.Report{Processes: process, Findings: []report.Finding{hint}},
-			want:   []string{"No fault found", "it leaks", "lock owners", "jcmd PID Thread.print"}, unwanted: "Incomplete",
+			want:   []string{"No fault", "it leaks", "lock owners", "jcmd PID Thread.print"}, unwanted: "Incomplete",
 		},
 		"a server's links": {
 			report: report.Report{Processes: process, Findings: []report.Finding{leak}},
 			options: render.HTMLOptions{
 				Links: []render.Link{{Text: "All reports", URL: "/reports?a=1&b=2"}}, FindingURL: func(id string) string { return "/findings/" + id },
 			},
-			want: []string{`<a href="/reports?a=1&amp;b=2">All reports</a>`, `href="/findings/0a1b2c3d">History`}, unwanted: "No fault found",
+			want: []string{`<a href="/reports?a=1&amp;b=2">All reports</a>`, `href="/findings/0a1b2c3d">History`}, unwanted: "No fault",
 		},
 		"a merged report counts what it does not list": {
 			report: report.Report{
@@ -151,7 +151,7 @@ func TestHTMLVerdictsAndLinks(t *testing.T) {
 				Fleet: &report.Fleet{Instances: 5000, Inputs: report.InputCounts{OK: 9000, Failed: 7}},
 			},
 			want:     []string{"5,000 instances", "1,200 instances", "checkout", "2026-03-01 09:30 to 2026-03-01 10:30 UTC", "7 inputs</a> could not", "9,007"},
-			unwanted: "No fault found",
+			unwanted: "No fault",
 		},
 	} {
 		page := htmlOf(t, &test.report, test.options)

@@ -79,8 +79,11 @@ func (m markdown) paragraph(sentence string) {
 func (m markdown) heading(o outline) {
 	fresh, known, _ := m.sortFindings()
 	switch count := len(fresh) + len(known); {
+	case o.verdict.Clear:
+		m.block("## " + strings.TrimSuffix(o.verdict.Text, "."))
 	case count == 0:
-		m.block("## " + strings.TrimSuffix(o.verdict, "."))
+		m.block("## No fault proved")
+		m.paragraph(o.verdict.Text)
 	case m.HasBaseline:
 		m.block("## " + words.Count(len(fresh), "new fault") + " found")
 	default:

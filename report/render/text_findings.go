@@ -32,7 +32,7 @@ func (t text) sortFindings() (fresh, known, hints []*report.Finding) {
 
 // An outline is what there is room to say of the findings, for text and Markdown alike.
 type outline struct {
-	verdict  string // empty if the findings speak for themselves
+	verdict  report.Verdict
 	findings []*report.Finding
 	gone     []report.Gone
 	more     string
@@ -41,11 +41,9 @@ type outline struct {
 func (t text) outline() outline {
 	fresh, known, hints := t.sortFindings()
 	o := outline{
+		verdict:  t.Verdict(),
 		findings: slices.Concat(fresh[:t.first(len(fresh), maxFindings)], known[:t.first(len(known), maxFindings)], hints[:t.first(len(hints), maxHints)]),
 		gone:     t.Gone[:t.first(len(t.Gone), maxFindings)],
-	}
-	if len(fresh)+len(known) == 0 {
-		o.verdict = "No fault found in what could be checked."
 	}
 	if more := len(t.Findings) + len(t.Gone) - len(o.findings) - len(o.gone); more > 0 {
 		o.more = moreFindings(more)
@@ -62,8 +60,8 @@ func (t text) inFull(f *report.Finding) bool {
 
 func (t text) findings() {
 	o := t.outline()
-	if o.verdict != "" {
-		t.line(o.verdict, color.FgGreen)
+	if o.verdict.Text != "" {
+		t.line(o.verdict.Text, map[bool]color.Attribute{true: color.FgGreen, false: color.FgYellow}[o.verdict.Clear])
 		t.gap()
 	}
 	for _, f := range o.findings {
@@ -115,7 +113,7 @@ func (t text) finding(f *report.Finding) {
 type fact struct{ name, text string }
 
 func (t text) facts(f *report.Finding) []fact {
-	facts := slices.Concat([]fact{{"on", t.instances(f)}}, t.spread(f), []fact{{"why", strings.Join(f.Why, "; ")}})
+	facts := slices.Concat([]fact{{"via", strings.Join(f.Via, " → ")}, {"on", t.instances(f)}}, t.spread(f), []fact{{"why", strings.Join(f.Why, "; ")}})
 	if t.inFull(f) {
 		facts = append(facts, fact{"chain", strings.Join(f.Chain, " ← ")}, fact{"so", f.So}, fact{"also", strings.Join(f.Symptoms, "; ")}, fact{"fix", f.Fix})
 	}

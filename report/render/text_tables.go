@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/clipperhouse/displaywidth"
 	"github.com/fatih/color"
@@ -70,11 +71,13 @@ func (t text) groups(p *report.Process) grid {
 		columnOf(rows, column{title: "STATE"}, func(g *report.Group) string { return g.State }),
 		columnOf(rows, column{title: "WAITS ON", spare: true}, func(g *report.Group) string { return g.WaitsOn }),
 		columnOf(rows, column{title: "HOLDS A THREAD", spare: true}, holds),
+		columnOf(rows, column{title: "CPU", numeric: true, spare: true}, cpu),
 		columnOf(rows, column{title: "WHERE"}, site),
 	}
-	if len(p.Snapshots) < 2 {
-		columns = slices.Delete(columns, 1, 2)
-	}
+	// A column in which no row has anything to say is left out.
+	columns = slices.DeleteFunc(columns, func(c column) bool {
+		return c.spare && !slices.ContainsFunc(c.cells, func(cell string) bool { return cell != "" && cell != "no" })
+	})
 	var hidden []string
 	if len(rest) > 0 {
 		hidden = append(hidden, words.Count(len(rest), "smaller group"))
@@ -102,6 +105,17 @@ func holds(g *report.Group) string {
 		}
 	}
 	return "yes, a " + g.Holds
+}
+
+// cpu gives a group's share of a CPU over a series, or else the time that its threads have used.
+func cpu(g *report.Group) string {
+	switch {
+	case g.CPUShare > 0:
+		return words.Percent(g.CPUShare)
+	case g.CPUSeconds > 0:
+		return words.Duration(time.Duration(g.CPUSeconds * float64(time.Second)))
+	}
+	return ""
 }
 
 func site(g *report.Group) string {

@@ -1,51 +1,54 @@
-// Package rules holds the diagnosis: one file a rule, each written once against the graph for every
-// runtime that it applies to. A rule does no I/O and reads no clock. It reports what it sees and
-// whom that holds up; putting causes above their symptoms is left to the ranking in package report.
+// Package rules names what a diagnosis can find, and holds the manual's text on each. A finding
+// carries the name of one rule, which says by what evidence the fault was told.
 package rules
 
-import (
-	"embed"
+import "embed"
 
-	"taskdump/graph"
-	"taskdump/report/internal/view"
-)
-
-// A Rule is one check.
+// A Rule is one way in which a fault shows.
 type Rule struct {
 	Name    string
 	Kind    Kind   // the kind of fault that it mostly finds
 	Summary string // what it finds, in a few words
-
-	// Needs is the evidence of which the rule needs some. Without it the rule does not run, and
-	// the report says so wherever that evidence could have been captured.
-	Needs graph.Evidence
-	Run   func(*Pass)
 }
 
-// All returns every rule. When two find the same tasks at fault, the earlier one names the fault.
+// The rules that name an end of the walk along the wait graph.
+var (
+	LockCycle        = &Rule{"lock-cycle", Deadlock, "tasks that wait for each other's locks, or for their own"}
+	PinnedCarriers   = &Rule{"pinned-carriers", Pinning, "virtual threads that a dump shows waiting on their carriers"}
+	SelfWaitingPool  = &Rule{"self-waiting-pool", Deadlock, "a pool or queue whose holders all wait for that pool or queue"}
+	BlockedEventLoop = &Rule{"blocked-event-loop", Blocking, "a blocking call on an event loop, a UI thread or Dispatchers.Default"}
+	LockQueue        = &Rule{"lock-queue", Contention, "a queue behind a lock whose holder is slow or stuck"}
+	ResourceQueue    = &Rule{"resource-queue", Saturation, "a queue for a connection pool, a semaphore or a full channel"}
+	SharedCall       = &Rule{"shared-call", Contention, "a crowd that waits for one slow call made on behalf of all"}
+	RunQueue         = &Rule{"run-queue", Saturation, "tasks that are ready to run and find no CPU, carrier or dispatcher thread"}
+	HeldThreads      = &Rule{"held-threads", Saturation, "OS threads held by goroutines in system calls or cgo"}
+	FullPool         = &Rule{"full-pool", Saturation, "a pool with every worker busy"}
+	StuckCall        = &Rule{"stuck-call", Leak, "calls or waits that ought to end soon, and do not"}
+	BusyLoop         = &Rule{"busy-loop", Spin, "a task that burns CPU in one place and gets nowhere"}
+	UnsharedClient   = &Rule{"unshared-client", Leak, "a client or executor made for each request and never closed"}
+	Abandoned        = &Rule{"abandoned", Leak, "shapes in one dump that a healthy process does not produce"}
+	PileUp           = &Rule{"pile-up", Leak, "tasks that keep coming and never leave, over a series"}
+)
+
+// The rules that need no wait graph.
+var (
+	Crashed             = &Rule{"crash", Crash, "a panic, fatal error or test time-out"}
+	NeverWakes          = &Rule{"never-wakes", Leak, "tasks that provably cannot wake, or that outlived their tests"}
+	IgnoredCancellation = &Rule{"ignored-cancellation", Blocking, "coroutines that were cancelled and do not stop"}
+	PinnedTime          = &Rule{"pinned-time", Pinning, "carrier time lost to pins, in recordings and pin traces"}
+	LockDelay           = &Rule{"lock-delay", Contention, "time lost to locks and pools, in profiles, traces and recordings"}
+	SchedulerDelay      = &Rule{"scheduler-delay", Saturation, "a queue for CPUs or carriers, by the scheduler's own account"}
+	NeverEnds           = &Rule{"never-ends", Leak, "threads that a recording sees start steadily and never end"}
+	BusiestCall         = &Rule{"busiest-call", Saturation, "where most of the work in flight is, when no fault is found"}
+	FleetOutlier        = &Rule{"fleet-outlier", Leak, "one instance with far more tasks in one place than its siblings"}
+)
+
+// All returns every rule. When two blame the same tasks, the earlier one names the fault.
 func All() []*Rule {
 	return []*Rule{
-		crash,
-		lockCycle,
-		pinnedCarriers,
-		pinnedTime,
-		selfWaitingPool,
-		blockedEventLoop,
-		ignoredCancellation,
-		neverWakes,
-		lockQueue,
-		resourceQueue,
-		sharedCall,
-		runQueue,
-		heldThreads,
-		fullPool,
-		lockDelay,
-		schedulerDelay,
-		unsharedClient,
-		abandoned,
-		pileUp,
-		neverEnds,
-		fleetOutlier,
+		Crashed, LockCycle, PinnedCarriers, PinnedTime, SelfWaitingPool, BlockedEventLoop, IgnoredCancellation, NeverWakes, BusyLoop,
+		LockQueue, ResourceQueue, SharedCall, RunQueue, HeldThreads, FullPool, LockDelay, SchedulerDelay, StuckCall,
+		UnsharedClient, Abandoned, PileUp, NeverEnds, BusiestCall, FleetOutlier,
 	}
 }
 
@@ -57,62 +60,3 @@ func (r *Rule) Doc() string {
 	doc, _ := docs.ReadFile("doc/" + r.Name + ".md") // A test shows that every rule has one.
 	return string(doc)
 }
-
-// A Pass is one run of the rules over one process.
-type Pass struct {
-	*view.View
-	inFleet bool // the process may have siblings
-
-	rule         *Rule
-	findings     []*Finding
-	suppositions []Supposition
-}
-
-// Run applies every rule to a process, and returns the findings in the order of their rules, those
-// that depend on its siblings, and the checks that the evidence did not allow.
-func Run(process *view.View, inFleet bool) ([]*Finding, []Supposition, []Gap) {
-	p := &Pass{View: process, inFleet: inFleet}
-	evidence := process.Evidence()
-	for _, p.rule = range All() {
-		if p.rule.Needs == 0 || evidence.Has(p.rule.Needs) {
-			p.rule.Run(p)
-		}
-	}
-	return p.findings, p.suppositions, p.gaps()
-}
-
-// Report adds a finding. What it leaves out is taken from the rule and from the finding's cause.
-func (p *Pass) Report(f Finding) { p.findings = append(p.findings, p.complete(f)) }
-
-func (p *Pass) complete(f Finding) *Finding {
-	f.Rule = p.rule.Name
-	if f.Kind == "" {
-		f.Kind = p.rule.Kind
-	}
-	if len(f.Cause) > 0 {
-		lead := f.Cause[0]
-		if f.Stack == nil {
-			f.Stack, f.Starter = lead.Stack, p.starter(lead)
-		}
-		if f.Doing == "" {
-			f.Doing = doing(lead)
-		}
-	}
-	if f.Site == 0 && f.Stack != nil {
-		f.Site = f.Stack.Site
-	}
-	if f.Tasks == 0 {
-		f.Tasks = view.Union(f.Cause, f.Victims).Count()
-	}
-	return &f
-}
-
-// starter prefers the application frame of an ancestor to a go statement inside a library.
-func (p *Pass) starter(c *view.Cohort) graph.FrameID {
-	if origin := p.Stack(c.Origin); p.isGo() && origin.InApp && !p.IsApplication(c.Starter) {
-		return origin.Site
-	}
-	return c.Starter
-}
-
-func (p *Pass) isGo() bool { return p.Runtime.Family == graph.Go }

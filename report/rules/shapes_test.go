@@ -137,7 +137,7 @@ func TestFollowersOfASharedCallBlameItsLeader(t *testing.T) {
 			crowd{wait: graph.WaitNetwork, ids: "1", frames: "net.(*conn).Read main.download:9 " + leader})
 	}
 	expect(t, keys("main.(*Keys).Current:22"), "contention main.download")
-	expect(t, keys("main.(*Keys).Current:30"))
+	expect(t, keys("main.refreshRates:30"))
 }
 
 func TestARarePairOnTwoLocksIsACycle(t *testing.T) {
@@ -207,7 +207,7 @@ func TestASlowCollectorHoldsUpTheEmitters(t *testing.T) {
 	expect(t, draw(graph.Coroutine,
 		crowd{wait: graph.WaitParked, ids: "5-60 | 5-160", frames: "a.b.Events.publish:17"},
 		crowd{wait: graph.WaitReceive, ids: "2-4 | 2-4", frames: collect + "a.b.Events$start$2.invokeSuspend:28"},
-		crowd{wait: graph.WaitNetwork, hold: graph.HoldsWorker, ids: "1 | 1", frames: "a.b.Events.post:13" + collect},
+		crowd{wait: graph.WaitNetwork, hold: graph.HoldsWorker, ids: "1 | 1", frames: "a.b.Events.post:13" + collect + "a.b.Events$start$2.invokeSuspend:29"},
 	), "saturation a.b.Events.post")
 }
 

@@ -17,6 +17,7 @@ const (
 	Labels   Kind = "labels"
 	Message  Kind = "message"
 	TestCase Kind = "case"
+	Peer     Kind = "peer"   // the other end of a socket
 	User     Kind = "user"   // in the path of a home folder
 	Writer   Kind = "writer" // what the lines of a log call a process
 )
@@ -54,7 +55,7 @@ func (s *StandIns) For(kind Kind, text string) string {
 
 // Stored reports also have stand-ins that are hexadecimal.
 var standInPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:` + string(TaskName+"|"+Labels+"|"+Message+"|"+TestCase+"|"+User+"|"+Writer) + `)-[0-9a-f]+\b`)
+	return regexp.MustCompile(`\b(?:` + string(TaskName+"|"+Labels+"|"+Message+"|"+TestCase+"|"+Peer+"|"+User+"|"+Writer) + `)-[0-9a-f]+\b`)
 })
 
 // IsStandIn reports whether text is one stand-in and nothing else.

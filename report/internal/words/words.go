@@ -17,6 +17,9 @@ func Number(n int) string { return humanize.Comma(int64(n)) }
 func Count(n int, noun string) string {
 	switch {
 	case n == 1:
+	case strings.Contains(noun, " in flight"), strings.Contains(noun, " that "), strings.Contains(noun, " on "):
+		first, rest, _ := strings.Cut(noun, " ")
+		return Count(n, first) + " " + rest
 	case strings.HasSuffix(noun, "s"):
 		noun += "es"
 	default:
@@ -24,6 +27,9 @@ func Count(n int, noun string) string {
 	}
 	return Number(n) + " " + noun
 }
+
+// Capitalized returns a sentence with its first letter in upper case.
+func Capitalized(sentence string) string { return strings.ToUpper(sentence[:1]) + sentence[1:] }
 
 // Verb returns the form of a verb that agrees with n.
 func Verb(n int, one, many string) string {

@@ -81,6 +81,9 @@ interface Edge {
   via: string;
   basis: "proved" | "inferred";
   cycle?: boolean;
+  resource?: string;
+  from_task?: number;
+  to_task?: number;
 }
 
 interface RecordedWait {

@@ -21,12 +21,35 @@ const LEAST_ZOOM = 0.7;
 
 const MAX_EDGES = 40; // in one picture
 
-/** @typedef {(group: number) => HTMLElement} NodeMaker */
+/** @typedef {(node: number) => HTMLElement} NodeMaker a node is a group, or the complement of one task's place */
+
+/**
+ * Returns the edges with nodes at their ends, so that each member of a proved cycle has a box of its own.
+ * @param {Process} process
+ * @returns {Edge[]}
+ */
+function edgesByNode(process) {
+  /** @type {(group: number, task?: number) => number} */
+  const nodeOf = (group, task) => (task === undefined ? group : ~task);
+  return process.edges.map((edge) => ({ ...edge, from: nodeOf(edge.from, edge.from_task), to: nodeOf(edge.to, edge.to_task) }));
+}
+
+/** @type {(process: Process, node: number) => number} */
+const groupOf = (process, node) => (node < 0 ? process.stacks[process.tasks.stack[~node]].group : node);
+
+/** @type {(process: Process, task: number) => string} */
+const nameOf = (process, task) => taskName(process, task) || (process.ids[task] && `#${process.ids[task]}`);
 
 /** @param {Process} process */
 export function waitsView(process) {
   if (process.groups.length === 0) return [noSnapshot(process)];
   const names = firstNames(process);
+  const edges = edgesByNode(process);
+  /** @type {Map<number, Set<number>>} the tasks of each group that have a box of their own */
+  const members = new Map();
+  for (const { from } of edges.filter((edge) => edge.from < 0)) {
+    members.set(groupOf(process, from), (members.get(groupOf(process, from)) ?? new Set()).add(from));
+  }
   return filtered(
     (redraw) => [findingMenu(findingsWithTasks(process), redraw)],
     () => {
@@ -35,10 +58,18 @@ export function waitsView(process) {
       const meant = new Set(stacks.map((stack) => stack.group));
       const causes = new Set(stacks.filter((stack) => isCause(stack, finding)).map((stack) => stack.group));
       /** @type {NodeMaker} */
-      const node = (group) => waitNode(process, group, causes.has(group), names.get(group) ?? []);
+      const node = (place) => {
+        const group = groupOf(process, place);
+        const alone = members.get(group) ?? new Set();
+        if (place < 0) return waitNode(process, group, 1, true, [nameOf(process, ~place)]);
+        const others = alone.size > 0 ? [] : (names.get(group) ?? []);
+        return waitNode(process, group, process.groups[group].tasks - alone.size, causes.has(group) && alone.size === 0, others);
+      };
 
-      const sets = connectedSets(process.edges).filter((set) => set.some((edge) => meant.has(edge.from) || meant.has(edge.to)));
-      const linked = new Set(sets.flat().flatMap((edge) => [edge.from, edge.to]));
+      /** @param {Edge} edge */
+      const ends = (edge) => [groupOf(process, edge.from), groupOf(process, edge.to)];
+      const sets = connectedSets(edges).filter((set) => set.flatMap(ends).some((group) => meant.has(group)));
+      const linked = new Set(sets.flat().flatMap(ends));
       const loose = [...meant].filter(
         (i) => !linked.has(i) && (finding || !process.groups[i].idle) && process.groups[i].state !== "running",
       );
@@ -60,7 +91,7 @@ function firstNames(process) {
     const { group } = process.stacks[stack];
     const some = names.get(group) ?? [];
     if (some.length === 2) continue;
-    const name = taskName(process, task) || (process.ids[task] && `#${process.ids[task]}`);
+    const name = nameOf(process, task);
     if (name) names.set(group, [...some, name]);
   }
   return names;
@@ -101,10 +132,11 @@ function looseCard(groups, node) {
 /**
  * @param {Process} process
  * @param {number} place
+ * @param {number} tasks how many of the group's the box stands for
  * @param {boolean} blamed
  * @param {string[]} names of a few of its tasks
  */
-function waitNode(process, place, blamed, names) {
+function waitNode(process, place, tasks, blamed, names) {
   const group = process.groups[place];
   const doing = [
     group.state,
@@ -114,10 +146,10 @@ function waitNode(process, place, blamed, names) {
   return el(
     "a",
     { class: `node ${group.state}`, href: linkTo("tasks", { group: place }), title: group.where },
-    el("span", "inline", el("b", "", count(group.tasks, group.kind)), blamed && el("span", "badge critical", "cause")),
+    el("span", "inline", el("b", "", count(tasks, group.kind)), blamed && el("span", "badge critical", "cause")),
     el("code", "", shortName(process, group.where)),
     el("span", "muted small", doing.filter(Boolean).join(" · ")),
-    names.length > 0 && el("bdi", "muted small", names.join(", "), group.tasks > names.length && ", …"),
+    names.length > 0 && el("bdi", "muted small", names.join(", "), tasks > names.length && ", …"),
   );
 }
 
@@ -207,17 +239,20 @@ function viaOf(edge) {
  * @param {Edge} edge
  */
 function edgeInWords(process, edge) {
-  /** @param {number} group */
-  const link = (group) =>
-    el("a", { href: linkTo("tasks", { group }), tabindex: -1 }, el("code", "", shortName(process, process.groups[group].where)));
+  /** @param {number} node */
+  const link = (node) => {
+    const group = groupOf(process, node);
+    const where = el("code", "", shortName(process, process.groups[group].where));
+    return [el("a", { href: linkTo("tasks", { group }), tabindex: -1 }, where), node < 0 && [" (", el("bdi", "", nameOf(process, ~node)), ")"]];
+  };
   return el(
     "li",
     "",
     edge.cycle && [el("span", "badge critical", "deadlock"), " "],
-    `${count(edge.tasks, process.groups[edge.from].kind)} in `,
+    `${count(edge.tasks, process.groups[groupOf(process, edge.from)].kind)} in `,
     link(edge.from),
     edge.tasks === 1 ? " waits" : " wait",
     edge.to !== edge.from ? [" for ", link(edge.to)] : edge.cycle ? " for ever" : " for others there",
-    el("span", "muted", ` (${[viaOf(edge), edge.basis].filter(Boolean).join(", ")})`),
+    el("span", "muted", ` (${[edge.resource ?? viaOf(edge), edge.basis].filter(Boolean).join(", ")})`),
   );
 }

@@ -1,0 +1,145 @@
+package callstack
+
+import (
+	"strings"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+)
+
+// Enclosing returns the named function that holds a closure, lambda or compiler-made helper; any
+// other function is its own. It is the same from one build to the next.
+func Enclosing(family graph.Family, function string) string {
+	if family == graph.Go {
+		function = strings.TrimSuffix(function, "-fm")
+		for {
+			outer, last := cutLast(function)
+			last, _, ranged := strings.Cut(last, "-range")
+			if kind := strings.TrimRight(last, digits); kind == last || !strings.Contains(base(outer), ".") ||
+				kind != "" && kind != "func" && kind != "gowrap" && kind != "deferwrap" && kind != "func·" {
+				if ranged {
+					function = outer + "." + last
+				}
+				return function
+			}
+			function = outer
+		}
+	}
+	if !strings.Contains(function, "$") {
+		return function
+	}
+	class, method := cutLast(function)
+	if IsCoroutineBody(function) || method == "invoke" || method == "emit" {
+		// Kotlin compiles a lambda in Outer.load to the class Outer$load$1.
+		parts := strings.Split(class, "$")
+		for i := 1; i < len(parts)-1; i++ {
+			if parts[i] != "" && parts[i][0] >= 'a' && parts[i][0] <= 'z' {
+				return strings.Join(parts[:i], "$") + "." + parts[i]
+			}
+		}
+	}
+	for _, prefix := range [...]string{"lambda$", "access$"} {
+		method = strings.TrimPrefix(method, prefix)
+	}
+	method, _, _ = strings.Cut(method, "$")
+	for {
+		trimmed := strings.TrimRight(class, digits)
+		if trimmed == class || !strings.HasSuffix(trimmed, "$") {
+			return class + "." + method
+		}
+		class = strings.TrimSuffix(trimmed, "$")
+	}
+}
+
+// IsCoroutineBody reports whether function is a suspending lambda, such as the block of a launch.
+func IsCoroutineBody(function string) bool { return strings.HasSuffix(function, ".invokeSuspend") }
+
+// Owner returns the type that an [Enclosing] method belongs to, or "" for a plain Go function.
+func Owner(family graph.Family, enclosing string) string {
+	owner, _ := cutLast(enclosing)
+	if family == graph.Go {
+		if !strings.Contains(base(owner), ".") {
+			return ""
+		}
+		return withoutReceiverMarks(owner)
+	}
+	return strings.TrimSuffix(owner, "$Companion")
+}
+
+// Short returns a function's name for use in a sentence: Type.method, or package.function.
+func Short(family graph.Family, function string) string {
+	name := Enclosing(family, function)
+	if family == graph.Go {
+		name = withoutReceiverMarks(base(name))
+	}
+	outer, last := cutLast(name)
+	if _, owner := cutLast(outer); owner != "" {
+		return owner + "." + last
+	}
+	return function
+}
+
+// NamePattern returns a thread's name with its numbers taken out, which is the same for all the
+// pools that one piece of code makes.
+func NamePattern(name string) string {
+	var family strings.Builder
+	for name != "" {
+		rest := strings.TrimLeft(name, digits+"#")
+		if rest != name {
+			family.WriteByte('N')
+			name = rest
+			continue
+		}
+		family.WriteByte(name[0])
+		name = name[1:]
+	}
+	return family.String()
+}
+
+// packageOf returns a function's Go import path or Java package.
+func packageOf(family graph.Family, function string) string {
+	if family == graph.Go {
+		name, _, _ := strings.Cut(base(function), ".")
+		return function[:len(function)-len(base(function))] + name
+	}
+	class, _ := cutLast(function)
+	pkg, _ := cutLast(class)
+	return pkg
+}
+
+// moduleOf returns the project that a package belongs to, as far as its name shows.
+func moduleOf(family graph.Family, pkg string) string {
+	separator, parts := ".", 1
+	if family == graph.Go {
+		separator = "/"
+	}
+	names := strings.SplitN(pkg, separator, 4)
+	switch host := names[0]; {
+	case family == graph.Go && strings.HasSuffix(host, ".com"), family == graph.Go && host == "golang.org":
+		parts = 3
+	case family == graph.Go && strings.Contains(host, "."):
+		parts = 2
+	case family == graph.Go:
+	case len(names) > 1 && catalog.IsHost(host+"."+names[1]):
+		parts = 3
+	case len(host) <= len("com"):
+		parts = 2
+	}
+	return strings.Join(names[:min(parts, len(names))], separator)
+}
+
+const digits = "0123456789"
+
+func withoutReceiverMarks(name string) string {
+	return receiverMarks.Replace(name)
+}
+
+var receiverMarks = strings.NewReplacer("(*", "", ")", "", "[...]", "")
+
+// cutLast splits a name at its last dot outside the "[...]" of a generic function.
+func cutLast(name string) (before, after string) {
+	dot := strings.LastIndexByte(strings.TrimSuffix(name, "[...]"), '.')
+	return name[:max(dot, 0)], name[dot+1:]
+}
+
+func base(function string) string { return function[strings.LastIndexByte(function, '/')+1:] }

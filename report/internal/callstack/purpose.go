@@ -1,0 +1,310 @@
+package callstack
+
+import (
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/threshold"
+)
+
+// A Purpose is what a task waits for, whatever primitive it parks on. It says who can end the wait,
+// and whether a healthy wait can be long.
+type Purpose uint8
+
+// The purposes.
+const (
+	Unexplained  Purpose = iota // it is parked, and nothing says what for
+	Computing                   // it does not wait
+	ForScheduler                // a CPU, a carrier or a dispatcher's thread
+	ForWork                     // a job, an event or a connection; it may wait for ever
+	ForInput                    // data from a peer that may stay silent
+	ForTime                     // the end of a sleep
+
+	ForLock
+	ForPermit // a share of something bounded
+	ForRoom   // space in a channel or queue
+	ForResult // other tasks of the process
+
+	ForReply  // the answer to a call that leaves the process
+	ForOutput // a reader outside the process, or a disk, to take what it writes
+	ForSystem // any other system call or native call
+)
+
+func (p Purpose) String() string {
+	return [...]string{"unexplained", "computing", "scheduler", "work", "input", "time", "lock", "permit", "room", "result",
+		"reply", "output", "system"}[p]
+}
+
+// Owed reports whether someone ought to end such a wait soon.
+func (p Purpose) Owed() bool { return p >= ForLock }
+
+// Outside reports whether only something outside the process can end such a wait.
+func (p Purpose) Outside() bool { return p >= ForReply || p == ForInput }
+
+// Waits says what a task with this stack waits on in the graph's terms, as the catalog reads it.
+func (s *Stack) Waits(wait graph.Wait) graph.Wait {
+	if wait == graph.NoWait || wait == graph.WaitScheduler || wait.IsLock() || wait.IsIO() || s.Role(wait, catalog.Idle) != nil {
+		return wait
+	}
+	switch entry := s.Role(wait, catalog.BlockingCall, catalog.PoolAcquire); {
+	case entry == nil:
+		return wait
+	case entry.Role == catalog.BlockingCall:
+		return graph.WaitNetwork
+	}
+	return graph.WaitPermit
+}
+
+// Purpose reads a wait. The catalog speaks first, then the runtime, then the names of the functions.
+// serving says that the task is inside a request, and so is not waiting for one.
+func (s *Stack) Purpose(wait graph.Wait, serving bool) Purpose {
+	switch {
+	case wait == graph.WaitScheduler:
+		return ForScheduler
+	case wait.IsLock():
+		return ForLock
+	case s.Role(wait, catalog.Idle, catalog.Client, catalog.Connection, catalog.Companion, catalog.Stranded) != nil:
+		return ForWork
+	case wait == graph.NoWait, wait == graph.UnknownWait:
+		return Computing
+	}
+	if entry := s.Role(wait, catalog.PoolAcquire, catalog.RateLimit, catalog.BlockingCall, catalog.BlockingSend, catalog.Stream, catalog.ClientIO); entry != nil {
+		return s.catalogued(entry, wait)
+	}
+	switch wait {
+	case graph.WaitRuntime, graph.WaitForever:
+		return ForWork
+	case graph.WaitSend:
+		if s.asksForLock() {
+			return ForLock
+		}
+		return ForRoom
+	case graph.WaitPoll, graph.WaitNetwork, graph.WaitSyscall, graph.WaitNative:
+		return s.transferPurpose(wait, serving)
+	}
+	return s.parkedPurpose(wait, serving)
+}
+
+func (s *Stack) catalogued(entry *catalog.Entry, wait graph.Wait) Purpose {
+	switch {
+	case entry.Role == catalog.PoolAcquire, entry.Role == catalog.RateLimit:
+		return ForPermit
+	case entry.Role == catalog.BlockingSend && len(entry.Waits) == 0:
+		return ForRoom
+	case entry.Role == catalog.BlockingSend, wait.IsIO() && s.Writes():
+		return ForOutput
+	case entry.Role == catalog.BlockingCall && !s.Subscribes():
+		return ForReply
+	}
+	return ForInput
+}
+
+// Writes reports whether the innermost frames write.
+func (s *Stack) Writes() bool { return s.transfers(catalog.AboutWrite) }
+
+// Reads reports whether they read.
+func (s *Stack) Reads() bool { return s.transfers(catalog.AboutRead) }
+
+func (s *Stack) transfers(direction catalog.Topics) bool {
+	for depth := range min(s.TopDepth+1, len(s.IDs)) {
+		if f := s.At(depth); f.Does(catalog.AboutWrite | catalog.AboutRead) {
+			return f.Does(direction)
+		}
+	}
+	return false
+}
+
+// transferPurpose reads a wait in the operating system.
+func (s *Stack) transferPurpose(wait graph.Wait, serving bool) Purpose {
+	call := s.call()
+	switch {
+	case wait == graph.WaitPoll:
+		// A server's blocking streams are built on a selector of their own.
+		if !serving && (!s.InApp() || mentions(append(call, s.Site), catalog.AboutIdle)) || !mentions(call, catalog.AboutWrite|catalog.AboutRead|catalog.AboutCall) {
+			return ForWork
+		} else if mentions(call, catalog.AboutWrite) {
+			return ForOutput
+		}
+		return ForReply
+	case s.Writes():
+		return ForOutput
+	case s.Subscribes():
+		return ForInput
+	case wait != graph.WaitNetwork:
+		// A loop of its own reads a terminal, a pipe or a queue of events.
+		if !serving && (s.IsShallow() || mentions(call, catalog.AboutIdle)) && s.Any(func(f *Frame) bool { return f.Does(catalog.AboutRead | catalog.AboutIdle) }) {
+			return ForInput
+		}
+		return ForSystem
+	case s.Connects(), serving, s.InApp() && !s.IsReader() && (s.Callee() != nil || mentions(call, catalog.AboutCall)):
+		return ForReply
+	}
+	return ForInput
+}
+
+// parkedPurpose reads a wait on a channel, a condition or a future, all of which serve many ends.
+func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
+	call, background := s.call(), s.isBackground() && !serving
+	if len(call) == 0 {
+		call = []*Frame{s.Top}
+	}
+	near, api := call[:min(len(call), threshold.CallDepth)], call[len(call)-1]
+	inLibrary := s.Top != s.Site && s.InApp()
+	switch {
+	case background && s.IsShallow() && wait != graph.WaitJoin && wait != graph.WaitFuture && wait != graph.WaitSleep:
+		if wait == graph.WaitPermit && s.InApp() {
+			return ForPermit
+		} else if s.InApp() && wait == graph.WaitParked {
+			return Unexplained
+		}
+		return ForWork
+	case s.asksForLock():
+		return ForLock
+	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, background), inLibrary && s.acquires(call[len(call)-1:], background) && !s.Connects():
+		return ForPermit
+	case wait == graph.WaitSleep:
+		return ForTime
+	case !s.Top.InApp() && api.Does(catalog.AboutIdle), s.Subscribes():
+		return ForWork
+	case !s.Top.IsRuntime() && mentions(near[:min(len(near), 2)], catalog.AboutRead) && !mentions(near, catalog.AboutCall):
+		return ForInput
+	case inLibrary && !api.IsRuntime() && mentions(call, catalog.AboutCall|catalog.AboutConnect) && !near[0].Does(catalog.AboutIdle):
+		return ForReply
+	case wait == graph.WaitJoin, wait == graph.WaitFuture:
+		return ForResult
+	case mentions(near, catalog.AboutIdle) && (!inLibrary || !serving):
+		return ForWork
+	case wait != graph.WaitReceive && (inLibrary || !background) && mentions(call, catalog.AboutSend|catalog.AboutWrite):
+		return ForRoom
+	case s.Closes(), near[0].BelongsTo(catalog.AboutAwait), inLibrary && api.Does(catalog.AboutSend|catalog.AboutWrite):
+		return ForResult
+	case wait == graph.WaitCondition && s.isDeep():
+		return ForResult
+	}
+	return Unexplained
+}
+
+// asksForLock reports whether the task is in a lock that a library has built from other waits, such as a
+// row lock or a distributed one.
+func (s *Stack) asksForLock() bool {
+	locks := func(f *Frame) bool { return !f.IsRuntime() && f.Does(catalog.AboutLock) && f.Func != s.Entry.Func }
+	if s.Wrapper() != nil {
+		return true
+	}
+	// A function that runs something under a lock has that word too, so it takes the wait itself or its caller.
+	near := s.Inner(2)
+	return len(near) == 2 && locks(near[1]) && near[0].Does(catalog.AboutAwait|catalog.AboutLock) && near[0].Module == near[1].Module || len(near) > 0 && locks(near[0]) && !near[0].InApp() && !near[0].Does(catalog.AboutIdle)
+}
+
+// Wrapper returns the method named lock through which the task has come to its wait, or nil.
+func (s *Stack) Wrapper() *Frame {
+	for depth := range min(s.SiteDepth, s.TopDepth+threshold.CallerDepth) {
+		if f := s.At(depth); f.IsWrapper {
+			return f
+		}
+	}
+	return nil
+}
+
+// isDeep reports whether the task is in the middle of an operation. A wait for work lies near the loop that does it.
+func (s *Stack) isDeep() bool {
+	frames := s.Inner(threshold.DeepStack)
+	return len(frames) == threshold.DeepStack && !s.Serves(graph.WaitCondition) && !mentions(frames[:threshold.CallerDepth], catalog.AboutIdle|catalog.AboutSubscribe|catalog.AboutRead)
+}
+
+// acquires reports whether the frames ask a pool or a limit for a share, on behalf of other code.
+func (s *Stack) acquires(frames []*Frame, background bool) bool {
+	return slices.ContainsFunc(frames, func(f *Frame) bool {
+		asks := f.Does(catalog.AboutAcquire) && !f.Does(catalog.AboutRead) || f.BelongsTo(catalog.AboutAcquire) && f.Owner != "" && !f.BelongsTo(catalog.AboutWorker) && !f.Does(catalog.AboutClose) &&
+			(!f.Does(catalog.AboutIdle) || !background)
+		outer := f.OuterClass()
+		return asks && f.Func != s.Entry.Func && (outer == "" || outer != s.Entry.OuterClass()) && (!background || f.Does(catalog.AboutAcquire))
+	})
+}
+
+// call returns the frames of the operation that the task waits in, innermost first: all of a
+// library's below the application's, or else the few nearest to the wait.
+func (s *Stack) call() []*Frame {
+	var frames []*Frame
+	for depth, f := range s.Calls() {
+		if s.InApp() && s.Callee() != nil {
+			if depth == s.SiteDepth {
+				break
+			}
+		} else if len(frames) == threshold.CallDepth || f.IsRuntime() && len(frames) > 0 && !frames[0].IsRuntime() {
+			break
+		}
+		frames = append(frames, f)
+	}
+	return frames
+}
+
+// Subscribes reports whether the task has asked to be told of events, for which it may wait long. The
+// name of its own function may say so, or that of the client's method that it calls.
+func (s *Stack) Subscribes() bool {
+	const once = catalog.AboutClose | catalog.AboutCall | catalog.AboutWrite | catalog.AboutSend
+	watches := func(f *Frame) bool { return !f.IsRuntime() && f.Does(catalog.AboutSubscribe) && !f.Does(once) }
+	if call := s.call(); watches(s.Site) || len(call) > 0 && watches(call[len(call)-1]) {
+		return true
+	}
+	return s.Any(func(f *Frame) bool {
+		return f.Does(catalog.AboutPoll) && f.Owner != "" && f.BelongsTo(catalog.AboutClient) && !f.IsRuntime()
+	})
+}
+
+// IsReader reports whether reading is what the task is there for, as opposed to one step of some job.
+func (s *Stack) IsReader() bool {
+	call := s.call()
+	if !s.InApp() || s.IsShallow() && s.Role(graph.UnknownWait, catalog.PoolWorker) == nil || len(call) == 0 || s.Subscribes() {
+		return true
+	}
+	const reads = catalog.AboutRead | catalog.AboutIdle
+	if s.Callee() != nil {
+		return s.Callee().Does(reads) && !mentions(call, catalog.AboutCall)
+	}
+	return mentions(call, reads)
+}
+
+// Connects reports whether the task is opening a connection.
+func (s *Stack) Connects() bool {
+	connects := func(f *Frame) bool { return f.Does(catalog.AboutConnect) }
+	depth := s.Index(connects)
+	return depth >= 0 && (depth <= s.TopDepth || slices.ContainsFunc(s.call(), connects) || !s.InApp() && s.At(depth).Func != s.Entry.Func)
+}
+
+// Logs reports whether the task is inside a logger.
+func (s *Stack) Logs() bool {
+	return slices.ContainsFunc(append(s.call(), s.Site), func(f *Frame) bool {
+		return f.BelongsTo(catalog.AboutLog) || !f.InApp() && catalog.TypeTopics(f.Module).Has(catalog.AboutLog)
+	})
+}
+
+// Closes reports whether the task is stopping or removing something.
+func (s *Stack) Closes() bool {
+	closes := func(f *Frame) bool {
+		return f != nil && f.Does(catalog.AboutClose) && !f.Does(catalog.AboutAwait|catalog.AboutRead)
+	}
+	return closes(s.Site) || closes(s.Callee())
+}
+
+// Retries reports whether the task is between two attempts.
+func (s *Stack) Retries() bool { return mentions(append(s.call(), s.Site), catalog.AboutRetry) }
+
+// isBackground reports whether all frames are of one project, so that no other code has called it.
+func (s *Stack) isBackground() bool {
+	return !s.Any(func(f *Frame) bool {
+		return !f.IsRuntime() && (f.Module != s.Site.Module && !(f.InApp() && s.InApp()))
+	}) && (s.Callee() == nil || !s.InApp())
+}
+
+// IsShallow reports whether the task waits in the very function that it was started to run.
+func (s *Stack) IsShallow() bool {
+	return !s.Any(func(f *Frame) bool {
+		return !f.IsPlumbing() && (!f.IsRuntime() || s.Site.IsRuntime()) && f.Enclosing != s.Site.Enclosing && !f.IsClosure()
+	})
+}
+
+func mentions(frames []*Frame, topics catalog.Topics) bool {
+	return slices.ContainsFunc(frames, func(f *Frame) bool { return f.Does(topics) })
+}

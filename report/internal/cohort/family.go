@@ -1,0 +1,176 @@
+package cohort
+
+import (
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/threshold"
+)
+
+// A Key names a task across the series. Coroutines and threads number themselves apart.
+type Key graph.TaskID
+
+// KeyOf returns the key of the task of some kind that has an id.
+func KeyOf(id graph.TaskID, kind graph.TaskKind) Key {
+	if kind == graph.Coroutine {
+		return ^Key(id)
+	}
+	return Key(id)
+}
+
+// families knows who started whom in one snapshot. Each index is that of a task plus one, or zero.
+type families struct {
+	parent, firstChild, nextSibling []graph.TaskIndex
+}
+
+func (p *Process) familiesAt(moment int) *families {
+	if p.families[moment] != nil {
+		return p.families[moment]
+	}
+	snapshot := p.Moments[moment]
+	count := len(snapshot.Tasks)
+	key := func(id graph.TaskID, i int) Key { return KeyOf(id, snapshot.Groups[snapshot.Tasks[i].Group].Kind) }
+	parents := map[Key]graph.TaskIndex{}
+	var highest graph.TaskID
+	for i := range snapshot.Tasks {
+		if id := snapshot.Tasks[i].Parent; id != 0 && (i == 0 || id != snapshot.Tasks[i-1].Parent) {
+			parents[key(id, i)], highest = 0, max(highest, id)
+		}
+	}
+	for i := range snapshot.Tasks {
+		if id := snapshot.Tasks[i].ID; id <= highest {
+			if _, ok := parents[key(id, i)]; ok {
+				parents[key(id, i)] = graph.TaskIndex(i) + 1
+			}
+		}
+	}
+	f := &families{make([]graph.TaskIndex, count), make([]graph.TaskIndex, count), make([]graph.TaskIndex, count)}
+	for i := range snapshot.Tasks {
+		if id := snapshot.Tasks[i].Parent; i > 0 && id == snapshot.Tasks[i-1].Parent {
+			f.parent[i] = f.parent[i-1]
+		} else if id != 0 {
+			f.parent[i] = parents[key(id, i)]
+		}
+		if parent := f.parent[i]; parent != 0 {
+			f.nextSibling[i], f.firstChild[parent-1] = f.firstChild[parent-1], graph.TaskIndex(i)+1
+		}
+	}
+	p.families[moment] = f
+	return f
+}
+
+// Parent returns the task of Now that started this one or owns its scope, if it is still alive.
+func (p *Process) Parent(task graph.TaskIndex) (graph.TaskIndex, bool) {
+	parent := p.familiesAt(p.Last()).parent[task]
+	return parent - 1, parent != 0
+}
+
+// Children yields the tasks that a task of some moment has started.
+func (p *Process) Children(moment int, task graph.TaskIndex) func(yield func(graph.TaskIndex) bool) {
+	f := p.familiesAt(moment)
+	return func(yield func(graph.TaskIndex) bool) {
+		for child := f.firstChild[task]; child != 0 && yield(child-1); child = f.nextSibling[child-1] {
+		}
+	}
+}
+
+// Watcher returns the id of the companion that lives just as long as a task's present request, or zero.
+func (p *Process) Watcher(moment int, task graph.TaskIndex) graph.TaskID {
+	watched := p.At(moment, task).Landmark(catalog.WatchedRequest)
+	if watched == nil {
+		return 0
+	}
+	for child := range p.Children(moment, task) {
+		if p.At(moment, child).RelatedTo(watched) {
+			return p.Moments[moment].Tasks[child].ID
+		}
+	}
+	return 0
+}
+
+// Unwatched returns how many requests of a set have nothing left that watches or reads their
+// connection. That is so once the client has gone.
+func (p *Process) Unwatched(s Set) int {
+	if len(s) == 0 || !s[0].Passes(catalog.WatchedRequest) || !p.Now.Evidence.Has(graph.AllGoroutines) {
+		return 0
+	}
+	watched := s[0].Landmark(catalog.WatchedRequest)
+	watches := func(c *Cohort) bool { return c.RelatedTo(watched) || c.Purpose == callstack.ForInput }
+	if !p.Lineage(s).Known {
+		return max(s.Count()-p.Where(watches).Count(), 0)
+	}
+	unwatched := 0
+	for task := range s.Tasks() {
+		unwatched++
+		for child := range p.Children(p.Last(), task) {
+			if watches(p.Of(child)) {
+				unwatched--
+				break
+			}
+		}
+	}
+	return unwatched
+}
+
+// A Lineage says what became of those who started some tasks.
+type Lineage struct {
+	Known    bool // the dump says who started them
+	Parents  int  // distinct, dead or alive
+	Orphaned bool // nearly all have lost their parent, or it has since gone idle
+	Living   Set  // the cohorts of the other parents
+}
+
+// Lineage looks up the parents of a set.
+func (p *Process) Lineage(s Set) Lineage {
+	parents, orphans := map[graph.TaskID]bool{}, 0
+	var living Set
+	var listed bitset
+	for task := range s.Tasks() {
+		parents[p.Now.Tasks[task].Parent] = true
+		// A goroutine that served a request lives on with its connection, but that request is over.
+		if parent, alive := p.Parent(task); !alive || p.Of(parent).Idle() && p.Of(parent).Wait != graph.WaitPoll {
+			orphans++
+		} else if c := p.Of(parent); !listed.has(c) {
+			listed.add(c)
+			living = append(living, c)
+		}
+	}
+	delete(parents, 0)
+	slices.SortFunc(living, compare)
+	l := Lineage{Known: len(parents) > 0, Parents: len(parents), Living: living}
+	if l.Orphaned = float64(orphans) >= threshold.Most*float64(s.Count()); !l.Known {
+		// Before Go 1.21 a dump names the go statement, but not who ran it.
+		starter := s[0].Starter
+		l.Orphaned = starter.Known() && s[0].Kind == graph.Goroutine && !p.Cohorts.Any(func(c *Cohort) bool {
+			return c.Any(func(f *callstack.Frame) bool { return f.Func == starter.Func })
+		})
+	}
+	return l
+}
+
+// Inbound reports whether c waits for a client of this process to speak.
+func Inbound(c *Cohort) bool { return c.inbound }
+
+// markInbound tells the readers of a server's connections from those of a client's, which look the same.
+// The names may say, and otherwise a server is code that also accepts.
+func (p *Process) markInbound() {
+	accepts := map[string]bool{}
+	for _, c := range p.Ever {
+		if c.Wait == graph.WaitPoll && c.Any(func(f *callstack.Frame) bool { return f.Does(catalog.AboutAccept) }) {
+			for _, f := range c.Calls() {
+				accepts[f.Module] = !f.IsRuntime()
+			}
+		}
+	}
+	for _, c := range p.Ever {
+		reads := c.Purpose == callstack.ForInput && c.Wait != graph.WaitSyscall || c.Wait == graph.WaitNetwork && c.Is(catalog.Connection)
+		if c.inbound = c.Duty == Session || c.Is(catalog.Idle) && (c.Wait == graph.WaitNetwork || c.Is(catalog.Handler)); c.inbound || !reads {
+			continue
+		}
+		serves := func(f *callstack.Frame) bool { return !f.IsPlumbing() && f.BelongsTo(catalog.AboutServer) }
+		c.inbound = c.Any(serves) || serves(c.Starter) || !c.Starter.Does(catalog.AboutConnect) &&
+			(c.InApp() && c.Kind != graph.Goroutine || c.Entry.InApp() || c.Any(func(f *callstack.Frame) bool { return accepts[f.Module] }))
+	}
+}

@@ -1,0 +1,147 @@
+// Package cohort sorts the tasks of a process into cohorts that can be followed from one snapshot to
+// the next, gives each a duty, and knows which tasks belong together: families and worker sets.
+package cohort
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/internal/callstack"
+)
+
+// A Process is a process as the diagnosis sees it. It is not safe for concurrent use.
+type Process struct {
+	*graph.Process
+	*callstack.Reader
+
+	// Moments are the snapshots in time order, and Now is the last of them. It is empty, not nil, if there are none.
+	Moments []*graph.Snapshot
+	Now     *graph.Snapshot
+	// Cohorts are the tasks of Now, the largest cohort first. Ever goes on with those that have emptied.
+	Cohorts, Ever Set
+
+	cohortOf [][]*Cohort // by moment and GroupID
+	families []*families // by moment
+	workers  map[int][]*Workers
+}
+
+// Moments returns the snapshots to judge a process by: its own, or else those in its recordings. They
+// end at the last that lists the most kinds of task, so that a late jstack does not make every
+// virtual thread seem to have gone.
+func Moments(process *graph.Process) []*graph.Snapshot {
+	all := process.Snapshots
+	if len(all) == 0 {
+		for _, recording := range process.Recordings {
+			all = append(all, recording.Snapshots...)
+		}
+	}
+	end, most := 0, 0
+	for i, snapshot := range all {
+		kinds := bits.OnesCount32(uint32(snapshot.Evidence & graph.AllTasks))
+		if kinds >= most || process.Crash != nil {
+			end, most = i+1, kinds
+		}
+	}
+	return all[:end]
+}
+
+// New sorts the tasks of some snapshots of a process into cohorts.
+func New(process *graph.Process, reader *callstack.Reader, moments []*graph.Snapshot) *Process {
+	p := &Process{
+		Process: process, Reader: reader, Moments: moments, Now: &graph.Snapshot{},
+		cohortOf: make([][]*Cohort, len(moments)), families: make([]*families, len(moments)), workers: map[int][]*Workers{},
+	}
+	if len(moments) > 0 {
+		p.Now = moments[len(moments)-1]
+	}
+	byShape := make(map[graph.Shape]*Cohort, len(p.Now.Groups))
+	// The newest snapshot comes first, so that a cohort is described as it is now.
+	for moment, snapshot := range slices.Backward(moments) {
+		p.cohortOf[moment] = make([]*Cohort, len(snapshot.Groups))
+		for id, group := range snapshot.Groups {
+			key := group.Shape
+			if key.Object = 0; key.Wait == graph.WaitClassInit {
+				key.Object = group.Object
+			}
+			c := byShape[key]
+			if c == nil {
+				c = p.describe(group)
+				c.serial, byShape[key], p.Ever = len(p.Ever), c, append(p.Ever, c)
+			}
+			p.cohortOf[moment][id] = c
+		}
+	}
+	for moment := range moments {
+		p.addHistory(moment)
+	}
+	p.markInbound()
+	slices.SortFunc(p.Ever, compare)
+	present, _ := slices.BinarySearchFunc(p.Ever, 0, func(c *Cohort, none int) int { return none - c.Count })
+	p.Cohorts = slices.Clip(p.Ever[:present])
+	return p
+}
+
+func (p *Process) addHistory(moment int) {
+	snapshot, cohorts := p.Moments[moment], p.cohortOf[moment]
+	for id, c := range cohorts {
+		if len(c.History) == 0 || c.History[len(c.History)-1].Moment != moment {
+			c.History = append(c.History, Presence{Moment: moment})
+		}
+		group := &snapshot.Groups[id]
+		c.History[len(c.History)-1].Count += group.Count
+		if snapshot == p.Now {
+			if c.Count == 0 || group.MinAge < c.MinAge {
+				c.MinAge = group.MinAge
+			}
+			c.Count, c.MaxAge = c.Count+group.Count, max(c.MaxAge, group.MaxAge)
+		}
+	}
+	free := make([]graph.TaskIndex, len(snapshot.Tasks))
+	for index := range snapshot.Tasks {
+		c := cohorts[snapshot.Tasks[index].Group]
+		here := &c.History[len(c.History)-1]
+		if here.Tasks == nil {
+			size := min(here.Count, len(free))
+			here.Tasks, free = free[:0:size], free[size:]
+		}
+		here.Tasks = append(here.Tasks, graph.TaskIndex(index))
+	}
+}
+
+// compare orders cohorts by size and then by their frames, so that the order of a dump decides nothing.
+func compare(a, b *Cohort) int {
+	if a.Count != b.Count {
+		return b.Count - a.Count
+	} else if a.Site != b.Site {
+		return a.Site.Compare(b.Site)
+	}
+	for depth := range min(len(a.IDs), len(b.IDs)) {
+		if a.IDs[depth] != b.IDs[depth] {
+			return a.At(depth).Compare(b.At(depth))
+		}
+	}
+	return cmp.Or(len(a.IDs)-len(b.IDs), cmp.Compare(a.Wait, b.Wait), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Hold, b.Hold),
+		cmp.Compare(a.Flags, b.Flags), a.Starter.Compare(b.Starter), a.serial-b.serial)
+}
+
+// Where returns the cohorts of Now that pass the test, the largest first.
+func (p *Process) Where(test func(*Cohort) bool) Set { return p.Cohorts.Where(test) }
+
+// Last returns the moment of Now.
+func (p *Process) Last() int { return len(p.Moments) - 1 }
+
+// Of returns the cohort of a task of Now.
+func (p *Process) Of(task graph.TaskIndex) *Cohort { return p.At(p.Last(), task) }
+
+// At returns the cohort of a task of any moment.
+func (p *Process) At(moment int, task graph.TaskIndex) *Cohort {
+	return p.cohortOf[moment][p.Moments[moment].Tasks[task].Group]
+}
+
+// OfGroup returns the cohort of a group of Now.
+func (p *Process) OfGroup(group graph.GroupID) *Cohort { return p.cohortOf[p.Last()][group] }
+
+// IsGo reports whether the process is a Go program.
+func (p *Process) IsGo() bool { return p.Runtime.Family == graph.Go }

@@ -1,0 +1,125 @@
+package strain
+
+import (
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
+	"taskdump/report/internal/waitgraph"
+)
+
+// ofWorkers judges a full pool. Its queue is in no dump, and a pool that grows on demand is full at
+// every peak, so it takes a known limit, requests, or workers that do not come back.
+func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
+	pool := r.Pool
+	busy, main := len(pool.Tasks), pool.Dominant()
+	lead, p := main[0], g.Progress(main)
+	oneCall := float64(pool.Count(main)) >= threshold.Half*float64(busy) && lead.Parked()
+	stillFull, single := g.StillFull(pool), len(g.Earlier(pool)) == 0
+	owed := pool.Busy.Most(func(c *cohort.Cohort) bool { return c.AtWork() && c.Parked() })
+	var sure bool
+	switch {
+	case pool.AtLimit():
+		sure = oneCall || stillFull
+	case pool.Serving():
+		sure = stillFull && busy > threshold.Few && !lead.Resting() || (single || p.Motion == progress.Stuck) && busy >= threshold.Crowd && owed
+	case !owed:
+		return Strain{}
+	case lead.Purpose == callstack.ForResult:
+		if g.Holding(g.Awaited(lead)).Clue != waitgraph.OwnPool || p.Motion == progress.Moving {
+			return Strain{}
+		}
+		// Only an executor runs a subtask. Anyone may complete other futures, even from outside.
+		sure = lead.Passes(catalog.SubtaskWait) && (busy > 1 || p.Motion == progress.Stuck) || busy > 1 && (p.Motion == progress.Stuck && stillFull || lead.Wait == graph.WaitFuture && busy > threshold.Few) &&
+			!g.Cohorts.Any(completesFutures)
+		return Strain{AlarmIf(sure, None), Full}
+	case lead.Purpose.Outside():
+		sure = stillFull && p.Hung() && !p.Reused && p.Stuck >= pool.Count(main) && (busy >= threshold.Few || pool.Entry != nil && lead.Is(catalog.BlockingCall))
+	}
+	hint := oneCall && lead.Purpose.Outside() && (pool.Entry == nil || pool.Entry.Limit == 0) && (single && busy > threshold.Few || stillFull && pool.Entry != nil)
+	return Strain{AlarmIf(sure, HintIf(hint)), Full}
+}
+
+// completesFutures reports whether c is the I/O thread of an asynchronous client.
+func completesFutures(c *cohort.Cohort) bool {
+	return c.Wait == graph.WaitPoll && c.Is(catalog.MustNotBlock, catalog.Client)
+}
+
+// ofEventLoop judges the tasks that one function keeps on threads that must not block.
+func ofEventLoop(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
+	blocked := g.Holding(r).Holders
+	lead, p := blocked[0], g.Progress(blocked)
+	lasts := p.Oldest > 0 || p.Points() >= threshold.TrendPoints && p.Throughout > 0
+	switch {
+	case !lead.Parked():
+		// Coroutines are meant to compute on their dispatcher, and a busy loop is caught computing in every dump.
+		return Strain{AlarmIf(lasts && !lead.Passes(catalog.CoroutineThread) && lead.Kind != graph.Coroutine && (p.Oldest > 0 || p.CPUShare >= threshold.Half || lead.Kind == graph.Goroutine && lead.InApp() && p.Left == 0), None), Stuck}
+	case lasts:
+		return Strain{Alarm, Stuck}
+	case lead.Purpose == callstack.ForLock:
+		return Strain{}
+	case lead.Wait == graph.WaitSyscall, lead.Wait.IsIO() && !lead.Is(catalog.BlockingCall) && lead.Any(func(f *callstack.Frame) bool { return f.Module == lead.Entry.Module && f == lead.Top }):
+		// A dump often catches a log line, or a read that does not block.
+		return Strain{AlarmIf(p.Points() > 1 && p.Least() > 0 || blocked.Count() >= threshold.Few, None), Full}
+	}
+	return Strain{Alarm, Full}
+}
+
+// ofPin judges the carriers that one site keeps.
+func ofPin(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
+	pinned := g.Holding(r).Holders
+	count, p := pinned.Count()+r.Waiters.Count(), g.Counts(pinned)
+	if pinned[0].Passes(catalog.CompensatedWait) && !g.Starves(r) {
+		return Strain{AlarmIf(count >= threshold.LargeCrowd, Hint), Crowded}
+	}
+	all := g.Carriers.Exhausted() && count >= g.Carriers.Busy
+	return Strain{AlarmIf(g.Starves(r) || all || count > 1 && r.Pin.Cause != graph.PinClassWaiter || p.Points() > 1 && p.Least() > 0, Hint), Full}
+}
+
+// runQueue judges tasks that are ready to run. A burst of wake-ups looks the same for an instant.
+func (q queue) runQueue() Strain {
+	if q.Kind == waitgraph.CPUs {
+		return Strain{AlarmIf(min(q.Now(), q.Before()) >= threshold.Throng, HintIf(q.Now() >= threshold.Throng)), Crowded}
+	}
+	occupants := q.holders()
+	if len(occupants) == 0 || q.Now() < threshold.Crowd {
+		return Strain{}
+	}
+	// A healthy scheduler caught in a burst runs all sorts of things.
+	main := occupants.Dominant()
+	alike := 2*main.Count() >= occupants.Count() && main[0].InApp()
+	growing := q.Size == progress.Growing
+	lasting := q.Before() >= threshold.Crowd && q.Size != progress.Draining
+	sure := lasting && (alike || growing) || alike && (q.Points() == 1 && q.Now() >= threshold.LargeCrowd || main[0].Parked() && (growing || q.Points() == 1))
+	return Strain{AlarmIf(sure, Hint), Crowded}
+}
+
+// spinning judges tasks that run in one function in every snapshot. A batch job looks the same.
+func (q queue) spinning() Strain {
+	if q.lead.Purpose != callstack.Computing || q.lead.Wait == graph.UnknownWait && q.lead.Kind != graph.VirtualThread || !q.lead.Site.Known() {
+		return Strain{}
+	}
+	known := q.Waiters.Present().Most(func(c *cohort.Cohort) bool { return c.Is(catalog.Spins) })
+	if q.Points() == 1 {
+		return Strain{AlarmIf(known && q.Now() > 1 && slices.Min(q.cpuSeconds()) >= threshold.Hung.Seconds(), None), Spinning}
+	}
+	timed := q.g.Now.Evidence.Has(graph.CPUTimes)
+	if q.Motion != progress.Stuck || q.Throughout == 0 && !q.Piling() || timed && q.CPUShare*float64(q.Now()) < threshold.Negligible/2 || !timed && q.Points() < threshold.TrendPoints {
+		return Strain{}
+	}
+	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.
+	oneRequest := q.awaited() && (q.lead.Kind != graph.PlatformThread || q.CPUShare*float64(q.Now()) >= threshold.Half) && q.Left == 0 && q.Hung()
+	return Strain{AlarmIf(known || oneRequest || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
+}
+
+func (q queue) cpuSeconds() []float64 {
+	var seconds []float64
+	for task := range q.Waiters.Tasks() {
+		seconds = append(seconds, float64(q.g.Now.Tasks[task].CPUMillis)/1000)
+	}
+	return append(seconds, threshold.Hung.Seconds())
+}

@@ -1,0 +1,141 @@
+package waitgraph
+
+import (
+	"taskdump/graph"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/threshold"
+)
+
+// A Clue is a reason to think that one task holds or serves what another waits for. Most dumps name
+// no holder, so it has to be read from where the two are in the code. A greater clue is stronger.
+type Clue uint8
+
+// The clues.
+const (
+	NoClue        Clue = iota
+	OwnPool            // no other thread could run what the pool's workers wait for
+	OnlyStuck          // it is the only other work that is stuck
+	SameLibrary        // it runs in the library in which they wait
+	SamePackage        // it is in the package in which they wait
+	SameType           // it is in another method of the type in which they wait
+	BlockedLoop        // it blocks an event loop, which may be the one to complete their wait
+	Consumer           // it was started by the code in which they wait, or in its type
+	Reentered          // it left that type or library by a callback, and has come back to it
+	PastTheCall        // it is in a function that they have called the resource from, and has got further
+	SameReceiver       // it is in a method of the very object that holds the lock
+	KnownUse           // the catalog knows its frames as those of a holder
+	InsideTheCall      // it is in the body of the very call at which they wait
+	PastTheWait        // it is in the function where they wait, past that point
+	Started            // they started it, and wait for it
+	Stated             // the dump says so
+)
+
+// Structural reports whether the clue is about the resource itself, not just about nearby code.
+func (c Clue) Structural() bool { return c >= Reentered }
+
+// A Match is a clue, with the depth on the holder's stack at which it shows.
+type Match struct {
+	Clue  Clue
+	Depth int
+}
+
+// Compare returns the strongest clue in the code that a task at other holds what one at waiter wants.
+// unordered says that the waiter's line may be that of an inlined call, and so says nothing of order.
+// Frames of other above from are not looked at.
+func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
+	callers := waiter.Inner(threshold.CallerDepth + waiter.SiteDepth - waiter.TopDepth)
+	if len(callers) == 0 {
+		return Match{}
+	}
+	var best Match
+	offer := func(clue Clue, depth int) {
+		if clue > best.Clue {
+			best = Match{clue, depth}
+		}
+	}
+	own := waiter.Waiter
+	left := false
+	for depth, f := range other.Calls() {
+		if left = left || f.Owner != own.Owner && (f.InApp() || !own.IsRuntime() && f.Module != own.Module && !f.IsRuntime()); depth < from {
+			continue
+		}
+		for k, caller := range callers {
+			if f.Func == caller.Func {
+				offer(compareLines(waiter, other, caller, depth, k == 0 || caller == own, unordered), depth)
+			}
+		}
+		switch {
+		case f.IsGeneric(), f.IsMain, f.IsRuntime() && other.InApp() && depth > other.SiteDepth && f.Enclosing != own.Enclosing:
+		case unordered && f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !own.IsClosure() &&
+			!other.Any(func(g *callstack.Frame) bool { return g.Func == own.Func }):
+			offer(InsideTheCall, depth) // The block of a withContext or withLock is a function of its own.
+		case f.Func == other.Entry.Func && f.Func != waiter.Entry.Func && (f.Enclosing == own.Enclosing || own.Owner != "" && f.OuterClass() == own.OuterClass()):
+			offer(Consumer, depth)
+		case left && from > 0 && (own.Owner != "" && f.Owner == own.Owner || !own.InApp() && !own.IsRuntime() && f.Module == own.Module):
+			offer(Reentered, depth)
+		case own.Owner != "" && f.Owner == own.Owner:
+			offer(SameType, depth)
+		case own != waiter.Site && waiter.InApp() && f.Owner != "" && f.Owner == waiter.Site.Owner && from > waiter.TopDepth+1:
+			offer(SameType, depth)
+		case f.Package == own.Package:
+			offer(SamePackage, depth)
+		case f.Module == own.Module && !own.InApp() && !own.IsRuntime():
+			offer(SameLibrary, depth)
+		}
+	}
+	return best
+}
+
+// compareLines compares two tasks in one function: the waiter at caller, and the other at depth.
+func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth int, atWait, unordered bool) Clue {
+	f := other.At(depth)
+	further := f.Line > caller.Line
+	switch {
+	case f.IsRuntime() && !atWait:
+		return NoClue
+	case unordered && atWait && f != caller:
+		// A coroutine may be in any suspending call, such as a delay. Only an inlined one, such as withLock, has a line
+		// past the end of the file, so that another function lies between the two.
+		if other.Any(func(g *callstack.Frame) bool {
+			return g.File == f.File && f.Line < g.Line && g.Line < caller.Line && g.Enclosing != f.Enclosing
+		}) {
+			return PastTheWait
+		}
+		return PastTheCall
+	case further && atWait:
+		return PastTheWait
+	case further:
+		return PastTheCall
+	case f != caller:
+		return NoClue
+	}
+	// On one line, it matters what each has called from there.
+	theirs, ours := calleeOf(other, depth), calleeOf(waiter, waiter.Index(func(g *callstack.Frame) bool { return g == caller }))
+	switch {
+	case theirs == nil:
+		return NoClue
+	case ours != nil && theirs.Func == ours.Func:
+		if caller == waiter.Site && other.SiteDepth < depth && other.InApp() {
+			return InsideTheCall // The library has called it back.
+		}
+		return NoClue
+	case atWait && (ours == nil || ours.IsRuntime()):
+		return InsideTheCall
+	case caller == waiter.Site:
+		return PastTheCall
+	}
+	return NoClue
+}
+
+// calleeOf returns the first frame above depth that is not plumbing, or nil.
+func calleeOf(s *callstack.Stack, depth int) *callstack.Frame {
+	for depth--; depth >= 0; depth-- {
+		if f := s.At(depth); !f.IsPlumbing() {
+			return f
+		}
+	}
+	return nil
+}
+
+// lockReach is how far into an object its mutex is looked for, in bytes.
+const lockReach graph.Address = 512

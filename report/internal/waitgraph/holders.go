@@ -1,0 +1,197 @@
+package waitgraph
+
+import (
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
+)
+
+// findHolders is the one search for holders. What the dump states settles it. Otherwise the providers
+// propose, what cannot be a holder is struck out, and the likeliest is taken with those like it.
+func (g *Graph) findHolders(r *Resource) *Holding {
+	lead := r.Lead()
+	switch {
+	case r.Kind == Lock:
+		if h := g.statedHolders(r); len(h.Holders) > 0 {
+			return h
+		}
+	case lead.Resting(), r.Kind == Nothing, lead.Is(catalog.RateLimit):
+		return &Holding{}
+	case r.Kind == Signal, lead.WaitsOn(graph.WaitSelect, graph.WaitPermit) && lead.Kind == graph.Goroutine:
+		// Those who each open a connection of their own are no queue.
+		if children := g.children(r); len(children) > 0 && (r.Kind != Permits || children.Most(connects)) && g.keepsPace(r, candidate{children[0], Match{}}) {
+			return &Holding{Holders: children, Clue: Started}
+		}
+	}
+	candidates := g.candidates(r)
+	if len(candidates) == 0 {
+		return g.lastResort(r)
+	}
+	best := slices.MaxFunc(candidates, func(a, b candidate) int { return g.likelihood(r, a) - g.likelihood(r, b) })
+	h := &Holding{Clue: best.Clue, Depths: map[*cohort.Cohort]int{}}
+	for _, c := range candidates {
+		if c.Cohort == best.Cohort || alike(r, best, c) {
+			if h.Holders = append(h.Holders, c.Cohort); c.Depth != unknownDepth {
+				h.Depths[c.Cohort] = c.Depth
+			}
+		}
+	}
+	h.Holders = cohort.Union(h.Holders)
+	if pool := g.PoolOf(h.Holders); r.Kind != Lock && pool != nil && 2*pool.Count(h.Holders) > len(pool.Tasks) {
+		r.Pool = pool
+	}
+	if !g.couldFill(r, h) {
+		return g.lastResort(r)
+	}
+	return h
+}
+
+func connects(c *cohort.Cohort) bool { return c.Connects() }
+
+// candidates returns each plausible holder once, with its strongest clue.
+func (g *Graph) candidates(r *Resource) []candidate {
+	var all []candidate
+	place := map[*cohort.Cohort]int{}
+	for _, provide := range providers {
+		for _, c := range provide(g, r) {
+			if i, ok := place[c.Cohort]; !ok && c.Clue != NoClue {
+				place[c.Cohort], all = len(all), append(all, c)
+			} else if ok && c.Clue > all[i].Clue {
+				all[i].Match = c.Match
+			}
+		}
+	}
+	// A consumer that waits for an item shows that its queue is not full, unless each has a queue of its own.
+	starved, past := map[*callstack.Func]bool{}, map[*callstack.Func]int{}
+	for _, c := range all {
+		if c.Purpose == callstack.ForWork && c.Kind != graph.Coroutine && !c.Entry.IsRuntime() {
+			starved[c.Entry.Func] = true
+		} else if c.Clue == PastTheWait {
+			past[c.At(c.Depth).Func] += c.Count
+		}
+	}
+	for i, c := range all {
+		// If more are past a lock than can hold it, the function has let go by then.
+		if r.Kind == Lock && c.Clue == PastTheWait && len(r.Addresses) > 0 && past[c.At(c.Depth).Func] > 2*r.Objects()+1 && r.Lead().Wait != graph.WaitWriteLock {
+			all[i].Clue = SameType
+		}
+	}
+	return slices.DeleteFunc(all, func(c candidate) bool {
+		self := cohort.Set{c.Cohort}
+		spared := r.Kind != Lock && !c.Clue.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil
+		return !g.plausible(r, c) || spared && (g.Waiting(r).Motion != progress.Stuck || g.Progress(self).Motion != progress.Stuck)
+	})
+}
+
+// likelihood weighs a clue together with how well the candidate's own wait explains a queue: a task
+// in a call that leaves the process outweighs a better clue to one that only waits in turn.
+func (g *Graph) likelihood(r *Resource, c candidate) int {
+	activity := 1
+	switch {
+	case g.awaited[c.Cohort] == r:
+		activity = -1
+	case c.Resting(), c.Purpose == callstack.Unexplained && !c.Suspended():
+		activity = -2
+	case c.Purpose.Outside():
+		activity = 5
+	case c.Purpose == callstack.Computing, c.Purpose == callstack.ForTime, c.Purpose == callstack.ForScheduler:
+		activity = 3
+	}
+	if c.Clue.Structural() {
+		activity += 4
+	}
+	if c.MaxAge > 0 && c.MaxAge >= r.Waiters.MaxAge() {
+		activity += 2
+	}
+	return 2*int(c.Clue) + activity
+}
+
+// alike reports whether c holds the resource just as the likeliest candidate does.
+func alike(r *Resource, best, c candidate) bool {
+	switch {
+	case r.Kind == Lock:
+		return c.Clue == best.Clue && c.Site == best.Site && c.Purpose == best.Purpose
+	case best.Clue == KnownUse || best.Clue > KnownUse && c.Clue >= KnownUse:
+		return c.Clue >= KnownUse
+	case best.Clue.Structural():
+		return c.Clue.Structural()
+	}
+	return c.Clue == best.Clue && (c.Entry.Func == best.Entry.Func && (!c.Entry.IsRuntime() || c.Site.Module == best.Site.Module) || c.Site.Func == best.Site.Func)
+}
+
+// PoolOf returns the full pool that most of some tasks are workers of, or nil.
+func (g *Graph) PoolOf(s cohort.Set) *cohort.Workers {
+	for _, pool := range g.Workers(g.Last()) {
+		if pool.Limits() && 2*pool.Count(s) > s.Count() {
+			return pool
+		}
+	}
+	return nil
+}
+
+// couldFill reports whether the holders can be all that a limit allows. A wait that does not say that
+// it is a queue needs holders that are fewer than the waiters, and as many in every snapshot.
+func (g *Graph) couldFill(r *Resource, h *Holding) bool {
+	if r.Kind != Signal || h.Holders.Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker || g.occupied[c] != nil }) {
+		return true
+	}
+	waiting, holding := g.Waiting(r), g.Progress(h.Holders)
+	// Tasks that merely pass through the same function get past; in a queue the waiters then do too.
+	passing := waiting.Motion == progress.Stuck && waiting.Left == 0 && holding.Motion == progress.Moving
+	return !passing && (2*h.Holders.Count() <= r.Waiters.Count() || holding.Motion == progress.Stuck && r.Lead().Purpose.Owed())
+}
+
+// lastResort finds who holds up waiters that no code links to anyone.
+func (g *Graph) lastResort(r *Resource) *Holding {
+	lead := r.Lead()
+	r.Pool = nil
+	if r.Kind == Lock {
+		return g.otherHolderlessLock(r)
+	}
+	if waiters := r.Waiters.Present(); r.inlined() && len(waiters) == waiters.Count() && g.Waiting(r).Motion == progress.Stuck {
+		return &Holding{Holders: waiters, Clue: SameType} // Lone coroutines stand still, each at a second Mutex.
+	}
+	if pool := g.PoolOf(r.Waiters); lead.Purpose == callstack.ForResult && lead.InApp() && (lead.Callee() == nil || lead.Callee().IsRuntime()) {
+		for _, own := range g.Workers(g.Last()) {
+			if own.Spare == 0 && !own.Serving() && own.Entry != nil && len(own.Tasks) > 0 && own.Count(g.Where(awaitsResult)) == len(own.Tasks) && (own == pool || pool == nil || pool.Serving()) {
+				r.Pool = own
+				return &Holding{Holders: own.Busy, Clue: OwnPool}
+			}
+		}
+	}
+	return &Holding{}
+}
+
+// otherHolderlessLock pairs two locks that both stay held with no holder in sight. Each is then most
+// likely held by the rarest waiter for the other.
+func (g *Graph) otherHolderlessLock(r *Resource) *Holding {
+	locks := slices.DeleteFunc(slices.Clone(g.Resources[:min(len(g.Resources), threshold.MaxQueues)]), func(other *Resource) bool {
+		return other.Kind != Lock || g.Waiting(other).Motion != progress.Stuck
+	})
+	if len(locks) != 2 || !slices.Contains(locks, r) {
+		return &Holding{}
+	}
+	other := locks[1-slices.Index(locks, r)]
+	if waiters := other.Waiters.Present(); len(g.statedHolders(other).Holders) == 0 && len(g.candidates(other)) == 0 {
+		return &Holding{Holders: waiters[len(waiters)-1:], Clue: OnlyStuck}
+	}
+	return &Holding{}
+}
+
+func awaitsResult(c *cohort.Cohort) bool { return c.Purpose == callstack.ForResult }
+
+// RestingBeside returns a lone task that waits for an event in a method of a lock's own type, or nil.
+// It looks just like the object's background loop, and is not taken for the holder; but it may be.
+func (g *Graph) RestingBeside(r *Resource) *cohort.Cohort {
+	for _, c := range g.byCode(r) {
+		if c.Clue >= SameType && c.Count == 1 && c.Resting() && !c.Idle() {
+			return c.Cohort
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package waitgraph
+
+import (
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
+)
+
+// plausible reports whether a candidate can be the holder, given what it does and how it fares.
+func (g *Graph) plausible(r *Resource, c candidate) bool {
+	switch {
+	case g.queuesToo(r, c.Cohort):
+		return g.canHoldWhileWaiting(r, c)
+	case c.Clue == KnownUse:
+		return c.Wait != graph.WaitPoll // It would be at work if it could.
+	case c.Wait == graph.WaitClassInit && c.Clue == InsideTheCall:
+		return true
+	case !g.keepsPace(r, c):
+		return false
+	case r.Kind == Lock:
+		return g.canHoldLock(r, c)
+	case r.Kind == Outside:
+		return g.canAnswer(r, c)
+	case 2*c.Count > r.Waiters.Count() && (r.Kind == Signal && !r.Lead().Purpose.Owed() || r.Lead().Suspended() && r.Lead().Top.InApp()) && c.Hold != graph.HoldsWorker:
+		return false
+	case c.Clue.Structural():
+		return canHoldShare(r, c)
+	}
+	return g.canServe(r, c)
+}
+
+// queuesToo reports whether c waits for r itself, or in the very same way for its like.
+func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
+	lead := r.Lead()
+	return g.awaited[c] == r || r.Kind != Lock && c.Top == lead.Top && c.Purpose == lead.Purpose && !c.Top.IsRuntime() && r.Kind != Outside
+}
+
+// canHoldWhileWaiting is for a waiter whose stack shows that it has the resource already. Such stacks
+// are the rare ones, unless they are the very workers that serve it.
+func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
+	waiting := g.Waiting(r)
+	switch {
+	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
+		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && 2*c.Count <= r.Waiters.Count()
+	case c.Clue < SameType, g.awaited[c.Cohort] != r, c.Clue == PastTheCall && r.Kind != Permits, r.Kind == Outside:
+		return false
+	case r.Kind == Lock:
+		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
+		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Waiters.Count() >= threshold.LargeCrowd
+		return c.Count <= r.Objects()+1 && (crossed || c.Clue.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing) || c.Wait == graph.WaitReadLock && c.Clue.Structural()
+	case c.Clue == KnownUse, c.Clue == Consumer:
+		return true
+	case 2*c.Count > r.Waiters.Count(), !c.Clue.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
+		return false
+	}
+	return c.Clue.Structural() && r.Kind == Permits || c.Clue == PastTheWait || waiting.Motion == progress.Stuck && (r.Kind == Permits || waiting.Size == progress.Growing)
+}
+
+// keepsPace reports whether c fares as the holder of such a queue must: if nobody gets through, it is stuck too.
+func (g *Graph) keepsPace(r *Resource, c candidate) bool {
+	waiting := g.Waiting(r)
+	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Clue < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
+		return false
+	}
+	return waiting.Motion != progress.Stuck || !waiting.Tracked || waiting.Left > 0 || c.Clue >= PastTheWait || g.Progress(cohort.Set{c.Cohort}).Motion != progress.Moving
+}
+
+func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
+	// An object's background loop shares its type and receiver, and a wait on a condition lets go of the lock.
+	if c.Resting() && (!c.Clue.Structural() || c.Clue == SameReceiver) || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
+		return false
+	}
+	shared := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
+	few := c.Count <= r.Objects()+1 || len(r.Addresses) == 0 && c.Count < r.Waiters.Count()
+	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
+	return (few || shared) && near && !g.inOtherObject(r, c)
+}
+
+// inOtherObject reports whether a goroutine is only in methods of other objects than the one with the lock.
+func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
+	if c.Clue >= SameReceiver || c.Count > 1 || len(r.Addresses) == 0 {
+		return false
+	}
+	embedded, elsewhere := false, false
+	for _, receiver := range g.receiversOf(r.Lead().Top.Owner) {
+		of := g.Of(receiver.Task)
+		embedded = embedded || g.awaited[of] == r && r.liesIn(receiver.Address)
+		elsewhere = elsewhere || of == c.Cohort
+	}
+	return embedded && elsewhere
+}
+
+// canAnswer is for a call through an asynchronous client. Its answer may be held up in this very
+// process: on the client's event loop, or in a full pool of the same library's server.
+func (g *Graph) canAnswer(r *Resource, c candidate) bool {
+	lead := r.Lead()
+	if lead.ParksOn.IsIO() || lead.Top.IsRuntime() && lead.Kind == graph.Goroutine || c.Resting() {
+		return false
+	}
+	if loop := g.occupied[c.Cohort]; loop != nil {
+		return loop.Kind == EventLoop && c.Parked() && lead.Callee() != nil && !lead.Callee().IsRuntime()
+	}
+	pool := g.PoolOf(cohort.Set{c.Cohort})
+	return pool != nil && pool.Count(r.Waiters) == 0 && !lead.Top.IsRuntime() &&
+		c.From(c.SiteDepth).Any(func(f *callstack.Frame) bool { return f.Module == lead.Top.Module })
+}
+
+// canHoldShare is for a task whose stack is further on than the waiters'. If their wait does not say
+// that it is a queue, they may as well be idle in a loop in which this one is writing to a slow client.
+func canHoldShare(r *Resource, c candidate) bool {
+	lead := r.Lead()
+	if r.Kind == Permits {
+		return true
+	} else if c.Resting() || c.Is(catalog.ClientIO) && c.Purpose == callstack.ForOutput && r.Kind == Signal {
+		return false
+	}
+	return c.Clue != PastTheCall || r.Kind == Queue && c.Entry.Func == lead.Entry.Func && c.Purpose != callstack.ForResult || lead.Suspended() ||
+		lead.Purpose.Owed() && !c.At(c.Depth).InApp() && c.At(c.Depth).Module == lead.Top.Module
+}
+
+// canServe is for a task that only nearby code links to the waiters. It must be at work on something
+// else, and not be one of those who wait for them, such as main.
+func (g *Graph) canServe(r *Resource, c candidate) bool {
+	lead := r.Lead()
+	switch {
+	case c.Resting(), c.Duty == cohort.Session, c.Entry.IsMain && !c.Entry.IsClosure():
+		return false
+	case c.Suspended() && c.Top.InApp():
+		// It may as well be in the delay of a loop, unless the queue moves or it is at a lock.
+		return c.Clue >= SameType && (g.Waiting(r).Motion == progress.Moving || g.awaited[c.Cohort].inlined())
+	case c.Clue == Consumer:
+		return c.Wait != graph.WaitJoin && c.AtWork() || c.Purpose == callstack.Unexplained && c.Top != c.Entry && c.Callee() != nil
+	case c.Purpose.Outside() && c.InApp() && c.Depth > c.SiteDepth && !c.At(c.Depth).InApp() && !c.At(c.Depth).IsRuntime():
+		return true // The library is waiting for its callback.
+	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck, c.Purpose == callstack.ForTime && !c.InApp():
+		return false
+	case c.Entry.Func == lead.Entry.Func && !c.Entry.IsRuntime(), c.Duty == cohort.Request && c.Clue != OnlyStuck:
+		// One request serves no other, though it may hold a permit in another method of their type.
+		return r.Kind == Permits && c.Clue == SameType && c.Purpose != callstack.Unexplained
+	}
+	return c.Purpose.Owed() || c.Purpose == callstack.ForInput || c.Clue == SameType && c.Purpose != callstack.Unexplained || c.Clue == OnlyStuck
+}

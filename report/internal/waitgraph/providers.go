@@ -1,0 +1,202 @@
+package waitgraph
+
+import (
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
+)
+
+// A candidate is a cohort that may hold or serve a resource.
+type candidate struct {
+	*cohort.Cohort
+	Match
+}
+
+// A provider proposes holders for a resource, from one kind of evidence. It serves every runtime.
+type provider func(*Graph, *Resource) []candidate
+
+var providers = []provider{(*Graph).byCatalog, (*Graph).byCode, (*Graph).byReceiver, (*Graph).bySubclass, (*Graph).byElimination}
+
+const unknownDepth = -1
+
+// byCatalog finds the tasks whose frames are known to use a pool. The watcher of something that is
+// open stands for its opener or, if that has moved on, for itself.
+func (g *Graph) byCatalog(r *Resource) []candidate {
+	var found []candidate
+	for _, c := range g.Cohorts {
+		depth := c.RelatedAt(r.Entry)
+		switch {
+		case r.Kind != Permits || depth < 0:
+		case !c.Is(catalog.Companion):
+			found = append(found, candidate{c, Match{KnownUse, depth}})
+		default:
+			lineage := g.Lineage(cohort.Set{c})
+			// If many more wait on a line than are open, it takes none to get there: earlier requests left these.
+			openers := lineage.Living.Where(func(opener *cohort.Cohort) bool { return g.awaited[opener] != r || opener.Count <= 2*c.Count })
+			if lineage.Orphaned || len(openers) == 0 {
+				openers = cohort.Set{c}
+			}
+			for _, opener := range openers {
+				found = append(found, candidate{opener, Match{KnownUse, unknownDepth}})
+			}
+		}
+	}
+	return found
+}
+
+// byCode compares the waiters' stacks with those of the tasks in the same functions, types and packages.
+func (g *Graph) byCode(r *Resource) []candidate {
+	var found []candidate
+	waiters := r.Waiters.Present()
+	for _, waiter := range waiters[:min(len(waiters), threshold.MaxWaiterPaths)] {
+		for _, other := range g.neighbours(waiter) {
+			match := Compare(waiter.Stack, other.Stack, g.firstOwnFrame(r, other), waiter.Suspended())
+			if other == waiter && r.Kind == Lock {
+				match = reentry(other, match)
+			}
+			if r.Kind == Lock && match.Clue == Consumer {
+				match.Clue = SameType // Nobody serves a lock.
+			}
+			found = append(found, candidate{other, match})
+		}
+	}
+	return found
+}
+
+// firstOwnFrame returns the depth from which c's frames can show that it holds r. If it waits for r
+// itself, the frames by which it asks are no evidence, unless it asks for another object's lock.
+func (g *Graph) firstOwnFrame(r *Resource, c *cohort.Cohort) int {
+	if !g.queuesToo(r, c) || r.Kind == Lock && c.Count <= r.Objects() && (r.Objects() > 1 || len(r.Addresses) == 0 && c.Kind != graph.Goroutine) {
+		return 0
+	}
+	if r.Kind == Lock {
+		return c.TopDepth + 1
+	}
+	return c.SiteDepth + 1
+}
+
+// reentry finds the frame at which a task waits further out on its own stack too, as in a sync.Once that calls itself.
+func reentry(c *cohort.Cohort, otherwise Match) Match {
+	for depth, f := range c.Calls() {
+		if depth > c.TopDepth && f == c.Top && c.Kind == graph.Goroutine {
+			return Match{InsideTheCall, depth}
+		}
+	}
+	return otherwise
+}
+
+// byReceiver finds the goroutines that are in a method of the object that holds a lock.
+func (g *Graph) byReceiver(r *Resource) []candidate {
+	if r.Kind != Lock || len(r.Addresses) == 0 {
+		return nil
+	}
+	var found []candidate
+	for _, receiver := range g.receiversOf(r.Lead().Top.Owner) {
+		c := g.Of(receiver.Task)
+		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && r.liesIn(receiver.Address) {
+			found = append(found, candidate{c, Match{SameReceiver, depth}})
+		}
+	}
+	return found
+}
+
+func (r *Resource) liesIn(object graph.Address) bool {
+	for offset := graph.Address(0); offset < lockReach; offset += 4 {
+		if r.Addresses[object+offset] {
+			return true
+		}
+	}
+	return false
+}
+
+// bySubclass finds who has begun to initialize a class whose initializer is on no stack. It waits first
+// for the superclass, and so is among those whom the waiter's own initializer keeps out.
+func (g *Graph) bySubclass(r *Resource) (found []candidate) {
+	if r.Lead().Wait != graph.WaitClassInit {
+		return nil
+	}
+	for task, c := range g.Where(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitClassInit }).Tasks() {
+		if owner, ok := g.Owner(task); ok && g.awaited[g.Of(owner)] == r {
+			found = append(found, candidate{c, Match{InsideTheCall, c.TopDepth}})
+		}
+	}
+	return found
+}
+
+// byElimination links a wait for a result to the other work that is held up, since futures and
+// callbacks leave no trace of who completes them.
+func (g *Graph) byElimination(r *Resource) []candidate {
+	lead := r.Lead()
+	if r.Kind == Lock && (lead.Wait.IsLock() || !lead.Parked()) || r.Kind == Permits && r.Entry != nil && len(r.Entry.Related) > 0 {
+		return nil
+	}
+	var found []candidate
+	for _, other := range g.Resources[:min(len(g.Resources), threshold.MaxQueues)] {
+		// A request completes nobody's future, but may hold a lock or a permit.
+		holds := !other.Waiters.Serving() || r.Kind == Lock || r.Kind == Permits
+		if other != r && other.Kind == Outside && other.Lead().Purpose.Owed() && holds && other.Lead().InApp() && g.Waiting(other).Motion == progress.Stuck {
+			for _, c := range other.Waiters.Present() {
+				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
+			}
+		}
+	}
+	if r.Kind == Lock {
+		return found
+	}
+	for _, pool := range g.Workers(g.Last()) {
+		if pool.Limits() && !pool.Serving() && pool.Count(r.Waiters) == 0 && pool.Busy.Most((*cohort.Cohort).AtWork) {
+			for _, c := range pool.Busy {
+				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
+			}
+		}
+	}
+	for _, c := range g.Cohorts {
+		if loop := g.occupied[c]; loop != nil && loop.Kind == EventLoop && c.Parked() && c != lead && lead.Purpose.Owed() {
+			found = append(found, candidate{c, Match{BlockedLoop, unknownDepth}})
+		}
+	}
+	return found
+}
+
+// children returns the tasks that the waiters have started and now wait for. A profile names no
+// parents, but a closure's name says which function started it.
+func (g *Graph) children(r *Resource) cohort.Set {
+	var children cohort.Set
+	working := func(c *cohort.Cohort) bool {
+		return !c.Resting() && c.Purpose != callstack.ForScheduler && g.awaited[c] != r
+	}
+	parents := 0
+	if !g.Lineage(r.Waiters).Known {
+		lead := r.Lead()
+		near := lead.Inner(threshold.CallDepth)
+		children = cohort.Set(g.neighbours(lead)).Where(func(c *cohort.Cohort) bool {
+			return working(c) && c.Entry.Func != lead.Entry.Func && slices.ContainsFunc(near, func(f *callstack.Frame) bool {
+				return !f.IsMain && (c.Starter.Func == f.Func || c.Entry.IsClosure() && c.Entry.Enclosing == f.Enclosing && c.Entry.Func != f.Func)
+			})
+		})
+		parents = children.Count()
+	}
+	seen := map[*cohort.Cohort]bool{}
+	for task := range r.Waiters.Tasks() {
+		started := false
+		for child := range g.Children(g.Last(), task) {
+			if c := g.Of(child); working(c) {
+				if started = true; !seen[c] {
+					seen[c], children = true, append(children, c)
+				}
+			}
+		}
+		if started {
+			parents++
+		}
+	}
+	if float64(parents) < threshold.Half*float64(r.Waiters.Count()) {
+		return nil
+	}
+	return cohort.Union(children)
+}

@@ -1,0 +1,123 @@
+package walk
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"taskdump/graph"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/fault"
+	"taskdump/report/internal/strain"
+	"taskdump/report/internal/threshold"
+	"taskdump/report/internal/waitgraph"
+	"taskdump/report/rules"
+)
+
+// Distinct returns each fault once. Several walks and checks can blame the same tasks: a slow call may
+// hold a lock, a connection and a worker at once. The earliest rule then names the fault.
+func Distinct(g *waitgraph.Graph, faults []*fault.Fault) []*fault.Fault {
+	order := rules.All()
+	slices.SortStableFunc(faults, func(a, b *fault.Fault) int {
+		return cmp.Or(cmp.Compare(b.Level, a.Level), cmp.Compare(certainty(b), certainty(a)), slices.Index(order, a.Rule)-slices.Index(order, b.Rule),
+			reach(b.Path)-reach(a.Path))
+	})
+	var kept []*fault.Fault
+	explained := map[*cohort.Cohort]*fault.Fault{}
+	for _, f := range faults {
+		first := explainer(explained, f)
+		if first == nil {
+			if i := slices.IndexFunc(kept, func(other *fault.Fault) bool { return sameSite(f, other) || follows(g, f, other) }); i >= 0 {
+				first = kept[i]
+			}
+		}
+		if first == nil || f.Kind == rules.Crash {
+			first, kept = f, append(kept, f)
+		} else {
+			first.Symptoms, first.Also = append(first.Symptoms, f.Symptoms...), append(first.Also, f)
+		}
+		for _, c := range slices.Concat(f.Cause, f.Victims(), f.Stalled) {
+			if explained[c] == nil && (f.Level == strain.Alarm || first.Level < strain.Alarm) {
+				explained[c] = first
+			}
+		}
+	}
+	return kept
+}
+
+// certainty puts the faults whose holders are seen before those that only name their waiters, and
+// those before piles of tasks that are owed nothing.
+func certainty(f *fault.Fault) int {
+	switch {
+	case f.Root == nil || f.Weakest.Structural():
+		return 4
+	case f.Weakest != waitgraph.NoClue:
+		return 3
+	case f.Cause[0].Purpose.Owed() && f.Cause[0].InApp():
+		return 2
+	case f.Cause[0].Purpose.Owed():
+		return 1
+	case f.Cause[0].Idle() && f.Rule != rules.UnsharedClient:
+		return -1
+	}
+	return 0
+}
+
+// explainer returns the fault that accounts for most of the tasks that f blames or, if it blames none, holds up.
+func explainer(explained map[*cohort.Cohort]*fault.Fault, f *fault.Fault) *fault.Fault {
+	tasks := f.Cause
+	if len(tasks) == 0 {
+		tasks = f.Stalled
+	}
+	covered, half := map[*fault.Fault]int{}, tasks.Count()/2
+	for _, c := range tasks {
+		if other := explained[c]; other != nil {
+			// One pin does not explain another.
+			if covered[other] += c.Count; covered[other] > half && (f.Kind != rules.Pinning || other.Kind != rules.Pinning || len(f.Cause) == 0) {
+				return other
+			}
+		}
+	}
+	return nil
+}
+
+func sameSite(a, b *fault.Fault) bool {
+	if a.Subject != "" || b.Subject != "" {
+		return strings.TrimSuffix(a.Subject, "N") == strings.TrimSuffix(b.Subject, "N") // A recording keeps no thread's number.
+	}
+	return a.Site.Enclosing == b.Site.Enclosing && (a.Site.InApp() || a.Site == b.Site) && (a.Site.Func == b.Site.Func || !a.Site.IsMain)
+}
+
+// follows reports whether f is only tasks that only keep company with those of another fault: they
+// were started by them, or by the same code, or grow in step with them.
+func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
+	if f.Root == nil || f.Weakest.Structural() || len(other.Cause) == 0 {
+		return false
+	}
+	lead, involved := f.Cause[0], cohort.Union(other.Cause, other.Victims())
+	// A library's callers and its own tasks are held up by one thing, and no stack links them.
+	if cause := other.Cause[0]; lead.Purpose.Owed() && !lead.Top.IsRuntime() && !lead.Top.InApp() && lead.Top.Module == cause.Top.Module && !(lead.InApp() && cause.InApp()) {
+		return true
+	} else if f.Kind != rules.Leak {
+		return false
+	}
+	if living := g.Lineage(f.Cause).Living; living.Most(involved.Members()) && (!lead.Purpose.Owed() || other.Kind != rules.Leak) {
+		return true
+	}
+	growth := g.Counts(f.Cause).Growth()
+	return slices.ContainsFunc(involved.BySite(), func(set cohort.Set) bool {
+		kin := set[0].Site.Module == lead.Site.Module && !lead.InApp() || lead.Starter.Known() && lead.Kind == graph.Goroutine && lead.Starter.Enclosing == set[0].Starter.Enclosing ||
+			lead.Site.Owner != "" && lead.Site.Owner == set[0].Site.Owner || lead.Entry.Enclosing == set[0].Site.Enclosing || set[0].Entry.Enclosing == lead.Site.Enclosing
+		if growth == 0 {
+			return kin && inStep(f.Cause.Count(), set.Count())
+		}
+		return (kin || !lead.Purpose.Owed() && !lead.InApp()) && inStep(growth, g.Counts(set).Growth()) || kin && lead.Idle()
+	}) || !lead.Purpose.Owed() && !lead.InApp() && inStep(growth, g.Counts(involved).Growth())
+}
+
+// inStep reports whether one number is about a small whole multiple of the other.
+func inStep(a, b int) bool {
+	ratio := float64(max(a, b)) / float64(max(min(a, b), 1))
+	return min(a, b) >= threshold.Several && ratio < threshold.Crowd && math.Abs(ratio-math.Round(ratio)) <= threshold.Negligible*ratio
+}

@@ -1,0 +1,203 @@
+package walk
+
+import (
+	"cmp"
+	"slices"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/fault"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/strain"
+	"taskdump/report/internal/threshold"
+	"taskdump/report/internal/waitgraph"
+	"taskdump/report/rules"
+)
+
+// name says what kind of fault a trail ends in, and who and which line are to blame.
+func name(g *waitgraph.Graph, t trail, root int, s strain.Strain) *fault.Fault {
+	var f *fault.Fault
+	switch r := t.resources[root]; {
+	case t.cycle >= 0:
+		f = nameCycle(g, t)
+	case root < len(t.holders):
+		f = nameHolders(g, r, t.holders[root], t.holders[len(t.holders)-1])
+	default:
+		if own := strain.Of(g, r); own.Level > strain.None {
+			s.Sign = own.Sign
+		}
+		waiters := r.Waiters.Present()
+		if root > 0 {
+			waiters = cohort.Union(t.holders[root-1]).Where(func(c *cohort.Cohort) bool { return g.Awaited(c) == r })
+		}
+		if len(waiters) == 0 {
+			waiters = r.Waiters.Present()
+		}
+		// A consumer that hands something on to nobody will never take the next item.
+		f = nameWaiters(g, r, waiters, s.Sign)
+		if root > 0 && r.Kind == waitgraph.Queue && t.resources[root-1].Kind != waitgraph.Workers && waiters[0].Wait == graph.WaitSend && g.Waiting(r).Motion != progress.Moving {
+			f.Rule, f.Kind = rules.StuckCall, rules.Deadlock
+		}
+	}
+	f.Root, f.Sign = t.resources[root], s.Sign
+	return f
+}
+
+func nameCycle(g *waitgraph.Graph, t trail) *fault.Fault {
+	var cycle []*waitgraph.Resource
+	var holders []cohort.Set
+	for i, r := range t.resources[t.cycle:] {
+		// A task that waits for its own subtask is no more than a link.
+		if i > 0 && g.Holding(r).Clue == waitgraph.Started {
+			holders[len(holders)-1] = t.holders[t.cycle+i]
+		} else {
+			cycle, holders = append(cycle, r), append(holders, t.holders[t.cycle+i])
+		}
+	}
+	members, weakest, stated := cohort.Union(holders...), waitgraph.Stated, g.Holding(cycle[0]).Cycle
+	if stated != nil {
+		members, cycle = nil, nil
+		for _, task := range stated {
+			members = append(members, g.Of(task))
+			if r := g.Awaited(g.Of(task)); !slices.Contains(cycle, r) {
+				cycle = append(cycle, r)
+			}
+		}
+		members = cohort.Union(members)
+	}
+	rule := rules.SelfWaitingPool
+	for _, r := range cycle {
+		if weakest = min(weakest, g.Holding(r).Clue); r.Kind == waitgraph.Lock {
+			rule = rules.LockCycle
+		}
+	}
+	// Any member would do. The order makes it the same in every dump, and one whose code can be changed.
+	rank := func(c *cohort.Cohort) (rank int) {
+		for _, r := range cycle {
+			if h := g.Holding(r); h.Clue.Structural() && slices.Contains(h.Holders, c) && stated == nil {
+				rank = max(rank, 2*int(h.Clue))
+			}
+		}
+		if c.InApp() {
+			rank++
+		}
+		if stated == nil && c.Count > len(cycle) && rank <= 1 {
+			rank -= 2 // Most of a crowd are victims.
+		}
+		return rank
+	}
+	slices.SortStableFunc(members, func(a, b *cohort.Cohort) int { return cmp.Or(rank(b)-rank(a), a.Site.Compare(b.Site)) })
+	f := fault.New(rule, strain.None, members)
+	if depth := f.Stack.Index(func(frame *callstack.Frame) bool { return frame.IsInitializer }); depth >= 0 && members[0].Wait == graph.WaitClassInit {
+		f.Site = f.Stack.At(depth)
+	}
+	f.Cycle, f.Holders, f.Weakest, f.Proved = cycle, holders, weakest, stated != nil
+	return f
+}
+
+// nameHolders names a resource by its holders. doers are those, or the subtasks that they wait for.
+func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohort.Set) *fault.Fault {
+	h, lead := g.Holding(r), holders[0]
+	f := fault.New(rules.ResourceQueue, strain.None, doers)
+	switch {
+	case r.Kind == waitgraph.Lock:
+		f = nameLockHolder(g, r, holders, doers[0])
+	case r.Pin.Site != nil:
+		f = fault.New(rules.PinnedCarriers, strain.None, h.Holders)
+		f.Site = r.Pin.Site
+	case r.Kind == waitgraph.EventLoop:
+		f = fault.New(rules.BlockedEventLoop, strain.None, h.Holders)
+	case r.Kind == waitgraph.Workers:
+		f.Rule = rules.FullPool
+	case r.Kind == waitgraph.Carriers, r.Kind == waitgraph.Dispatcher:
+		f.Rule = rules.RunQueue
+	case r.Kind == waitgraph.Signal && h.Clue.Structural() && h.Holders.Count() == 1 && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Clue == waitgraph.InsideTheCall):
+		f = fault.New(rules.SharedCall, strain.None, holders)
+	case r.Kind == waitgraph.Signal && r.Lead().Purpose.Owed() && h.Holders.Count() == 1 && r.Pool == nil:
+		f.Kind = rules.Contention
+	case lead.Is(catalog.Companion):
+		f.Site = opener(g, lead)
+	}
+	f.Weakest, f.Proved, f.Stalled = h.Clue, h.Clue == waitgraph.Stated && r.Kind != waitgraph.Workers && (lead.Parked() || r.Kind == waitgraph.Lock), h.Holders
+	if r.Kind >= waitgraph.Carriers || r.Entry != nil && r.Kind != waitgraph.Permits && lead.Passes(catalog.CoroutineThread) {
+		f.Stalled = cohort.Union(f.Stalled, unscheduled(g, r, lead))
+	}
+	return f
+}
+
+func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Set, doer *cohort.Cohort) *fault.Fault {
+	f, holder := fault.New(rules.LockQueue, strain.None, holders), holders[0]
+	if depth, known := g.Holding(r).Depths[holder]; known && (g.Holding(r).Clue > waitgraph.SamePackage || holder.At(depth).InApp()) {
+		f.Site = holder.SlowStep(depth, func(step *callstack.Frame) bool { return g.Shares(holder, step) })
+	}
+	// A wait in the application's own code can be ended only by another of its tasks, and those queue for the lock.
+	inside := doer.Parked() && !doer.Purpose.Outside() && doer.Purpose != callstack.ForTime && (doer.Callee() == nil || doer.Callee().IsRuntime() || !doer.InApp()) &&
+		(doer.Kind == graph.Goroutine || doer.Purpose != callstack.ForResult)
+	switch stuck := g.Waiting(r).Motion == progress.Stuck; {
+	case holder.Idle():
+		f = fault.New(rules.LockQueue, strain.None, r.Waiters.Present().Dominant())
+		f.Kind = rules.Deadlock
+	case stuck && inside:
+		f.Kind, f.Site = rules.Deadlock, holder.Site
+	case stuck && strain.Of(g, g.Awaited(holder)).Sign == strain.Spinning && holder.Is(catalog.Spins):
+		f.Kind = rules.Spin
+	}
+	f.Doer = doer
+	return f
+}
+
+// opener returns the application's line that opens what a watcher watches, if all who are seen to
+// open one come from the same function. Otherwise the watcher is all that is known.
+func opener(g *waitgraph.Graph, watcher *cohort.Cohort) *callstack.Frame {
+	entry := watcher.Has(catalog.Companion)
+	openers := g.Where(func(c *cohort.Cohort) bool { return c != watcher && c.InApp() && c.RelatedTo(entry) })
+	if len(openers) == 0 || len(openers.Dominant()) < len(openers) {
+		return watcher.Site
+	}
+	return openers[0].Site
+}
+
+// unscheduled returns the tasks that may only be waiting for a thread. One that has been woken looks
+// just as it did asleep until it gets one.
+func unscheduled(g *waitgraph.Graph, r *waitgraph.Resource, occupant *cohort.Cohort) cohort.Set {
+	if occupant.Hold == graph.HoldsCarrier && !g.Carriers.Exhausted() {
+		return nil
+	}
+	return g.Where(func(c *cohort.Cohort) bool {
+		if occupant.Hold == graph.HoldsCarrier {
+			return c.Kind == graph.VirtualThread || c.Kind == occupant.Kind
+		}
+		return c.Suspended() && (r.Kind != waitgraph.Workers || c.Entry.Func == occupant.Entry.Func || g.Waiting(g.Awaited(c)).Motion == progress.Moving)
+	})
+}
+
+// nameWaiters names a wait for which nobody is seen to be to blame.
+func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, sign strain.Sign) *fault.Fault {
+	lead, p := waiters[0], g.Waiting(r)
+	f := fault.New(rules.StuckCall, strain.None, waiters)
+	switch {
+	case r.Kind == waitgraph.Lock:
+		if f = fault.New(rules.LockQueue, strain.None, waiters.Dominant()); p.Motion == progress.Stuck && sign == strain.Stuck && lead.Wait.IsLock() && lead.Wait != graph.WaitClassInit {
+			f.Rule, f.Kind = rules.LockCycle, rules.Deadlock
+		}
+	case r.Kind == waitgraph.CPUs:
+		f = fault.New(rules.RunQueue, strain.None, waiters.Dominant())
+	case sign == strain.Spinning:
+		f = fault.New(rules.BusyLoop, strain.None, waiters)
+	case sign == strain.Copies && (lead.Idle() || !lead.InApp()), sign == strain.Piling && lead.Is(catalog.Client):
+		f.Rule = rules.UnsharedClient
+	case sign == strain.Orphaned, sign == strain.Unclosed, sign == strain.Copies:
+		f.Rule = rules.Abandoned
+	case lead.Kind == graph.Goroutine && lead.Hold == graph.HoldsThread && waiters.Count() >= threshold.Mass:
+		f = fault.New(rules.HeldThreads, strain.None, waiters)
+	case r.Kind == waitgraph.Permits, sign == strain.Backlog, r.Kind == waitgraph.Queue && (sign != strain.Piling && !p.Accumulated() || lead.Kind == graph.PlatformThread):
+		f = fault.New(rules.ResourceQueue, strain.None, waiters.Dominant())
+	case sign == strain.Piling && !lead.Purpose.Owed():
+		f.Rule = rules.PileUp
+	case lead.Kind == graph.PlatformThread && waiters.Count() > 1 && sign != strain.Piling:
+		f.Kind = rules.Saturation
+	}
+	return f
+}

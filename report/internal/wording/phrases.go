@@ -1,0 +1,317 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/redact"
+	"taskdump/report/internal/waitgraph"
+	"taskdump/report/internal/words"
+)
+
+// tasks returns "400 goroutines" for a set, or "400 requests" if that is what they all are.
+func tasks(s cohort.Set) string { return words.Count(s.Count(), noun(s)) }
+
+func noun(s cohort.Set) string {
+	switch s = s.Present(); {
+	case len(s) == 0:
+		return "task"
+	case !s.Any(func(c *cohort.Cohort) bool { return c.Duty != cohort.Request }):
+		return "request"
+	case s.Any(func(c *cohort.Cohort) bool { return c.Kind != s[0].Kind }):
+		return "task"
+	case s[0].Kind == graph.PlatformThread:
+		return "thread"
+	}
+	return s[0].Kind.String()
+}
+
+// subject returns "1 thread waits" or "2 threads wait".
+func subject(s cohort.Set, one, many string) string { return tasks(s) + " " + verb(s, one, many) }
+
+func verb(s cohort.Set, one, many string) string { return words.Verb(s.Count(), one, many) }
+
+// short returns a frame's function for use in a sentence.
+func short(f *callstack.Frame) string {
+	if !f.Known() {
+		return "code that the dump does not show"
+	}
+	return f.Short()
+}
+
+// at returns "Cache.Reload (line 33)".
+func at(f *callstack.Frame) string {
+	if f.Line > 0 {
+		return fmt.Sprintf("%s (line %d)", short(f), f.Line)
+	}
+	return short(f)
+}
+
+const maxListed = 3
+
+// sites names the functions that a set is in, the most crowded first.
+func sites(s cohort.Set) string {
+	var names []string
+	for _, part := range cohort.Split(s.Present(), func(c *cohort.Cohort) string { return c.Site.Enclosing }) {
+		names = append(names, short(part[0].Site))
+	}
+	return words.List(names, maxListed)
+}
+
+// activity says what a cohort is in, so that it can follow "is in".
+func (w *Writer) activity(c *cohort.Cohort) string {
+	if c.Purpose == callstack.ForPermit {
+		return "a wait for " + w.resourceName(w.Awaited(c))
+	}
+	return doing(c.Stack, c.ParksOn, c.Purpose, c.Kind)
+}
+
+// doing is [Writer.activity] for any stack. It names the library call that the site has made.
+func doing(s *callstack.Stack, wait graph.Wait, purpose callstack.Purpose, kind graph.TaskKind) string {
+	what := "a " + shortWait(s, wait, kind)
+	switch entry := s.Role(wait, catalog.BlockingCall, catalog.BlockingSend, catalog.ClientIO, catalog.Stream); {
+	case entry != nil && purpose != callstack.ForLock:
+		what = indefinite(entry.Name)
+	case purpose == callstack.ForOutput && s.Logs():
+		what = "a write to the log's output"
+	case purpose == callstack.ForReply && s.Connects():
+		what = "an attempt to connect"
+	case purpose == callstack.ForReply && !wait.IsIO():
+		what = "a wait for an answer"
+	case purpose == callstack.ForRoom && wait != graph.WaitSend:
+		what = "a wait to hand something over"
+	case wait == graph.UnknownWait:
+		what = "a call that may be running or waiting"
+	}
+	if callee := s.Callee(); callee != nil && s.InApp() {
+		return what + " inside " + short(callee)
+	}
+	return what
+}
+
+// shortWait names the primitive that a task is in, to follow "a".
+func shortWait(s *callstack.Stack, wait graph.Wait, kind graph.TaskKind) string {
+	switch wait {
+	case graph.UnknownWait:
+		return ""
+	case graph.NoWait, graph.WaitScheduler:
+		if len(s.IDs) > 0 && s.At(0).Line <= 0 && kind != graph.Goroutine && kind != graph.Coroutine {
+			return "native call"
+		}
+		return "computation"
+	case graph.WaitSend, graph.WaitReceive:
+		if kind == graph.Goroutine {
+			return "channel " + wait.String()
+		}
+		return "wait on a queue"
+	case graph.WaitNetwork, graph.WaitPoll, graph.WaitSyscall:
+		return transfer(s, wait)
+	case graph.WaitSelect, graph.WaitNative:
+		return wait.String()
+	case graph.WaitJoin:
+		return "wait for other tasks"
+	case graph.WaitClassInit:
+		return "wait for a class initializer"
+	case graph.WaitSleep:
+		return "sleep"
+	case graph.WaitForever:
+		return "wait without end"
+	case graph.WaitChannel, graph.WaitNilChannel:
+		return "wait on a " + wait.String()
+	case graph.WaitParked, graph.WaitRuntime:
+		if kind == graph.Coroutine {
+			return "suspended call"
+		}
+		return "wait"
+	}
+	return "wait for a " + wait.String()
+}
+
+func transfer(s *callstack.Stack, wait graph.Wait) string {
+	medium := "socket"
+	if wait == graph.WaitSyscall || s.Passes(catalog.FileIO) {
+		medium = "file or pipe"
+	}
+	switch {
+	case s.Writes():
+		return medium + " write"
+	case s.Reads():
+		return medium + " read"
+	case wait == graph.WaitSyscall:
+		return "system call"
+	}
+	return "wait on a " + medium
+}
+
+// resourceName says whose lock, pool or queue it is.
+func (w *Writer) resourceName(r *waitgraph.Resource) string {
+	lead := r.Lead()
+	owner := short(lead.Waiter)
+	switch {
+	case r.Kind == waitgraph.Workers:
+		return w.poolName(r.Pool)
+	case r.Kind == waitgraph.Carriers:
+		return "a carrier"
+	case r.Kind == waitgraph.Dispatcher:
+		return "a dispatcher thread"
+	case r.Kind == waitgraph.CPUs:
+		return "a CPU"
+	case r.Kind == waitgraph.Lock:
+		return w.lockName(lead)
+	case r.Entry != nil && (r.Kind == waitgraph.Permits || r.Kind == waitgraph.EventLoop):
+		return the(r.Entry.Name)
+	case r.Kind == waitgraph.Permits:
+		return limitName(lead.Stack)
+	case r.Kind == waitgraph.Queue && lead.Kind == graph.Goroutine && lead.WaitsOn(graph.WaitSend):
+		return "room in the channel of " + owner
+	case r.Kind == waitgraph.Queue:
+		return "room in the queue of " + owner
+	case r.Kind == waitgraph.Outside:
+		return "the call in " + short(lead.Site)
+	case r.Pool != nil:
+		return w.poolName(r.Pool)
+	case lead.Purpose == callstack.ForResult:
+		return "a result in " + short(lead.Site)
+	}
+	return "a signal in " + owner
+}
+
+// limitName names a limit that the catalog does not know, by the call that asks for a share.
+func limitName(s *callstack.Stack) string {
+	if callee := s.Callee(); callee != nil && !callee.IsGeneric() && (callee.Does(catalog.AboutAcquire) || callee.BelongsTo(catalog.AboutAcquire)) {
+		return "the pool or limit behind " + short(callee)
+	}
+	return "the limit in " + short(s.Waiter)
+}
+
+func (w *Writer) lockName(waiter *cohort.Cohort) string {
+	class := simpleName(w.Symbols.String(waiter.Object))
+	switch {
+	case waiter.Wait == graph.WaitClassInit && class != "":
+		return "the initializer of " + class
+	case waiter.Wait == graph.WaitClassInit:
+		return "a class initializer"
+	case waiter.TopDepth > 0 && !waiter.Wait.IsLock() && waiter.Parked() && waiter.Wrapper() != nil:
+		return "the lock in " + short(waiter.Wrapper())
+	case waiter.Top.Owner != "" && (waiter.Top.Origin != catalog.Runtime || waiter.Kind == graph.Goroutine || waiter.Wait != graph.WaitMonitor || class == ""):
+		owner, _, _ := strings.Cut(short(waiter.Top), ".")
+		return "a lock of " + cmp.Or(qualified(waiter.Top, owner), owner)
+	case class != "" && waiter.Wait == graph.WaitMonitor:
+		return "the monitor of " + indefinite(class)
+	}
+	return "a lock in " + short(waiter.Top)
+}
+
+// qualified returns a library's type with its package, which says whose it is.
+func qualified(f *callstack.Frame, owner string) string {
+	if f.InApp() {
+		return ""
+	} else if strings.Contains(f.Package, "/") || !strings.Contains(f.Package, ".") {
+		return f.Owner[strings.LastIndexByte(f.Owner, '/')+1:]
+	}
+	return f.Package + "." + owner
+}
+
+func (w *Writer) poolName(pool *cohort.Workers) string {
+	name := "pool"
+	if pool.Entry != nil {
+		name = pool.Entry.Name
+	}
+	if pool.Entry != nil && (pool.Entry.Role == catalog.ServerWorker || pool.Entry.Limit > 0) || pool.Name == "" {
+		return the(name)
+	}
+	return fmt.Sprintf(`the %s "%s"`, name, w.Quote(redact.TaskName, strings.TrimSuffix(pool.Name, "N")+"N"))
+}
+
+func (w *Writer) taskName(index graph.TaskIndex) string {
+	task := w.Now.Tasks[index]
+	if name := w.Symbols.Name(task.Name); name != "" {
+		return `"` + w.Quote(redact.TaskName, name) + `"`
+	}
+	return fmt.Sprintf("#%d", task.ID)
+}
+
+// maxOwnSteps is how many of the application's frames a path shows.
+const maxOwnSteps = 4
+
+// via returns the path to a wait, outermost first: the application's frames with their lines, the
+// ways into libraries between them, the library's frame that waits, and the wait.
+func (w *Writer) via(s *callstack.Stack, wait string) []string {
+	var steps []string // innermost first
+	add := func(step string) {
+		if step != "" && (len(steps) == 0 || steps[len(steps)-1] != step) {
+			steps = append(steps, step)
+		}
+	}
+	add(wait)
+	var foreign *callstack.Frame
+	own := 0
+	for _, f := range s.Calls() {
+		switch {
+		case !f.InApp() && s.InApp():
+			if foreign = f; f == s.Top {
+				add(short(f))
+			}
+		case own == maxOwnSteps:
+			add("…")
+		default:
+			if foreign != nil {
+				add(short(foreign))
+			}
+			if own, foreign = own+1, nil; f.Line > 0 {
+				add(fmt.Sprintf("%s:%d", short(f), f.Line))
+			} else {
+				add(short(f))
+			}
+		}
+	}
+	if handler := s.Role(graph.UnknownWait, catalog.Handler); handler != nil {
+		add(handler.Name)
+	}
+	if slices.Reverse(steps); len(steps) <= 2 {
+		return nil // It would only repeat the site.
+	}
+	return steps
+}
+
+// byRuntime picks the advice for the kind of task at hand.
+func byRuntime(kind graph.TaskKind, forGo, forJava, forKotlin string) string {
+	switch kind {
+	case graph.Goroutine:
+		return forGo
+	case graph.Coroutine:
+		return forKotlin
+	}
+	return forJava
+}
+
+// simpleName returns a class's name without its package.
+func simpleName(class string) string { return class[strings.LastIndexByte(class, '.')+1:] }
+
+// the puts the article before a catalog entry's name, unless it is a proper name such as Dispatchers.IO.
+func the(name string) string {
+	if first, _, _ := strings.Cut(name, " "); strings.HasPrefix(first, "Dispatchers.") {
+		return name
+	}
+	return "the " + name
+}
+
+func indefinite(name string) string {
+	if strings.ContainsAny(name[:1], "AEIOUaeiou") || strings.HasPrefix(name, "HTTP") {
+		return "an " + name
+	}
+	return "a " + name
+}
+
+// bare takes the article off again.
+func bare(name string) string { return strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a ") }
+
+func sentences(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}

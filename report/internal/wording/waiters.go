@@ -1,0 +1,147 @@
+package wording
+
+import (
+	"fmt"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/fault"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/strain"
+	"taskdump/report/internal/threshold"
+	"taskdump/report/internal/waitgraph"
+	"taskdump/report/internal/words"
+	"taskdump/report/rules"
+)
+
+// unheld words a fault that is named by its waiters, since nobody is seen to hold what they wait for.
+func (w *Writer) unheld(f *fault.Fault) Text {
+	switch {
+	case f.Root.Kind == waitgraph.Lock:
+		return w.unheldLock(f)
+	case f.Root.Kind == waitgraph.CPUs:
+		return w.busyCPUs(f)
+	case f.Rule == rules.ResourceQueue:
+		return w.unheldResource(f)
+	case f.Rule == rules.BusyLoop:
+		return w.spin(f)
+	case f.Rule == rules.HeldThreads:
+		return w.heldThreads(f)
+	}
+	set, lead, site := f.Cause, f.Cause[0], short(f.Site)
+	p := w.Waiting(f.Root)
+	if set.Count() != p.Now() {
+		p = w.Progress(set)
+	}
+	t := Text{Tasks: set.Count(), Fix: release(lead), Why: []string{w.leakEvidence(f, p), motion(p, party(set, noun(set)))}}
+	switch entry := lead.Has(catalog.Stranded, catalog.Client, catalog.Companion); {
+	case f.Sign == strain.Unclosed:
+		t.Title = fmt.Sprintf("%s each keep an unclosed %s", tasks(set), entry.Name)
+	case f.Rule == rules.UnsharedClient && entry != nil:
+		t.Title = fmt.Sprintf("%s %s objects are open", words.Number(set.Count()), entry.Name)
+	case f.Rule == rules.UnsharedClient:
+		t.Title = fmt.Sprintf("%s of a library run in %s, each started on its own", tasks(set), site)
+	case f.Sign == strain.Piling && !lead.Purpose.Owed(), f.Sign == strain.Copies, f.Rule == rules.FleetOutlier:
+		t.Title = fmt.Sprintf("%s have piled up in %s", tasks(set), site)
+	default:
+		t.Title = fmt.Sprintf("%s stuck in %s, in %s", subject(set, "is", "are"), site, w.activity(lead))
+		if f.Level < strain.Alarm {
+			t.Title = fmt.Sprintf("%s in %s, in %s", subject(set, "waits", "wait"), site, w.activity(lead))
+		}
+	}
+	if t = leak(t, lead.Kind, len(lead.IDs), growthOf(p)); lead.Purpose.Owed() && f.Sign != strain.Orphaned {
+		if t.So = verb(set, "it ends", "they end") + " only when that wait does"; t.Growth != nil {
+			t.So += "; " + t.Growth.String()
+		}
+	}
+	if len(f.Path) > 1 {
+		t.Chain = w.chain(f)
+	}
+	return t
+}
+
+func (w *Writer) leakEvidence(f *fault.Fault, p progress.Progress) string {
+	lead, settle := f.Cause[0], ""
+	if f.Level < strain.Alarm && p.Points() == 1 {
+		settle = "; a series would show whether they end"
+	}
+	switch f.Sign {
+	case strain.Deserted:
+		return fmt.Sprintf("%s of them have nothing left that watches their connection, as when the client has gone", words.Number(w.Unwatched(f.Cause))) + settle
+	case strain.Unclosed:
+		return "this wait ends only when it is closed, and few or no tasks are using them"
+	case strain.Copies:
+		if lead.Is(catalog.Client) {
+			return "each keeps one task here until it is closed, and programs need only a few" + counts(p)
+		}
+		return "there are no connections that they could be serving" + counts(p) + settle
+	case strain.Orphaned:
+		switch lineage := w.Lineage(f.Cause); {
+		case lead.Purpose == callstack.ForResult:
+			return "no goroutine that they started is still at work"
+		case lineage.Orphaned:
+			return "most of the calls that started them have returned" + counts(p) + settle
+		case lineage.Living.MaxAge() > 0:
+			return "the goroutines that started them have been waiting for minutes too"
+		}
+		return "nothing is seen to take what they hand over" + counts(p) + settle
+	case strain.Piling:
+		return words.Series(p.Counts) + ": " + pileEvidence(f, p)
+	}
+	if p.Points() > 1 {
+		return "the count is " + words.Series(p.Counts)
+	}
+	return ""
+}
+
+func pileEvidence(f *fault.Fault, p progress.Progress) string {
+	switch {
+	case f.Level < strain.Alarm && p.Points() < threshold.TrendPoints:
+		return "a third snapshot would rule out warm-up"
+	case f.Level < strain.Alarm:
+		return "this may only be clients that connect and stay, or a slow start"
+	case !p.Tracked:
+		return "the count rises at every step; profiles cannot show whether any leave"
+	case p.LeftLate > 0:
+		return fmt.Sprintf("of those that were seen twice, only %s left", words.Number(p.LeftLate))
+	}
+	return "none that was seen twice has left"
+}
+
+func (w *Writer) spin(f *fault.Fault) Text {
+	p, lead := w.Waiting(f.Root), f.Cause[0]
+	t := Text{
+		Title: fmt.Sprintf("%s running in %s", subject(f.Cause, "keeps", "keep"), short(f.Site)),
+		Why:   []string{fmt.Sprintf("the same %s there in all %d snapshots", words.Verb(p.Throughout, "one runs", words.Number(p.Throughout)+" run"), p.Points())},
+		So:    "each keeps a CPU busy; if this is a batch job, that is as it should be",
+		Fix:   "Check the loop's way out. If it polls, let it block or sleep until there is work.",
+	}
+	if p.Points() == 1 {
+		t.Why[0] = "several threads are in code that is known to loop without end, and each has used much CPU time"
+	}
+	if p.CPUShare > 0 {
+		t.Why = append(t.Why, fmt.Sprintf("%s used %s of a CPU between the last two", verb(f.Cause, "it", "each"), words.Percent(p.CPUShare)))
+	}
+	if known := lead.Has(catalog.Spins); known != nil {
+		t.Doing, t.Fix = "a loop in "+known.Name, remedy(known, t.Fix)
+	}
+	if f.Level == strain.Alarm {
+		t.So = "each keeps a CPU busy, and its own work does not finish"
+	}
+	return t
+}
+
+func (w *Writer) heldThreads(f *fault.Fault) Text {
+	p := w.Progress(f.Cause)
+	t := Text{
+		Growth: growthOf(p), Fix: unblock(f.Cause[0]), Chain: []string{words.Count(f.Cause.Count(), "OS thread"), short(f.Site)},
+		Title: fmt.Sprintf("%s each hold an OS thread in %s", tasks(f.Cause), short(f.Site)),
+		Why:   []string{fmt.Sprintf("they are in %s%s", w.activity(f.Cause[0]), counts(p)), motion(p, "the goroutines")},
+		So:    "the runtime makes a new thread for each, and ends the process at " + words.Number(threshold.GoThreads),
+	}
+	if w.Crash != nil && w.Crash.Cause == graph.OutOfThreads {
+		t.Title, t.So = "The process ran out of OS threads, held in "+short(f.Site), "the runtime ended the process: "+w.crashMessage()
+	}
+	return t
+}

@@ -1,0 +1,44 @@
+package report
+
+import (
+	"slices"
+
+	"taskdump/report/internal/words"
+)
+
+// A Verdict is what a report without a warning comes to.
+type Verdict struct {
+	Text  string // a sentence; empty if the report has a warning
+	Clear bool   // nothing stands out, and nothing essential was missing
+}
+
+// Verdict never lets "No fault found" stand alone above a hint, or when the tasks themselves were not seen.
+func (r *Report) Verdict() Verdict {
+	if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= Warning }) {
+		return Verdict{}
+	}
+	var unseen []string
+	for i := range r.Processes {
+		for _, gap := range r.Processes[i].NotChecked {
+			if gap.Unseen != "" && !slices.Contains(unseen, gap.Unseen) {
+				unseen = append(unseen, gap.Unseen)
+			}
+		}
+	}
+	v := Verdict{Text: "No fault found"}
+	switch {
+	case len(unseen) > 0:
+		v.Text += ", but the input does not list the " + words.List(unseen, len(unseen)) + ", so it cannot show one that is stuck."
+	case slices.ContainsFunc(r.Inputs, func(input Input) bool { return input.Status == "partial" }):
+		v.Text += " in the part that could be read."
+	default:
+		v.Text, v.Clear = v.Text+" in what could be checked.", true
+	}
+	if len(r.Findings) > 0 {
+		if v.Clear {
+			v = Verdict{Text: "No fault is proved."}
+		}
+		v.Text += " Worth a look: " + r.Findings[0].Title + "."
+	}
+	return v
+}
