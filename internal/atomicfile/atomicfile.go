@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write gives the file called name what fill writes. If anything fails, or the program is killed,
@@ -21,6 +22,13 @@ func Write(name string, fill func(io.Writer) error) error {
 		return &fs.PathError{Op: "write", Path: name, Err: failure.Err}
 	}
 	return err
+}
+
+const draftPrefix, draftSuffix = ".taskdump-", ".tmp"
+
+// IsDraft reports whether name is that of a file that [Write] is filling, or was when it was killed.
+func IsDraft(name string) bool {
+	return strings.HasPrefix(filepath.Base(name), draftPrefix) && strings.HasSuffix(name, draftSuffix)
 }
 
 func write(name string, fill func(io.Writer) error) error {
@@ -46,7 +54,7 @@ func write(name string, fill func(io.Writer) error) error {
 
 func replace(name string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
 	// Unlike os.CreateTemp, this leaves the permissions of a new file to the umask.
-	draft, err := os.OpenFile(filepath.Join(filepath.Dir(name), ".taskdump-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	draft, err := os.OpenFile(filepath.Join(filepath.Dir(name), draftPrefix+rand.Text()+draftSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -18,6 +17,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"taskdump/internal/bucket"
+	"taskdump/internal/checksum"
 	"taskdump/report"
 )
 
@@ -58,6 +58,7 @@ type origin struct {
 	Root     string `json:"root"`
 	Settings digest `json:"settings"`
 	Run      string `json:"run,omitempty"`
+	Redacted bool   `json:"redacted,omitzero"`
 }
 
 func (o origin) check() error {
@@ -79,8 +80,8 @@ func (e newerFormatError) Error() string {
 // A plan is run.json. Every shard writes it as it starts, so it tells what a whole result is now.
 type plan struct {
 	origin
-	Redacted bool     `json:"redacted,omitzero"`
-	Shares   []digest `json:"shares"` // of the files of each shard
+	Shares   []digest `json:"shares"`             // of the files of each shard
+	Checksum string   `json:"checksum,omitempty"` // see package checksum; a plan that was stored without one is still read
 }
 
 func readPlan(ctx context.Context, results bucket.Store) (*plan, error) {
@@ -89,26 +90,32 @@ func readPlan(ctx context.Context, results bucket.Store) (*plan, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // Nothing was written.
-	var p plan
-	err = json.NewDecoder(file).Decode(&p)
-	if p.Format > formatVersion || err == nil {
-		err = p.check()
+	content, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && len(p.Shares) == 0 {
+	var p plan
+	if err = checksum.Verify(content); err == nil {
+		err = json.Unmarshal(content, &p)
+	}
+	if p.Format > formatVersion {
+		return nil, fmt.Errorf("%s/%s: %w", results, planKey, p.check())
+	}
+	if err = cmp.Or(err, p.check()); err == nil && len(p.Shares) == 0 {
 		err = errors.New("it names no shards")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s/%s: %w", results, planKey, err)
+		return nil, fmt.Errorf("%s/%s: %w; if taskdump wrote it, delete it and run batch again, which keeps the finished work", results, planKey, err)
 	}
 	return &p, nil
 }
 
 func (p *plan) write(ctx context.Context, results bucket.Store) error {
-	content, err := json.MarshalIndent(p, "", "  ")
+	content, err := json.Marshal(p)
 	if err != nil {
 		return err
 	}
-	return results.Put(ctx, planKey, section(append(content, '\n')))
+	return results.Put(ctx, planKey, section(append(checksum.Seal(content), '\n')))
 }
 
 func section(content []byte) *io.SectionReader {
@@ -163,55 +170,3 @@ func newWriter(w io.Writer, h header) (*zstd.Encoder, error) {
 	}
 	return packer, json.NewEncoder(packer).Encode(h)
 }
-
-// A reader streams a file of records. The frame's checksum shows whether it is whole.
-type reader struct {
-	header
-	name  string
-	file  io.Closer
-	lines *bufio.Reader
-}
-
-func openReader(ctx context.Context, results bucket.Store, key string) (*reader, error) {
-	const maxWindow = 128 << 20
-	file, err := results.Open(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	r := &reader{name: results.String() + "/" + key, file: file}
-	// With one decoder the library starts no goroutine, so there is nothing to close.
-	unpacker, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-	if err == nil {
-		r.lines = bufio.NewReaderSize(unpacker, 64<<10)
-		err = r.readHeader()
-	}
-	if err != nil {
-		r.close()
-		return nil, fmt.Errorf("%s: %w", r.name, err)
-	}
-	return r, nil
-}
-
-func (r *reader) readHeader() error {
-	text, err := r.next()
-	if errors.Is(err, io.EOF) {
-		return errors.New("it is empty")
-	} else if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(text, &r.header); r.Format <= formatVersion {
-		return cmp.Or(err, r.check())
-	}
-	return r.check()
-}
-
-// next returns io.EOF only at the end of a whole file.
-func (r *reader) next() ([]byte, error) {
-	text, err := r.lines.ReadBytes('\n')
-	if err == io.EOF && len(text) > 0 {
-		err = io.ErrUnexpectedEOF
-	}
-	return text, err
-}
-
-func (r *reader) close() { _ = r.file.Close() } // Nothing was written.

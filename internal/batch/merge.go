@@ -102,7 +102,7 @@ func (m merging) open(ctx context.Context, index int) (*reader, error) {
 		return nil, &IncompleteError{[]Missing{{shard, "not run, or not finished"}}}
 	case err != nil:
 		return nil, unreadable(shard, err)
-	case r.Root != m.Root || r.Shard != shard:
+	case report.StoredPath(r.Root) != report.StoredPath(m.Root) || r.Shard != shard:
 		why = "the result is that of other dumps"
 	case r.Settings != m.Settings:
 		why = "last run with other options than the latest shard"
@@ -111,7 +111,11 @@ func (m merging) open(ctx context.Context, index int) (*reader, error) {
 	default:
 		return r, nil
 	}
-	r.close()
+	defer r.close()
+	// A damaged header must not pass for a shard that has yet to run, which --if-complete would wait for.
+	if err := r.verifyRest(); err != nil {
+		return nil, unreadable(shard, fmt.Errorf("%s: %w", r.name, err))
+	}
 	return nil, &IncompleteError{[]Missing{{shard, why}}}
 }
 

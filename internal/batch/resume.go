@@ -15,8 +15,8 @@ import (
 )
 
 // Earlier work is what other runs of a shard have left: its last result, and checkpoints. All are in
-// the order of the run, so each is opened only when the run gets to it. Whatever cannot be read,
-// perhaps because a twin of this run has just tidied it away, is simply done again.
+// the order of the run, so each is opened only when the run gets to it. Whatever is damaged, or
+// cannot be read because a twin of this run has just tidied it away, is simply done again.
 type earlierWork struct {
 	results  bucket.Store
 	unopened []string // by their first instance
@@ -36,7 +36,7 @@ func (c *cursor) advance() bool {
 }
 
 func (e *earlierWork) start(ctx context.Context, key string) {
-	r, err := openReader(ctx, e.results, key)
+	r, err := openVerified(ctx, e.results, key)
 	if err != nil {
 		return
 	}

@@ -56,10 +56,18 @@ func Run(ctx context.Context, root, results bucket.Store, options Options) (Prog
 		skip = ""
 	}
 	// A reused folder is looked at first, since listing can take minutes.
-	if before, err := readPlan(ctx, results); err == nil && before.Root != root.String() {
+	before, err := readPlan(ctx, results)
+	if err == nil && report.StoredPath(before.Root) != report.StoredPath(root.String()) {
 		return Progress{}, fmt.Errorf("%s holds the results of %s; name another folder for those of %s", results, before.Root, root)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Progress{}, err
+	}
+	made := origin{Format: formatVersion, Root: root.String(), Settings: options.settings(), Run: options.Run}
+	if made.Redacted = options.Analysis.Redact; made.Redacted {
+		made.Root = report.StoredPath(made.Root)
+		if err := sweepUnredacted(ctx, results, options.Shard, before); err != nil {
+			return Progress{}, err
+		}
 	}
 	files, err := takeInventory(ctx, root, skip, &options)
 	if err != nil {
@@ -67,8 +75,7 @@ func Run(ctx context.Context, root, results bucket.Store, options Options) (Prog
 	}
 	defer files.spill.close()
 
-	made := origin{Format: formatVersion, Root: root.String(), Settings: options.settings(), Run: options.Run}
-	if err := (&plan{made, options.Analysis.Redact, files.shares}).write(ctx, results); err != nil {
+	if err := (&plan{origin: made, Shares: files.shares}).write(ctx, results); err != nil {
 		return Progress{}, err
 	}
 	journal, err := openJournal(ctx, results, header{made, options.Shard, files.shares[options.Shard.Index]})

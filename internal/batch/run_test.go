@@ -177,9 +177,9 @@ func TestStaleShardsAreMissing(t *testing.T) {
 	j.run(shard(2, 3))
 	j.merge()
 
-	redacting := shard(0, 3)
-	redacting.Analysis.Redact = true
-	j.run(redacting)
+	other := shard(0, 3)
+	other.Gap = time.Hour
+	j.run(other)
 	j.refusesMerge("shards 1/3, 2/3 are missing", "other options")
 
 	Fleet(t, 24).Write(t, j.root)

@@ -52,7 +52,9 @@ func (s Shard) locate(hash digest) (index int, offset uint64) {
 	return int(high), low
 }
 
-func (s Shard) name() string { return fmt.Sprintf("shard-%04d-of-%04d", s.Index, s.Count) }
+func (s Shard) name() string { return fmt.Sprintf("shard-%04d", s.Index) + s.countInName() }
+
+func (s Shard) countInName() string { return fmt.Sprintf("-of-%04d", s.Count) }
 
 func (s Shard) resultKey() string { return s.name() + extension }
 
