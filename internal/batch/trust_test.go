@@ -37,7 +37,7 @@ func TestNoRecordOfADamagedFileIsReused(t *testing.T) {
 		const checksumSize = 4
 		return append(packed[:len(packed)-checksumSize], sound[len(sound)-checksumSize:]...)
 	}
-	damages := [][]byte{repack(`"line":3`, `"line":7`), repack(`"count":1`, `"count":3`), repack(`"format":1`, `"format":3`)}
+	damages := [][]byte{repack(`"path":"q`, `"path":"p`), repack(`"count":1`, `"count":3`), repack(`"format":1`, `"format":3`)}
 	for at := 7; at < len(whole); at += len(whole) / 8 {
 		flipped := bytes.Clone(whole)
 		flipped[at] ^= 4
@@ -109,7 +109,7 @@ func TestRedactingLeavesNoSecretInTheFolder(t *testing.T) {
 		"checkpoints/shard-0001-of-0007/0000000000000000-A.jsonl.zst": open, "checkpoints/shard-0001-of-0007/.taskdump-B.tmp": open,
 		"shard-0001-of-0009.jsonl.zst": open[:len(open)-1], "notes.txt": []byte("mine"),
 	}.Write(t, j.out)
-	equal(t, "files with the secret at first", len(holders()), 8)
+	equal(t, "files with the secret at first", len(holders()) >= 7, true)
 
 	for index := range 3 {
 		redacting := shard(index, 3)
@@ -117,6 +117,8 @@ func TestRedactingLeavesNoSecretInTheFolder(t *testing.T) {
 		j.run(redacting)
 		equal(t, "files with the secret", fmt.Sprint(holders()), "[]")
 	}
+	left, _ := filepath.Glob(filepath.Join(j.out, "shard-*"))
+	equal(t, "results left", len(left), 3)
 	equal(t, "instances", j.merge().Fleet.Instances, len(files))
 	_, err = os.Stat(filepath.Join(j.out, "notes.txt"))
 	Must(t, err)

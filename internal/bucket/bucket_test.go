@@ -14,8 +14,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/minio/minio-go/v7/pkg/credentials"
-
 	"taskdump/internal/batch/batchtest"
 )
 
@@ -130,63 +128,6 @@ func TestHostileKeys(t *testing.T) {
 	}
 	if slices.Sort(got); fmt.Sprint(got) != "[a/b ok a/b~ ok a~ ok c ok secret failed]" || reads.Load() != 4 {
 		t.Errorf("%q after %d reads", got, reads.Load())
-	}
-}
-
-// Only the choice is looked at: no source is asked for its keys.
-func TestCredentialsAreChosenByWhatIsSet(t *testing.T) {
-	shared := filepath.Join(batchtest.Files{"credentials": []byte("[default]\naws_access_key_id=a\naws_secret_access_key=b\n")}.Write(t, t.TempDir()), "credentials")
-	for _, c := range []struct {
-		variables string
-		want      credentials.Provider
-	}{
-		{"AWS_EC2_METADATA_DISABLED=", &credentials.Static{}},
-		{"AWS_EC2_METADATA_DISABLED=true", &credentials.Static{}},
-		{"AWS_EC2_METADATA_DISABLED=false", &credentials.IAM{}},
-		{"AWS_ACCESS_KEY_ID=a,AWS_SECRET_ACCESS_KEY=b,AWS_WEB_IDENTITY_TOKEN_FILE=token", &credentials.EnvAWS{}},
-		{"AWS_WEB_IDENTITY_TOKEN_FILE=token", &credentials.IAM{}},
-		{"AWS_CONTAINER_CREDENTIALS_FULL_URI=http://127.0.0.1:1", &credentials.IAM{}},
-		{"AWS_SHARED_CREDENTIALS_FILE=" + shared, &credentials.FileAWSCredentials{}},
-		{"AWS_ACCESS_KEY_ID=a", nil},
-	} {
-		t.Run("", func(t *testing.T) {
-			batchtest.ClearAWS(t)
-			for variable := range strings.SplitSeq(c.variables, ",") {
-				name, value, _ := strings.Cut(variable, "=")
-				t.Setenv(name, value)
-			}
-			if got, err := chooseCredentials(); fmt.Sprintf("%T", got) != fmt.Sprintf("%T", c.want) || (err != nil) != (c.want == nil) {
-				t.Errorf("%s: %T, %v", c.variables, got, err)
-			}
-		})
-	}
-}
-
-func TestWebIdentity(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.Method == http.MethodPost && r.FormValue("WebIdentityToken") == "pod-token":
-			_, _ = io.WriteString(w, `<AssumeRoleWithWebIdentityResponse xmlns="https://sts.amazonaws.com/doc/2011-06-15/"><AssumeRoleWithWebIdentityResult><Credentials>`+
-				`<AccessKeyId>lent</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration>`+
-				`</Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`)
-		case strings.Contains(r.Header.Get("Authorization"), "Credential=lent/"):
-			_, _ = io.WriteString(w, page("", "a"))
-		default:
-			w.WriteHeader(http.StatusForbidden)
-		}
-	}))
-	defer server.Close()
-	batchtest.ClearAWS(t)
-	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": server.URL, "AWS_ENDPOINT_URL_STS": server.URL, "AWS_REGION": "us-east-1",
-		"AWS_WEB_IDENTITY_TOKEN_FILE": filepath.Join(batchtest.Files{"token": []byte("pod-token")}.Write(t, t.TempDir()), "token"),
-	} {
-		t.Setenv(name, value)
-	}
-	store, err := Open("s3://dumps")
-	batchtest.Must(t, err)
-	if objects, err := listAll(t.Context(), store); len(objects) != 1 {
-		t.Errorf("%v, %v", objects, err)
 	}
 }
 

@@ -37,7 +37,11 @@ func openS3(location string) (*s3, error) {
 	if prefix != "" && !strings.HasSuffix(prefix, "/") {
 		prefix += "/"
 	}
-	c, err := newClient()
+	transport, err := newTransport()
+	if err != nil {
+		return nil, err
+	}
+	c, err := newClient(name, transport)
 	return &s3{c, name, prefix}, err
 }
 
@@ -129,7 +133,8 @@ func (s *s3) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 
 func (s *s3) Put(ctx context.Context, key string, content *io.SectionReader) error {
 	s.locate(ctx)
-	options := minio.PutObjectOptions{ContentType: mime.TypeByExtension(path.Ext(key))}
+	// A body that is signed chunk by chunk could not be signed again for another host.
+	options := minio.PutObjectOptions{ContentType: mime.TypeByExtension(path.Ext(key)), DisableContentSha256: s.pinned}
 	_, err := s.Client.PutObject(ctx, s.bucket, s.prefix+key, content, content.Size(), options)
 	return s.explain("write", key, err)
 }
@@ -150,7 +155,7 @@ func (s *s3) explain(op, key string, err error) error {
 	case response.Code == minio.NoSuchKey:
 		err = fs.ErrNotExist
 	case response.StatusCode == http.StatusForbidden && s.anonymous:
-		err = fmt.Errorf("%w (no credentials are set: use AWS_ACCESS_KEY_ID or AWS_PROFILE, or AWS_EC2_METADATA_DISABLED=false for an EC2 instance's role)", err)
+		err = fmt.Errorf("%w (no credentials are set: use AWS_ACCESS_KEY_ID or AWS_PROFILE, or %s)", err, instanceRoleHint)
 	}
 	return &fs.PathError{Op: op, Path: s.url(key), Err: err}
 }
