@@ -42,7 +42,7 @@ func main() {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	} else if err != nil {
-		message := err.Error()
+		message := hidePasswords(err.Error())
 		if command == root { // cobra suggests a command on lines of its own.
 			message = strings.Join(strings.Fields(message), " ")
 		}
@@ -55,4 +55,6 @@ func main() {
 }
 
 // complain writes one line to standard error. File names can hold anything, so it is made plain.
-func complain(message string) { stderr.show("taskdump: " + render.Plain(message) + "\n") }
+func complain(message string) {
+	stderr.show("taskdump: " + render.Plain(hidePasswords(message)) + "\n")
+}

@@ -91,7 +91,7 @@ func (p *progress) line(elapsed time.Duration, width int) string {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	line := fmt.Sprintf("%c %d s  %s", spinner[int(elapsed/progressTick)%len(spinner)], elapsed/time.Second, render.Plain(p.doing))
+	line := fmt.Sprintf("%c %d s  %s", spinner[int(elapsed/progressTick)%len(spinner)], elapsed/time.Second, render.Plain(hidePasswords(p.doing)))
 	if width == 0 {
 		return line
 	}

@@ -31,6 +31,9 @@ type s3 struct {
 // openS3 takes the URL as the AWS CLI does: nothing in it is escaped.
 func openS3(location string) (*s3, error) {
 	name, prefix, _ := strings.Cut(strings.TrimPrefix(location, scheme), "/")
+	if strings.ContainsAny(name, ":@") { // The library allows a colon, and would quote what follows it.
+		return nil, errors.New("an s3:// URL takes no credentials or port; set AWS_ACCESS_KEY_ID or AWS_ENDPOINT_URL")
+	}
 	if err := s3utils.CheckValidBucketName(name); err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
