@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ type check struct {
 	before   map[graph.TaskID]bool
 	ignored  []string
 	patience time.Duration
+
+	label    string // of the goroutines that descend from the test; empty for a whole package
+	parallel bool   // another test was seen to run
 }
 
 // permanent are the standard library's goroutines that start on first use and cannot be stopped.
@@ -28,13 +32,14 @@ func begin(options []Option) (*check, error) {
 	for _, option := range options {
 		option(c)
 	}
-	process, err := dumpSelf()
+	process, err := dumpSelf(false)
 	if err != nil {
 		return nil, err
 	}
 	for _, task := range process.Newest().Tasks {
 		c.before[task.ID] = true
 	}
+	c.parallel = len(otherTests(process)) > 0
 	return c, nil
 }
 
@@ -43,9 +48,13 @@ func (c *check) end() error {
 	deadline := time.Now().Add(c.patience)
 	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		late := !time.Now().Before(deadline)
-		process, err := dumpSelf()
+		process, err := dumpSelf(c.parallel)
 		if err != nil {
 			return err
+		}
+		if !c.parallel && len(otherTests(process)) > 0 {
+			c.parallel = true
+			continue // It takes a dump with labels.
 		}
 		left := c.leftovers(process)
 		if len(left.Tasks) == 0 {
@@ -58,12 +67,19 @@ func (c *check) end() error {
 	}
 }
 
-func dumpSelf() (*graph.Process, error) {
+func dumpSelf(labelled bool) (*graph.Process, error) {
 	// runtime/pprof would stop at 64 MB.
 	var dump []byte
-	for size := 256 << 10; len(dump) == cap(dump); size *= 4 {
-		dump = make([]byte, size)
-		dump = dump[:runtime.Stack(dump, true)]
+	take := func() {
+		for size := 256 << 10; len(dump) == cap(dump); size *= 4 {
+			dump = make([]byte, size)
+			dump = dump[:runtime.Stack(dump, true)]
+		}
+	}
+	if labelled {
+		withLabels(take)
+	} else {
+		take()
 	}
 	incident, err := parse.Reader(context.Background(), "goroutines", bytes.NewReader(dump))
 	if err != nil {
@@ -83,6 +99,9 @@ func (c *check) leftovers(p *graph.Process) *graph.Snapshot {
 		excused[i] = group.Flags.Has(graph.System) || calls(p, group.Stack, c.ignored...) || calls(p, group.Creator, c.ignored...)
 	}
 	foreign := otherTests(p)
+	if c.parallel && c.label != "" {
+		maps.Copy(foreign, c.unclaimedOrphans(p))
+	}
 	left := graph.NewBuilder(now.Evidence)
 	for _, task := range now.Tasks[1:] { // The first is the one that asked for the dump.
 		if !c.before[task.ID] && !excused[task.Group] && !foreign[task.ID] {
@@ -91,33 +110,6 @@ func (c *check) leftovers(p *graph.Process) *graph.Snapshot {
 		}
 	}
 	return left.Snapshot
-}
-
-// otherTests returns the goroutines of the running tests that are neither the caller nor enclose
-// it, with their descendants.
-func otherTests(p *graph.Process) map[graph.TaskID]bool {
-	now := p.Newest()
-	parents, children := map[graph.TaskID]graph.TaskID{}, map[graph.TaskID][]graph.TaskID{}
-	for _, task := range now.Tasks {
-		parents[task.ID], children[task.Parent] = task.Parent, append(children[task.Parent], task.ID)
-	}
-	ours := map[graph.TaskID]bool{}
-	for id := now.Tasks[0].ID; id != 0 && !ours[id]; id = parents[id] {
-		ours[id] = true
-	}
-	var queue []graph.TaskID
-	for _, task := range now.Tasks {
-		if !ours[task.ID] && calls(p, now.Groups[task.Group].Creator, "testing.") {
-			queue = append(queue, task.ID)
-		}
-	}
-	foreign := map[graph.TaskID]bool{}
-	for ; len(queue) > 0; queue = queue[1:] {
-		if id := queue[0]; !foreign[id] {
-			foreign[id], queue = true, append(queue, children[id]...)
-		}
-	}
-	return foreign
 }
 
 func calls(p *graph.Process, stack graph.StackID, prefixes ...string) bool {

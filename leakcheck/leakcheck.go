@@ -30,14 +30,15 @@ func Patience(limit time.Duration) Option {
 // Test fails t if goroutines that start after this call outlive it. Call it first, so that the
 // check runs after all the test's other cleanups.
 //
-// The goroutines of tests that are still running in parallel are not counted, as long as their
-// creators are alive to show whose they are. [Main] is exact for parallel tests.
+// The goroutines of tests that run in parallel are not counted. To tell them apart, the test's own
+// get the profiler label "leakcheck".
 func Test(t testing.TB, options ...Option) {
 	t.Helper()
 	c, err := begin(options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	c.label = claim(t.Name())
 	t.Cleanup(func() {
 		t.Helper()
 		// A failed test may have stopped half way, and its leftovers would only bury the cause.

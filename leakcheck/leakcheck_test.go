@@ -112,6 +112,34 @@ func TestAnotherRunningTestIsNotBlamed(t *testing.T) {
 	both.Wait()
 }
 
+func TestAGoroutineWhoseCreatorHasEndedIsBlamedOnItsOwnTest(t *testing.T) {
+	orphan := func(t *testing.T, count int) {
+		var creator sync.WaitGroup
+		creator.Go(func() { abandon(t, count) })
+		creator.Wait()
+	}
+	for _, own := range []int{0, 3} {
+		begun, leaked, checked := make(chan struct{}), make(chan struct{}), make(chan struct{})
+		var both sync.WaitGroup
+		both.Go(func() {
+			t.Run("other", func(t *testing.T) {
+				<-begun
+				orphan(t, 2)
+				close(leaked)
+				<-checked
+			})
+		})
+		t.Run("checked", func(t *testing.T) {
+			defer close(checked)
+			failure := failureOf(t, func() { close(begun); orphan(t, own); <-leaked }, leakcheck.Patience(time.Second))
+			if (failure == "") != (own == 0) || own > 0 && !strings.Contains(failure, "3 goroutines outlived") {
+				t.Errorf("with %d of its own: %s", own, failure)
+			}
+		})
+		both.Wait()
+	}
+}
+
 func TestMainChecksAWholePackage(t *testing.T) {
 	for test, want := range map[string]string{"Tidy": "ok", "Leaky": "1 goroutine outlived the tests, in leaky.TestLeaky", "Failing": "--- FAIL"} {
 		output, err := exec.Command("go", "test", "-run", test, "./testdata/leaky").CombinedOutput()
