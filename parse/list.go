@@ -21,7 +21,7 @@ type source struct {
 	stream io.Reader
 	open   func() (fs.File, error)
 
-	relative string // its path within the folder in which it was found
+	isStdin bool
 }
 
 const stdinName = "stdin"
@@ -29,18 +29,15 @@ const stdinName = "stdin"
 func listPaths(ctx context.Context, paths []string) []source {
 	var sources []source
 	for _, name := range paths {
-		file := source{File: File{Path: filepath.ToSlash(filepath.Clean(name)), Local: name}}
+		file := source{File: File{Path: filepath.ToSlash(filepath.Clean(name))}}
 		file.open = func() (fs.File, error) { return os.Open(name) }
 		switch info, err := os.Stat(name); {
 		case name == "-":
-			file.Path = stdinName
+			file.Path, file.isStdin = stdinName, true
 		case err != nil:
 			file.Path, file.Err, file.open = name, unpack.Unreadable(err), nil
 		case info.IsDir():
-			for _, found := range listFolder(ctx, os.DirFS(name), file.Path) {
-				found.Local = name + "/" + found.relative // To clean it would misread ".." behind a link.
-				sources = append(sources, found)
-			}
+			sources = append(sources, listFolder(ctx, os.DirFS(name), file.Path)...)
 			continue
 		}
 		sources = append(sources, file)
@@ -109,7 +106,7 @@ func listFolder(ctx context.Context, fsys fs.FS, name string) []source {
 		if err == nil && entry.IsDir() {
 			return ctx.Err()
 		}
-		file := source{File: File{Path: path.Join(name, relative), Found: relative != "."}, relative: relative}
+		file := source{File: File{Path: path.Join(name, relative), Found: relative != "."}}
 		file.Folder = path.Dir(file.Path)
 		if err == nil && !entry.Type().IsRegular() {
 			file.Err = checkSpecial(fsys, relative)

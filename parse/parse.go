@@ -23,7 +23,7 @@ import (
 func Paths(ctx context.Context, paths []string, stdin io.Reader) (*graph.Incident, error) {
 	sources := listPaths(ctx, paths)
 	for i, file := range sources {
-		if file.Local == "-" && stdin != nil {
+		if file.isStdin && stdin != nil {
 			sources[i].stream, sources[i].open = stdin, nil
 		}
 	}
@@ -55,19 +55,7 @@ type File struct {
 	Path   string // what the result calls it
 	Folder string // files that share it are taken for one process; by default the folder of Path
 	Found  bool   // it was found in a folder, and not named itself
-
-	Local string // where [List] saw it on disk, or "-" for stdin
-	Err   error  // why it cannot be read
-}
-
-// List returns the files that [Paths] would read, in its order, and opens none. Given these and their
-// content, [Files] has the result of Paths, so they can be read elsewhere.
-func List(ctx context.Context, paths []string) ([]File, error) {
-	var files []File
-	for _, file := range listPaths(ctx, paths) {
-		files = append(files, file.File)
-	}
-	return files, ctx.Err()
+	Err    error  // why it cannot be read
 }
 
 // Files reads streams one after another, such as the parts of an upload. It is done with each stream

@@ -1,16 +1,14 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"taskdump/internal/settings"
 	"taskdump/report"
-	"taskdump/report/catalog"
 )
 
 // analysisFlags are the flags of every command that analyses dumps.
@@ -25,25 +23,34 @@ func (a *analysisFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&a.catalogs, "catalog", nil, "add the catalog entries in a YAML `FILE` (repeatable)")
 	flags.StringSliceVar(&a.app, "app", nil, "take only functions that begin with `PREFIX` for the application's (repeatable)")
-	flags.BoolVar(&a.redact, "redact", false, "put stand-ins for task names, labels, messages and home folders")
+	registerRedact(command, &a.redact)
 }
 
-// options reads the catalogs.
-func (a *analysisFlags) options() (report.Options, error) {
-	var known *catalog.Catalog
+func registerRedact(command *cobra.Command, redact *bool) {
+	command.Flags().BoolVar(redact, "redact", false, "put stand-ins for task names, labels, messages, log prefixes and home folders")
+}
+
+// settings reads the catalogs.
+func (a *analysisFlags) settings() (settings.Analysis, error) {
+	analysis := settings.Analysis{App: a.app, Redact: a.redact}
 	for _, file := range a.catalogs {
 		document, err := os.ReadFile(file)
 		if err != nil {
-			return report.Options{}, fmt.Errorf("--catalog: %w", err)
+			return analysis, fmt.Errorf("--catalog: %w", err)
 		}
-		if known, err = known.With(file, document); err != nil {
-			return report.Options{}, err
-		}
+		analysis.Catalogs = append(analysis.Catalogs, settings.Catalog{File: file, YAML: document})
 	}
-	if slices.Contains(a.app, "") {
-		return report.Options{}, errors.New("--app: an empty prefix would take every function for the application's")
+	return analysis, nil
+}
+
+func (a *analysisFlags) options() (report.Options, error) {
+	analysis, err := a.settings()
+	if err != nil {
+		return report.Options{}, err
 	}
-	return report.Options{Catalog: known, App: a.app, Redact: a.redact, StandIns: &a.standIns}, nil
+	options, err := analysis.Options()
+	options.StandIns = &a.standIns
+	return options, err
 }
 
 // sourceFlag is --source.

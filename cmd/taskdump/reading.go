@@ -36,16 +36,34 @@ func (a *analysisFlags) analyze(command *cobra.Command, live *liveFlags, targets
 		return nil, err
 	}
 	options.Detail = detail
-	working := &progress{stop: func() {}}
-	if !slices.Contains(targets, "-") || !isTerminal(os.Stdin) { // It would write over a dump that is being pasted.
-		working = startProgress("reading dumps")
-	}
+	incident, working, err := readTargets(command, live, targets)
 	defer working.stop()
-	incident, err := live.read(command.Context(), targets, command.InOrStdin())
 	if err != nil {
 		return nil, err
 	}
 	working.say("analysing")
+	return diagnose(incident, targets, options)
+}
+
+// readTargets leaves its progress showing, for the caller to go on with and to stop.
+func readTargets(command *cobra.Command, live *liveFlags, targets []string) (*graph.Incident, *progress, error) {
+	working := &progress{stop: func() {}}
+	if !slices.Contains(targets, "-") || !isTerminal(os.Stdin) { // It would write over a dump that is being pasted.
+		working = startProgress("reading dumps")
+	}
+	incident, err := live.read(command.Context(), targets, command.InOrStdin())
+	if err != nil {
+		return nil, working, err
+	}
+	for i := range incident.Inputs {
+		if input := &incident.Inputs[i]; input.Named && input.Status == graph.Failed {
+			input.Path = hidePasswords(input.Path) // A URL with a typo is a file that does not exist.
+		}
+	}
+	return incident, working, nil
+}
+
+func diagnose(incident *graph.Incident, targets []string, options report.Options) (*reading, error) {
 	result := &reading{Report: report.Analyze(incident, options), read: incident.Inputs}
 	if len(incident.Processes) == 0 {
 		complainOfNoDump(targets, result.Inputs)

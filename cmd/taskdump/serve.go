@@ -54,6 +54,7 @@ needs that token, as a Bearer header or through the sign-in page. SIGTERM lets u
 	flags.StringVar(&f.config.Addr, "addr", "127.0.0.1:7070", "listen on `HOST:PORT`")
 	flags.StringVar(&f.config.DataDir, "data", "", "keep the reports in `DIR` (default: taskdump/server in the user's configuration folder)")
 	flags.StringVar(&f.baseURL, "base-url", "", "begin links with this `URL`, such as a proxy's")
+	flags.BoolVar(&f.config.ProxySignsIn, "proxy-signs-in", false, "need no TASKDUMP_TOKEN with --base-url, since the proxy keeps strangers out")
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in a PEM `FILE`")
 	flags.Var((*age)(&f.config.Retention), "retention", "delete reports older than this, such as 90d or 12h (default: keep all)")
@@ -104,9 +105,6 @@ func (f *serveFlags) complete() (config server.Config, err error) {
 		if config.BaseURL, err = access.ParseURL(f.baseURL); err != nil {
 			return config, fmt.Errorf("--base-url: %w", err)
 		}
-		if config.Token == "" {
-			config.Log.Warn("without TASKDUMP_TOKEN, only the proxy at --base-url decides who may read and delete reports")
-		}
 	}
 	if f.certificate != "" || f.key != "" {
 		pair, err := tls.LoadX509KeyPair(f.certificate, f.key)
@@ -115,7 +113,7 @@ func (f *serveFlags) complete() (config server.Config, err error) {
 		}
 		config.Certificate = &pair
 	}
-	config.Analysis, err = f.analysis.options()
+	config.Analysis, err = f.analysis.settings()
 	return config, err
 }
 

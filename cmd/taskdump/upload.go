@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"taskdump/graph"
 	"taskdump/internal/server/access"
 	"taskdump/internal/server/api"
 	"taskdump/internal/server/store"
@@ -25,70 +28,108 @@ type uploadFlags struct {
 	authority string
 	tags      store.Tags
 	client    uploader.Client
+
+	redact bool
+	source sourceFlag
+	live   liveFlags
 }
 
 func uploadCommand() *cobra.Command {
 	f := uploadFlags{client: uploader.Client{Backoff: time.Second}}
 	command := &cobra.Command{
-		Use:   "upload PATH...",
-		Short: "Send dumps to a server, and print the report's link",
-		Long: `Upload sends files, folders, archives or standard input (-) to the server that TASKDUMP_SERVER names,
-with the token in TASKDUMP_TOKEN. The link goes to standard output, and the top findings to standard error.
+		Use:   "upload PATH|URL...",
+		Short: "Diagnose dumps or a running process, and print the link of the report on a server",
+		Long: `Upload analyses what taskdump analyze does, on this machine and with the server's --catalog, --app and
+--redact. It sends only the report, to the server that TASKDUMP_SERVER names, with the token in
+TASKDUMP_TOKEN. The link goes to standard output, and the top findings to standard error.
 
-Of a folder it sends only the files that hold a dump. Each file goes whole, a log with all its lines.
 It tries again if the server is busy or cannot be reached. That never makes a second report.
 
 Exit status: 0 uploaded; 2 bad usage, refused, no dump found, or a named file unreadable.`,
 		Example: `  export TASKDUMP_SERVER=https://taskdump.example.com
   taskdump upload --service checkout --incident INC-4821 dumps/
+  taskdump upload --service checkout --redact http://127.0.0.1:6060
   kubectl logs --previous checkout-7d9f | taskdump upload --service checkout -`,
+		Args: f.live.needTargets,
 		RunE: f.run,
 	}
 	flags := command.Flags()
-	flags.StringVar(&f.server, "server", "", "the server's `URL` (default: TASKDUMP_SERVER)")
+	flags.SortFlags = false
 	flags.StringVar(&f.tags.Service, "service", "", "tag the report with the `NAME` of its service")
 	flags.StringVar(&f.tags.Incident, "incident", "", "tag the report with the `NAME` of its incident")
-	flags.StringVar(&f.authority, "ca-cert", "", "trust only the certificates in this PEM `FILE`")
-	flags.IntVar(&f.client.Retries, "retries", 5, "try up to `N` more times")
-	flags.DurationVar(&f.client.Stall, "timeout", 3*time.Minute, "give up an attempt that makes no progress for this long")
+	registerRedact(command, &f.redact)
+	f.source.register(command)
+	flags.StringVar(&f.server, "server", "", "the server's `URL` (default: TASKDUMP_SERVER)")
+	flags.StringVar(&f.authority, "ca-cert", "", "trust only the certificates in this PEM `FILE` for the server")
+	flags.IntVar(&f.client.Retries, "retries", 5, "try the server up to `N` more times")
+	flags.DurationVar(&f.client.Stall, "server-timeout", 3*time.Minute, "give up an attempt on the server that makes no progress for this long")
+	f.live.register(command)
 	return command
 }
 
-func (f *uploadFlags) run(command *cobra.Command, paths []string) error {
-	if len(paths) == 0 {
-		return errors.New("name a dump, a folder, or - for standard input; see taskdump upload --help")
-	}
+func (f *uploadFlags) run(command *cobra.Command, targets []string) error {
 	if err := f.complete(); err != nil {
 		return err
 	}
-	progress := startProgress("reading")
-	defer progress.stop()
-	bundle, err := uploader.Gather(command.Context(), paths, command.InOrStdin())
+	ctx := command.Context()
+	f.client.Retrying = func(cause error, pause time.Duration) { complain(fmt.Sprintf("%v; next attempt in %s", cause, pause)) }
+	// The server is asked first, so that no process is paused for a report that has nowhere to go.
+	settings, err := f.client.Settings(ctx)
 	if err != nil {
 		return err
 	}
-	var status error
-	for _, omitted := range bundle.LeftOut {
-		if complain(omitted.Path + ": not sent: " + omitted.Cause); omitted.Named {
-			status = exitBadInput
-		}
-	}
-	if bundle.NoDump > 0 {
-		complain("skipped " + english.Plural(bundle.NoDump, "file", "") + " with no dump; such a file is sent only if you name it")
-	}
-	if bundle.Empty() {
-		return exitBadInput
-	}
-	f.client.Progress = func(sent int64) { progress.say("sending: " + humanize.IBytes(uint64(sent))) }
-	f.client.Retrying = func(cause error, pause time.Duration) { complain(fmt.Sprintf("%v; next attempt in %s", cause, pause)) }
-	created, err := f.client.Send(command.Context(), bundle, f.tags)
-	if progress.stop(); err != nil {
+	incident, working, err := readTargets(command, &f.live, targets)
+	defer working.stop()
+	if err != nil {
 		return err
 	}
-	status = cmp.Or(complainOfInputs(created, bundle), status)
+	f.client.Progress = func(sent int64) { working.say("sending: " + humanize.IBytes(uint64(sent))) }
+	withholdOtherFiles(incident)
+	working.say("analysing")
+	result, created, err := f.send(ctx, incident, targets, settings)
+	if errors.Is(err, uploader.ErrSettingsChanged) {
+		if settings, err = f.client.Settings(ctx); err == nil {
+			result, created, err = f.send(ctx, incident, targets, settings)
+		}
+	}
+	if working.stop(); err != nil {
+		return err
+	}
+	for i, input := range result.read {
+		// The named files that gave nothing are told with the status.
+		if input.Status == graph.Partial || input.Status == graph.Failed && !input.Named {
+			complain(result.Inputs[i].Path + ": " + input.Status.String() + ": " + result.Inputs[i].Message)
+		}
+	}
 	stderr.show(headlines(created))
 	_, err = fmt.Fprintln(command.OutOrStdout(), render.Plain(created.URL))
-	return cmp.Or(err, status)
+	return result.status(err)
+}
+
+// withholdOtherFiles leaves out of the report even the names of the files that lie beside the dumps.
+// If there is no dump nothing is sent, and they are what the user needs to hear of.
+func withholdOtherFiles(incident *graph.Incident) {
+	if len(incident.Processes) == 0 {
+		return
+	}
+	all := len(incident.Inputs)
+	incident.Inputs = slices.DeleteFunc(incident.Inputs, func(input graph.Input) bool { return input.Status == graph.Skipped && !input.Named })
+	if skipped := all - len(incident.Inputs); skipped > 0 {
+		complain("skipped " + english.Plural(skipped, "file", "") + " with no dump; taskdump analyze --all says why")
+	}
+}
+
+func (f *uploadFlags) send(ctx context.Context, incident *graph.Incident, targets []string, settings uploader.Settings) (*reading, *api.Created, error) {
+	settings.Redact = settings.Redact || f.redact
+	result, err := diagnose(incident, targets, settings.Options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := f.source.attach(result); err != nil {
+		return nil, nil, err
+	}
+	created, err := f.client.Send(ctx, result.Report, settings, f.tags)
+	return result, created, err
 }
 
 func (f *uploadFlags) complete() (err error) {
@@ -100,7 +141,7 @@ func (f *uploadFlags) complete() (err error) {
 		return fmt.Errorf("TASKDUMP_SERVER or --server: %w", err)
 	}
 	if f.client.Stall <= 0 {
-		return errors.New("--timeout must be more than zero")
+		return errors.New("--server-timeout must be more than zero")
 	}
 	if f.authority != "" {
 		certificates, err := os.ReadFile(f.authority)
@@ -113,25 +154,6 @@ func (f *uploadFlags) complete() (err error) {
 	}
 	f.client.Token, err = tokenFromEnvironment()
 	return err
-}
-
-// complainOfInputs tells of what the server could not read whole, and returns the exit status, or nil for zero.
-func complainOfInputs(created *api.Created, bundle *uploader.Bundle) (status error) {
-	skipped := 0
-	for _, input := range created.Problems {
-		named := bundle.Names(input.Path)
-		if input.Status == "skipped" && !named {
-			skipped++
-			continue
-		}
-		if complain(input.Path + ": " + input.Status + ": " + input.Message); named && input.Status == "failed" {
-			status = exitBadInput
-		}
-	}
-	if skipped > 0 {
-		complain("skipped " + english.Plural(skipped, "file", "") + " with no dump; the report lists them")
-	}
-	return status
 }
 
 func headlines(created *api.Created) string {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -163,4 +164,31 @@ func TestPagesCarryAStrictPolicy(t *testing.T) {
 			t.Errorf("a tag is not escaped in\n%s", page[strings.Index(page, "<body"):])
 		}
 	}
+}
+
+func TestGuessesAtAShortTokenAreThrottled(t *testing.T) {
+	guess := func(s *running, distinct int) {
+		for i := range 30 {
+			s.get(reports, fmt.Sprint("Authorization: Bearer guess", i%distinct))
+		}
+	}
+	s := start(t, withToken)
+	guess(s, 1) // as a job with a stale token does
+	_, session := cookieOf(t, s.signIn(token, ""))
+	guess(s, 30)
+	s.get(reports, bearer).Want(t, http.StatusTooManyRequests, "wrong tokens")
+	s.signIn(token, "").Want(t, http.StatusTooManyRequests)
+	s.get(reports, session).Want(t, http.StatusOK)
+
+	long := start(t, func(c *Config) { c.Token = token + token })
+	guess(long, 30)
+	long.get(reports, bearer+token).Want(t, http.StatusOK)
+}
+
+func TestAProxyNeedsATokenUnlessItSignsPeopleIn(t *testing.T) {
+	base := st.Must(access.ParseURL("https://taskdump.example"))
+	if _, err := Listen(t.Context(), Config{Addr: "127.0.0.1:0", DataDir: t.TempDir(), BaseURL: base}); err == nil || !strings.Contains(err.Error(), "TASKDUMP_TOKEN") {
+		t.Errorf("without a token: %v", err)
+	}
+	start(t, func(c *Config) { c.BaseURL, c.ProxySignsIn = base, true }).get("/").Want(t, http.StatusOK)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -32,8 +33,7 @@ type router struct {
 
 type refuser func(http.ResponseWriter, *http.Request, *refusal.Error)
 
-func newRouter(config Config, site access.Site, db *store.Store) *router {
-	uploads := intake.New(config.Limits, config.Analysis)
+func newRouter(config Config, site access.Site, db *store.Store, uploads *intake.Intake) *router {
 	t := &router{
 		mux: http.NewServeMux(), guard: access.NewGuard(site, config.Token),
 		meter: newMeter(db, uploads), log: config.Log, patience: config.Limits.Patience,
@@ -144,8 +144,11 @@ func (t *router) unknown(w http.ResponseWriter, r *http.Request) error {
 
 func health(db *store.Store) refusal.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if err := db.Ping(r.Context()); err != nil {
+		if err := db.Health(r.Context()); err != nil {
 			refused := refusal.Busy(http.StatusServiceUnavailable, "the store cannot be read")
+			if errors.Is(err, store.ErrDamaged) {
+				refused.Message = "the database is damaged; the server's log says where"
+			}
 			refused.Cause = err
 			return refused
 		}

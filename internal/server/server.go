@@ -20,21 +20,22 @@ import (
 	"taskdump/internal/server/access"
 	"taskdump/internal/server/intake"
 	"taskdump/internal/server/store"
-	"taskdump/report"
+	"taskdump/internal/settings"
 )
 
 // Config is all that a server is told.
 type Config struct {
-	Addr        string
-	DataDir     string
-	Token       string           // empty for none, which is allowed on loopback only
-	BaseURL     *url.URL         // see [access.Site]
-	Certificate *tls.Certificate // nil for plain HTTP
+	Addr         string
+	DataDir      string
+	Token        string           // empty for none, which is allowed on loopback only
+	BaseURL      *url.URL         // see [access.Site]
+	ProxySignsIn bool             // the proxy at BaseURL keeps strangers out, so no token is needed
+	Certificate  *tls.Certificate // nil for plain HTTP
 
 	Retention time.Duration // zero keeps every report
 	Drain     time.Duration // how long requests may go on once the server is told to stop
 	Limits    intake.Limits
-	Analysis  report.Options
+	Analysis  settings.Analysis
 	Log       *slog.Logger
 }
 
@@ -56,6 +57,13 @@ func Listen(ctx context.Context, config Config) (*Server, error) {
 	if config.Token == "" && !address.IP.IsLoopback() {
 		return nil, fmt.Errorf("%s is not a loopback address: set TASKDUMP_TOKEN to serve other machines", config.Addr)
 	}
+	if config.Token == "" && config.BaseURL != nil && !config.ProxySignsIn {
+		return nil, errors.New("with --base-url, whoever reaches the proxy could read and delete every report: set TASKDUMP_TOKEN, or add --proxy-signs-in if it does")
+	}
+	uploads, err := intake.New(config.Limits, config.Analysis)
+	if err != nil {
+		return nil, err
+	}
 	s := &Server{config: config}
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
 		return nil, err
@@ -64,7 +72,7 @@ func Listen(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.listener.Close())
 	}
 	s.http = &http.Server{
-		Handler:           newRouter(config, s.site(), s.store),
+		Handler:           newRouter(config, s.site(), s.store, uploads),
 		ReadHeaderTimeout: config.Limits.Patience,
 		ReadTimeout:       config.Limits.Patience, // An upload earns more as it goes.
 		IdleTimeout:       2 * time.Minute,
@@ -99,11 +107,8 @@ func (s *Server) warn(loopback bool) {
 	if c.Token != "" && len(c.Token) < shortestToken {
 		c.Log.Warn("TASKDUMP_TOKEN is short enough to guess; make one with: openssl rand -hex 32")
 	}
-	if c.Token == "" && c.BaseURL != nil {
-		c.Log.Warn("without TASKDUMP_TOKEN, whoever gets through the proxy can read and delete every report")
-	}
 	if !loopback && c.Certificate == nil && c.BaseURL == nil {
-		c.Log.Warn("the token and the dumps travel unencrypted; use --tls-cert, or a proxy and --base-url")
+		c.Log.Warn("the token, the dumps and their reports travel unencrypted; use --tls-cert, or a proxy and --base-url")
 	}
 }
 
@@ -122,6 +127,11 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	background.Go(func() {
 		<-ctx.Done()
 		s.drain(context.WithoutCancel(ctx))
+	})
+	background.Go(func() {
+		if err := s.store.Health(ctx); err != nil && ctx.Err() == nil {
+			s.config.Log.Error("checking the store", "error", err)
+		}
 	})
 	if s.config.Retention > 0 {
 		background.Go(func() { s.expire(ctx) })

@@ -1,15 +1,15 @@
-// Package upload sends dumps to a server: compressed as they are read, and again if that fails.
 package upload
 
 import (
+	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"taskdump/internal/server/api"
-	"taskdump/internal/server/store"
 )
 
 // A Client uploads to one server, and shows its token to no other.
@@ -31,11 +30,13 @@ type Client struct {
 	Backoff time.Duration // the first pause; each is twice the last
 	Stall   time.Duration // how long an attempt may make no progress
 
-	Progress func(sent int64)                       // is told the bytes read so far in this attempt
+	Progress func(sent int64)                       // is told the bytes sent so far in this attempt
 	Retrying func(cause error, pause time.Duration) // is told of each failure that is not the last
 }
 
 const longestPause = time.Minute
+
+const wrongAddress = "is TASKDUMP_SERVER the address of taskdump serve?"
 
 // A passing failure may be gone by the next attempt.
 type passing struct {
@@ -43,14 +44,25 @@ type passing struct {
 	retryAfter time.Duration
 }
 
-// Send uploads a bundle. All attempts carry one idempotency key, so they make one report at most.
-func (c *Client) Send(ctx context.Context, bundle *Bundle, tags store.Tags) (*api.Created, error) {
-	key, backoff := rand.Text(), c.Backoff
+// A call is a request that can be repeated.
+type call struct {
+	method, path string
+	header       http.Header
+	body         []byte
+	success      int // the status
+}
+
+// do decodes the answer into the value that answer points to. isOurs then says whether it came from taskdump serve.
+func (c *Client) do(ctx context.Context, call call, answer any, isOurs func() bool) error {
+	backoff := c.Backoff
 	for retries := c.Retries; ; retries-- {
-		created, err := c.attempt(ctx, bundle, tags, key)
+		text, err := c.attempt(ctx, call)
+		if err == nil && (json.Unmarshal(text, answer) != nil || !isOurs()) {
+			return errors.New("the answer is not taskdump's; " + wrongAddress)
+		}
 		failure, ok := errors.AsType[passing](err)
 		if !ok || retries <= 0 || ctx.Err() != nil {
-			return created, err
+			return err
 		}
 		pause := min(max(backoff, failure.retryAfter), longestPause)
 		c.Retrying(err, pause)
@@ -58,36 +70,21 @@ func (c *Client) Send(ctx context.Context, bundle *Bundle, tags store.Tags) (*ap
 		case <-time.After(pause):
 			backoff = min(2*backoff, longestPause)
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, bundle *Bundle, tags store.Tags, key string) (*api.Created, error) {
+func (c *Client) attempt(ctx context.Context, call call) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(c.Stall, func() { cancel(passing{error: fmt.Errorf("the server did nothing for %s", c.Stall)}) })
 	defer watchdog.Stop()
 
-	body, feed := io.Pipe()
-	fed := make(chan struct{})
-	defer func() {
-		_ = body.Close() // It has no error, and ends the feeding.
-		<-fed
-	}()
-	go func() {
-		defer close(fed)
-		err := bundle.encode(feed, key, func(sent int64) {
-			watchdog.Reset(c.Stall)
-			c.Progress(sent)
-		})
-		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
-			cancel(err) // A file could not be read, which no retry will mend.
-		}
-		feed.CloseWithError(err)
-	}()
-
-	request, err := c.request(ctx, body, tags, key)
+	request, err := c.request(ctx, call, func(sent int64) {
+		watchdog.Reset(c.Stall)
+		c.Progress(sent)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -104,23 +101,31 @@ func (c *Client) attempt(ctx context.Context, bundle *Bundle, tags store.Tags, k
 		return nil, passing{error: err}
 	}
 	defer response.Body.Close()
-	return read(response)
+	return read(response, call.success)
 }
 
-func (c *Client) request(ctx context.Context, body io.Reader, tags store.Tags, key string) (*http.Request, error) {
-	query := url.Values{"service": {tags.Service}, "incident": {tags.Incident}}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.Server.String()+api.ReportsPath+"?"+query.Encode(), body)
+// A countedBody tells how much of it has been read.
+type countedBody struct {
+	content *bytes.Reader
+	tell    func(int64)
+}
+
+func (b countedBody) Read(p []byte) (int, error) {
+	n, err := b.content.Read(p)
+	b.tell(b.content.Size() - int64(b.content.Len()))
+	return n, err
+}
+
+func (c *Client) request(ctx context.Context, call call, progress func(sent int64)) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, call.method, c.Server.String()+call.path, nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = http.Header{
-		"Accept":           {"application/json"},
-		"Content-Encoding": {"zstd"},
-		"Content-Type":     {"multipart/form-data; boundary=" + key},
-		"Expect":           {"100-continue"}, // A server that refuses gets none of the dump.
-		"Idempotency-Key":  {key},
-		"User-Agent":       {"taskdump"},
+	if call.body != nil {
+		request.Body, request.ContentLength = io.NopCloser(countedBody{bytes.NewReader(call.body), progress}), int64(len(call.body))
 	}
+	request.Header = http.Header{"Accept": {"application/json"}, "User-Agent": {"taskdump"}}
+	maps.Copy(request.Header, call.header)
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
@@ -142,12 +147,9 @@ func (c *Client) transport() *http.Transport {
 	return t
 }
 
-func read(response *http.Response) (*api.Created, error) {
+func read(response *http.Response, success int) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(response.Body, 64<<20))
-	var answer struct {
-		api.Created
-		api.Failure
-	}
+	var answer api.Failure
 	_ = json.Unmarshal(text, &answer) // A proxy answers in any form, and then the status must do.
 	cause := errors.New("the server answered " + response.Status)
 	if answer.Error != "" {
@@ -158,21 +160,23 @@ func read(response *http.Response) (*api.Created, error) {
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 	}
 	switch status := response.StatusCode; {
-	case status == http.StatusCreated && answer.URL != "":
-		return &answer.Created, nil
-	case status == http.StatusCreated && err != nil:
+	case status == success && err == nil:
+		return text, nil
+	case status == success:
 		return nil, passing{error: fmt.Errorf("the answer was cut short: %w", err)}
 	case slices.Contains(retried, status):
 		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // Without it, the backoff decides.
 		return nil, passing{cause, time.Duration(seconds) * time.Second}
 	case status == http.StatusUnauthorized:
 		return nil, errors.New("the server asks for its token: TASKDUMP_TOKEN is unset or wrong (401)")
-	case status == http.StatusConflict:
-		return nil, errors.New("a file changed between two attempts; the server has the report of the first (409)")
+	case status == http.StatusPreconditionFailed && answer.Error != "":
+		return nil, ErrSettingsChanged
+	case status == http.StatusNotFound && answer.Error != "":
+		return nil, errors.New("the server takes no reports at this address (404): upgrade it, or check the path in TASKDUMP_SERVER")
 	case response.Header.Get("Location") != "":
 		return nil, fmt.Errorf("%w and points to %s; the token goes only to the server that TASKDUMP_SERVER names", cause, response.Header.Get("Location"))
 	case answer.Error == "":
-		return nil, fmt.Errorf("%w; is TASKDUMP_SERVER the address of taskdump serve?", cause)
+		return nil, fmt.Errorf("%w; %s", cause, wrongAddress)
 	}
 	return nil, cause
 }

@@ -220,8 +220,9 @@ type bar struct{ X, Y, Height int }
 // columns draws counts from zero to their highest, each 10 units from the last.
 func columns(counts []int) []bar {
 	bars := make([]bar, len(counts))
+	highest := slices.Max(append([]int{1}, counts...))
 	for i, count := range counts {
-		height := max(100*count/max(slices.Max(counts), 1), 3)
+		height := max(100*count/highest, 3)
 		bars[i] = bar{10 * i, 100 - height, height}
 	}
 	return bars
@@ -238,10 +239,11 @@ func (p *htmlPage) Title() string {
 
 func allGaps(r *report.Report) []report.Gap {
 	var gaps []report.Gap
+	seen := map[report.Gap]bool{}
 	for i := range r.Processes {
 		for _, gap := range r.Processes[i].NotChecked {
-			if !slices.Contains(gaps, gap) {
-				gaps = append(gaps, gap)
+			if !seen[gap] {
+				seen[gap], gaps = true, append(gaps, gap)
 			}
 		}
 	}

@@ -18,8 +18,9 @@ const sessionLength = 7 * 24 * time.Hour
 // A Guard admits requests. With a token it asks for that token, or for a browser that has signed in
 // with it. Without one the server is on loopback, and the guard keeps out other sites' pages.
 type Guard struct {
-	site  Site
-	token *secret // nil for none
+	site    Site
+	token   *secret   // nil for none
+	guesses *throttle // nil if the token is too long to guess
 
 	mutex    sync.Mutex
 	sessions map[secret]time.Time // when each ends
@@ -36,6 +37,9 @@ func NewGuard(site Site, token string) *Guard {
 	if token != "" {
 		g.token = new(secretOf(token))
 	}
+	if len(token) < unguessable {
+		g.guesses = &throttle{}
+	}
 	return g
 }
 
@@ -44,35 +48,54 @@ func (g *Guard) HasToken() bool { return g.token != nil }
 
 // Admit returns why r may not be served. An open route needs no token.
 func (g *Guard) Admit(r *http.Request, open bool) error {
-	switch {
-	case !g.HasToken() && !g.site.knows(r):
+	if !g.HasToken() && !g.site.knows(r) {
 		return refusal.New(http.StatusForbidden, "without TASKDUMP_TOKEN the server answers only to localhost, not to this Host")
-	case g.HasToken() && !open && !g.authorized(r):
-		return refusal.New(http.StatusUnauthorized, "the token is missing or wrong: send it as Authorization: Bearer")
-	case !g.site.sameOrigin(r):
+	}
+	if g.HasToken() && !open {
+		if err := g.authorize(r); err != nil {
+			return err
+		}
+	}
+	if !g.site.sameOrigin(r) {
 		return refusal.New(http.StatusForbidden, "the request comes from a page of another Origin; behind a proxy, set --base-url")
 	}
 	return nil
 }
 
-func (g *Guard) authorized(r *http.Request) bool {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") && g.isToken(token) {
-		return true
-	}
+// ErrWrongToken refuses a request that has neither the token nor a session.
+var ErrWrongToken = refusal.New(http.StatusUnauthorized, "the token is missing or wrong: send it as Authorization: Bearer")
+
+func (g *Guard) authorize(r *http.Request) error {
 	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	return time.Now().Before(g.sessions[g.sessionOf(r)])
+	signedIn := time.Now().Before(g.sessions[g.sessionOf(r)])
+	g.mutex.Unlock()
+	if signedIn {
+		return nil
+	}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return g.checkToken(token)
+	}
+	return ErrWrongToken
 }
 
-func (g *Guard) isToken(text string) bool {
+func (g *Guard) checkToken(text string) error {
 	given := secretOf(text)
-	return g.HasToken() && subtle.ConstantTimeCompare(given[:], g.token[:]) == 1
+	right := g.HasToken() && subtle.ConstantTimeCompare(given[:], g.token[:]) == 1
+	if g.guesses != nil {
+		if err := g.guesses.try(given, right, time.Now()); err != nil {
+			return err
+		}
+	}
+	if !right {
+		return ErrWrongToken
+	}
+	return nil
 }
 
 // SignIn gives the browser a session if token is right. Sessions end with the process.
-func (g *Guard) SignIn(w http.ResponseWriter, r *http.Request, token string) bool {
-	if !g.isToken(token) {
-		return false
+func (g *Guard) SignIn(w http.ResponseWriter, r *http.Request, token string) error {
+	if err := g.checkToken(token); err != nil {
+		return err
 	}
 	session, now := rand.Text(), time.Now()
 	g.mutex.Lock()
@@ -80,7 +103,7 @@ func (g *Guard) SignIn(w http.ResponseWriter, r *http.Request, token string) boo
 	maps.DeleteFunc(g.sessions, func(_ secret, end time.Time) bool { return end.Before(now) })
 	g.sessions[secretOf(session)] = now.Add(sessionLength)
 	http.SetCookie(w, g.cookie(r, session, int(sessionLength.Seconds())))
-	return true
+	return nil
 }
 
 // SignOut ends the browser's session.

@@ -16,6 +16,7 @@ import (
 	"taskdump/internal/server/intake"
 	"taskdump/internal/server/refusal"
 	"taskdump/internal/server/store"
+	"taskdump/internal/settings"
 	"taskdump/report"
 	"taskdump/report/render"
 )
@@ -23,8 +24,11 @@ import (
 //go:embed openapi.yaml
 var description []byte
 
-// ReportsPath is where uploads go.
-const ReportsPath = "/api/v1/reports"
+// The addresses that a client needs.
+const (
+	ReportsPath  = "/api/v1/reports"  // where uploads go
+	SettingsPath = "/api/v1/settings" // see [Settings]
+)
 
 // An API serves one store.
 type API struct {
@@ -46,6 +50,13 @@ type Created struct {
 	Problems []report.Input `json:"problems"` // the inputs that were not read whole
 }
 
+// Settings tell a client how to make a report that the server will take.
+type Settings struct {
+	Schema int `json:"schema"`
+	settings.Analysis
+	Digest string `json:"digest"` // goes with the report, to show that they are still the server's
+}
+
 // A List is one page of reports, the newest first.
 type List struct {
 	Reports []Item `json:"reports"`
@@ -65,6 +76,7 @@ func (a *API) Routes() []refusal.Route {
 		{Pattern: "GET " + ReportsPath + "/{id}", Handle: a.get},
 		{Pattern: "DELETE " + ReportsPath + "/{id}", Handle: a.delete},
 		{Pattern: "GET /api/v1/findings/{id}", Handle: a.history},
+		{Pattern: "GET " + SettingsPath, Handle: a.settings},
 		{Pattern: "GET /api/v1/openapi.yaml", Handle: describe},
 	}
 }
@@ -146,6 +158,11 @@ func (a *API) history(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, history)
+}
+
+func (a *API) settings(w http.ResponseWriter, _ *http.Request) error {
+	analysis := a.Intake.Settings()
+	return writeJSON(w, http.StatusOK, Settings{report.Schema, analysis, analysis.Digest()})
 }
 
 func describe(w http.ResponseWriter, _ *http.Request) error {

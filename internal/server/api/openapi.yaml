@@ -17,7 +17,7 @@ paths:
       description: >-
         The body is one file of any kind that `taskdump analyze` reads, archives included, whatever
         its Content-Type says; or it is a multipart form of such files. The upload itself is not kept.
-        It may have a Content-Encoding of gzip or zstd.
+        It may have a Content-Encoding of gzip or zstd. `taskdump upload` sends a report that it has made instead.
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/incident"
@@ -25,6 +25,10 @@ paths:
           in: query
           description: What the report calls a raw body.
           schema: {type: string, default: upload, maxLength: 4096}
+        - name: settings
+          in: query
+          description: For a body that is a report, the `digest` of the settings with which it was made.
+          schema: {type: string}
         - name: Idempotency-Key
           in: header
           description: An upload that comes again with the same key, files and tags gets the first one's report.
@@ -34,6 +38,11 @@ paths:
         content:
           "*/*":
             schema: {type: string, format: binary}
+          application/vnd.taskdump.report:
+            schema:
+              description: A report with its stacks and tasks, as `taskdump upload` encodes it. The server validates it.
+              type: string
+              format: binary
           multipart/form-data:
             schema:
               type: object
@@ -85,6 +94,9 @@ paths:
         "409":
           description: The Idempotency-Key was used for other files or tags.
           content: *failure
+        "412":
+          description: The report was not made with the settings that the server has now.
+          content: *failure
         "413":
           description: The upload is past the limit on size, memory or time.
           content: *failure
@@ -134,6 +146,7 @@ paths:
                   next: {type: string, description: Absent on the last page.}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
   /api/v1/reports/{id}:
     parameters:
@@ -150,6 +163,7 @@ paths:
             text/plain:
               schema: {$ref: "#/components/schemas/Text"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
     delete:
@@ -158,6 +172,7 @@ paths:
       responses:
         "204": {description: It is gone.}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "507": {$ref: "#/components/responses/DiskFull"}
@@ -189,8 +204,36 @@ paths:
                               properties:
                                 service: {type: string, description: Empty for uploads with no tag.}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+  /api/v1/settings:
+    get:
+      operationId: getSettings
+      summary: Say how a client must analyse, if it sends a report
+      responses:
+        "200":
+          description: The server's --catalog, --app and --redact.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, redact, digest]
+                properties:
+                  schema: {type: integer, description: Of the reports that it takes.}
+                  catalogs:
+                    type: array
+                    items:
+                      type: object
+                      required: [yaml]
+                      properties:
+                        yaml: {type: string, format: byte}
+                  app: {type: array, items: {type: string}}
+                  redact: {type: boolean}
+                  digest: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "403": {$ref: "#/components/responses/Forbidden"}
   /api/v1/openapi.yaml:
     get:
       operationId: getDescription
@@ -201,15 +244,16 @@ paths:
           content:
             application/yaml: {}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
   /healthz:
     get:
       operationId: getHealth
-      summary: Check that the store can be read
+      summary: Check that the store can be read, and is not damaged
       security: []
       responses:
         "200":
-          description: It can.
+          description: It is sound, as far as it has been read.
           content:
             text/plain:
               schema: {type: string}
@@ -226,6 +270,7 @@ paths:
             text/plain:
               schema: {type: string}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
 components:
   securitySchemes:
@@ -248,7 +293,7 @@ components:
       schema: {type: string, maxLength: 200}
   responses:
     BadRequest:
-      description: A parameter or the body is malformed, or the body is cut short.
+      description: A parameter or the body is malformed, the body is cut short, or the report in it is invalid.
       content: *failure
     Unauthorized:
       description: The token is missing or wrong.

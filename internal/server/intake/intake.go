@@ -1,5 +1,6 @@
 // Package intake turns the body of a request into a report, within bounds on size, time and memory.
-// An upload is analysed as it arrives, and no byte of it is written anywhere.
+// An upload is analysed as it arrives, and no byte of it is written anywhere. One that is a report
+// already is checked, and encoded anew.
 package intake
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"taskdump/internal/server/refusal"
 	"taskdump/internal/server/store"
+	"taskdump/internal/settings"
 	"taskdump/report"
 )
 
@@ -41,16 +43,21 @@ func DefaultLimits() Limits {
 
 // An Intake analyses uploads in a bounded pool.
 type Intake struct {
-	limits  Limits
-	options report.Options
-	pool    *pool
+	limits   Limits
+	settings settings.Analysis
+	options  report.Options
+	pool     *pool
 }
 
-// New returns an intake that makes its reports with these options.
-func New(limits Limits, options report.Options) *Intake {
-	options.Detail, options.StandIns = true, nil // Each report numbers its own.
-	return &Intake{limits: limits, options: options, pool: newPool(limits)}
+// New returns an intake that makes its reports with these settings.
+func New(limits Limits, analysis settings.Analysis) (*Intake, error) {
+	options, err := analysis.Options()
+	options.Detail = true
+	return &Intake{limits: limits, settings: analysis, options: options, pool: newPool(limits)}, err
 }
+
+// Settings returns those with which a client must make a report that it sends.
+func (in *Intake) Settings() settings.Analysis { return in.settings }
 
 // MaxUpload returns the limit on the size of a body.
 func (in *Intake) MaxUpload() int64 { return in.limits.Upload }
@@ -73,6 +80,9 @@ func (in *Intake) Receive(w http.ResponseWriter, r *http.Request) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := in.checkSettings(u); err != nil {
+		return nil, err
+	}
 	leave, err := in.pool.enter()
 	if err != nil {
 		return nil, err
@@ -92,17 +102,11 @@ func (in *Intake) Receive(w http.ResponseWriter, r *http.Request) (*Result, erro
 	}
 	defer done()
 	defer context.AfterFunc(ctx, body.close)()
-	return in.analyze(ctx, u, head, body)
-}
-
-func (in *Intake) analyze(ctx context.Context, u *upload, head []byte, body *body) (*Result, error) {
-	incident, err := u.parse(ctx, io.MultiReader(bytes.NewReader(head), body))
-	// To the parser a broken upload is a cut file. It must not become a report that a retry would repeat.
-	if err := cmp.Or(body.failure(), context.Cause(ctx), u.failure(), err); err != nil {
+	result, err := in.reportOf(ctx, u, head, body)
+	if err != nil {
 		return nil, err
 	}
-	result := report.Analyze(incident, in.options)
-	if len(incident.Processes) == 0 {
+	if len(result.Processes) == 0 {
 		return nil, noDump(result.Inputs, u.lostLineBreaks)
 	}
 	record, err := store.NewRecord(result)
@@ -114,6 +118,24 @@ func (in *Intake) analyze(ctx context.Context, u *upload, head []byte, body *bod
 		result.Processes[i].Detail = nil
 	}
 	return &Result{record, result}, nil
+}
+
+func (in *Intake) reportOf(ctx context.Context, u *upload, head []byte, body *body) (*report.Report, error) {
+	sent := io.MultiReader(bytes.NewReader(head), body)
+	// To the parser a broken upload is a cut file. It must not become a report that a retry would repeat.
+	failure := func(err error) error { return cmp.Or(body.failure(), context.Cause(ctx), u.failure(), err) }
+	if u.isReport {
+		result, err := u.decode(ctx, sent)
+		if err := failure(err); err != nil {
+			return nil, err
+		}
+		return result, in.vet(result)
+	}
+	incident, err := u.parse(ctx, sent)
+	if err := failure(err); err != nil {
+		return nil, err
+	}
+	return report.Analyze(incident, in.options), nil
 }
 
 func noDump(inputs []report.Input, lostLineBreaks bool) error {

@@ -22,6 +22,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"taskdump/graph"
+	"taskdump/internal/server/codec"
 	"taskdump/internal/server/refusal"
 	"taskdump/internal/server/store"
 	"taskdump/parse"
@@ -41,6 +42,8 @@ type upload struct {
 	boundary string // empty unless the body claims to be multipart
 	asForm   bool   // it has curl's default type
 	most     int64
+	isReport bool   // the client has analysed its dumps itself
+	settings string // the digest of those with which it did
 
 	tags           store.Tags
 	key            string
@@ -59,10 +62,12 @@ func newUpload(r *http.Request, most int64) (*upload, error) {
 		name:     cmp.Or(query.Get("name"), "upload"),
 		encoding: strings.ToLower(strings.Join(r.Header.Values("Content-Encoding"), ", ")),
 		most:     most,
+		settings: query.Get("settings"),
 		key:      r.Header.Get("Idempotency-Key"),
 		digest:   xxhash.New(),
 	}
 	kind, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // Any other type is a raw body.
+	u.isReport = kind == codec.MediaType
 	if u.asForm = kind == "application/x-www-form-urlencoded"; strings.HasPrefix(kind, "multipart/") {
 		u.boundary = parameters["boundary"]
 	}
@@ -103,15 +108,24 @@ var decoders = map[string]func(io.Reader) (io.Reader, error){
 	},
 }
 
-// parse reads the body to its end. What it returns counts only if [upload.failure] is nil.
-func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Incident, err error) {
+// open takes off the Content-Encoding.
+func (u *upload) open(sent io.Reader) (io.Reader, error) {
 	flaw := "the body is not the " + u.encoding + " that Content-Encoding says"
 	decoded, err := decoders[u.encoding](sent)
 	if u.fail(flaw, err); err != nil {
 		return nil, err
 	}
+	return u.watch(flaw, limit(decoded, u.most)), nil
+}
+
+// parse reads the body to its end. What it returns counts only if [upload.failure] is nil.
+func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Incident, err error) {
+	decoded, err := u.open(sent)
+	if err != nil {
+		return nil, err
+	}
 	const peekSize = 64 << 10
-	content := bufio.NewReaderSize(u.watch(flaw, limit(decoded, u.most)), peekSize)
+	content := bufio.NewReaderSize(decoded, peekSize)
 	start, _ := content.Peek(peekSize) // An error is noted by watch.
 	if u.boundary == "" || !bytes.HasPrefix(start, []byte("--"+u.boundary)) && !bytes.Contains(start, []byte("\n--"+u.boundary)) {
 		u.lostLineBreaks = u.asForm && len(start) > 100 && !bytes.Contains(start, []byte("\n"))

@@ -5,6 +5,7 @@ package pages
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -169,9 +170,11 @@ func (p *Pages) signIn(w http.ResponseWriter, r *http.Request) error {
 		return refusal.New(http.StatusBadRequest, "the sign-in form is malformed")
 	}
 	next := ownPage(r.PostForm.Get("next"))
-	if !p.guard.SignIn(w, r, r.PostForm.Get("token")) {
-		refusal.New(http.StatusUnauthorized, "").SetHeaders(w.Header())
+	if err := p.guard.SignIn(w, r, r.PostForm.Get("token")); errors.Is(err, access.ErrWrongToken) {
+		access.ErrWrongToken.SetHeaders(w.Header())
 		return p.show(w, r, http.StatusUnauthorized, "signin.html", view{Title: "Sign in", Next: next, Message: "That is not this server's token."})
+	} else if err != nil {
+		return err
 	}
 	goTo(w, next)
 	return nil

@@ -44,6 +44,8 @@ func Of(err error) *Error {
 		return New(http.StatusConflict, "this Idempotency-Key was used before, for other files or tags")
 	case errors.Is(err, store.ErrNoSpace):
 		return &Error{Status: http.StatusInsufficientStorage, Message: "the server's disk is full or cannot be written; earlier reports are safe", Cause: err}
+	case errors.Is(err, store.ErrDamaged):
+		return &Error{Status: http.StatusInternalServerError, Message: "the server's database is damaged here; its log has the cause", Cause: err}
 	case errors.Is(err, context.Canceled):
 		return New(http.StatusBadRequest, "the client closed its connection before the answer")
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"taskdump/internal/checksum"
 	"taskdump/report"
 )
 
@@ -107,7 +108,7 @@ func (a *addition) insert(ctx context.Context, tx *sql.Tx) error {
 	}
 	e := Entry{ID: strings.ToLower(rand.Text()), Created: timeOf(a.created.UnixMilli()), Tags: a.Tags, Summary: a.summary}
 	const insertReport = `INSERT INTO reports (id, created, service, incident, summary, retry_key, retry_digest) VALUES (?, ?, ?, ?, ?, ?, ?)`
-	result, err := tx.ExecContext(ctx, insertReport, e.ID, e.Created.UnixMilli(), e.Service, e.Incident, string(summary), key, digest)
+	result, err := tx.ExecContext(ctx, insertReport, e.ID, e.Created.UnixMilli(), e.Service, e.Incident, string(checksum.Seal(summary)), key, digest)
 	if err != nil {
 		return err
 	}
@@ -136,6 +137,8 @@ func (a *addition) findEarlier(ctx context.Context, tx *sql.Tx, digest int64) er
 		return ErrKeyReused
 	}
 	a.entry, err = scanEntry(tx.QueryRowContext(ctx, `SELECT `+entryColumns+` FROM reports r WHERE retry_key = ?`, a.Retry.Key))
-	a.replayed = err == nil
+	if a.replayed = err == nil; a.entry.damaged {
+		a.entry.Summary = a.summary
+	}
 	return err
 }

@@ -64,6 +64,7 @@ func (s *Store) erase(ctx context.Context, statement string, args ...any) (count
 
 // emptyLog moves the write-ahead log into the database, and so drops its copies of deleted pages.
 func (s *Store) emptyLog(ctx context.Context) error {
+	s.checker.interrupt()
 	var busy, frames, moved int
 	err := s.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
 	if err == nil && busy != 0 {

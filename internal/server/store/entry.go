@@ -1,9 +1,11 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 
+	"taskdump/internal/checksum"
 	"taskdump/report"
 )
 
@@ -20,7 +22,8 @@ type Entry struct {
 	Tags
 	Summary
 
-	seq int64
+	seq     int64
+	damaged bool // its summary is not to be believed; see [Store.mend]
 }
 
 // A Summary is the top of a report.
@@ -76,8 +79,20 @@ func scanEntry(row scanner) (Entry, error) {
 		return Entry{}, notFound(err)
 	}
 	e.Created = timeOf(created)
-	err := json.Unmarshal(summary, &e.Summary)
-	return e, err
+	e.damaged = checksum.Verify(summary) != nil || json.Unmarshal(summary, &e.Summary) != nil
+	return e, nil
+}
+
+// mend takes a damaged summary from the report itself, so that one bad row does not fail a whole list.
+func (s *Store) mend(ctx context.Context, e *Entry) error {
+	if !e.damaged {
+		return nil
+	}
+	r, err := s.Brief(ctx, e.ID)
+	if err == nil {
+		e.Summary, e.damaged = summarize(r), false
+	}
+	return err
 }
 
 func timeOf(milliseconds int64) time.Time { return time.UnixMilli(milliseconds).UTC() }

@@ -51,8 +51,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 func TestMigrationIsAllOrNothing(t *testing.T) {
 	s := open(t, sample(t))
 	const step = "CREATE TABLE notes (text TEXT)"
-	if err := s.migrate(t.Context(), append(migrations(), step, "nonsense")); err == nil || s.Ping(t.Context()) != nil {
-		t.Fatalf("a failing step gives %v, and then the store %v", err, s.Ping(t.Context()))
+	if err := s.migrate(t.Context(), append(migrations(), step, "nonsense")); err == nil || s.Health(t.Context()) != nil {
+		t.Fatalf("a failing step gives %v, and then the store %v", err, s.Health(t.Context()))
 	}
 	if err := s.migrate(t.Context(), append(migrations(), step)); err != nil {
 		t.Fatal(err)

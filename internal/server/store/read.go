@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"math"
@@ -13,26 +12,36 @@ import (
 
 // Entry returns what a list shows of one report.
 func (s *Store) Entry(ctx context.Context, id string) (Entry, error) {
-	return scanEntry(s.readers.QueryRowContext(ctx, `SELECT `+entryColumns+` FROM reports r WHERE id = ?`, id))
+	entry, err := scanEntry(s.readers.QueryRowContext(ctx, `SELECT `+entryColumns+` FROM reports r WHERE id = ?`, id))
+	if err == nil {
+		err = s.mend(ctx, &entry)
+	}
+	return entry, s.noted(err)
 }
 
 // JSON returns a report without its detail, as the command line prints it.
 func (s *Store) JSON(ctx context.Context, id string) ([]byte, error) {
-	var packed []byte
-	err := s.readers.QueryRowContext(ctx, `SELECT report FROM reports JOIN bodies USING (seq) WHERE id = ?`, id).Scan(&packed)
+	packed, err := s.packedReport(ctx, id)
 	if err != nil {
-		return nil, notFound(err)
+		return nil, err
 	}
-	return unpacker().DecodeAll(packed, nil)
+	text, err := unpack(packed)
+	return text, s.noted(err)
 }
 
 // Brief returns a report without its detail.
 func (s *Store) Brief(ctx context.Context, id string) (*report.Report, error) {
-	text, err := s.JSON(ctx, id)
+	packed, err := s.packedReport(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return report.Decode(bytes.NewReader(text))
+	r, err := decode(packed, nil)
+	return r, s.noted(err)
+}
+
+func (s *Store) packedReport(ctx context.Context, id string) (packed []byte, err error) {
+	err = s.readers.QueryRowContext(ctx, `SELECT report FROM reports JOIN bodies USING (seq) WHERE id = ?`, id).Scan(&packed)
+	return packed, s.noted(notFound(err))
 }
 
 // Detailed returns a report as it was stored.
@@ -40,9 +49,10 @@ func (s *Store) Detailed(ctx context.Context, id string) (*report.Report, error)
 	var packed, detail []byte
 	err := s.readers.QueryRowContext(ctx, `SELECT report, detail FROM reports JOIN bodies USING (seq) WHERE id = ?`, id).Scan(&packed, &detail)
 	if err != nil {
-		return nil, notFound(err)
+		return nil, s.noted(notFound(err))
 	}
-	return decode(packed, detail)
+	r, err := decode(packed, detail)
+	return r, s.noted(err)
 }
 
 // A Query picks reports. An empty field matches all.
@@ -66,11 +76,14 @@ func (s *Store) List(ctx context.Context, q Query) (Page, error) {
 	statement, args := q.sql()
 	rows, err := s.readers.QueryContext(ctx, statement, args...)
 	if err != nil {
-		return Page{}, err
+		return Page{}, s.noted(err)
 	}
 	entries, err := collect(rows, scanEntry)
+	for i := range entries {
+		err = cmp.Or(err, s.mend(ctx, &entries[i]))
+	}
 	if err != nil || len(entries) <= q.Limit {
-		return Page{Entries: entries}, err
+		return Page{Entries: entries}, s.noted(err)
 	}
 	return Page{entries[:q.Limit], entries[q.Limit-1].seq}, nil
 }
@@ -146,11 +159,11 @@ func (s *Store) History(ctx context.Context, finding string) (*History, error) {
 		JOIN reports first ON first.seq = low JOIN reports last ON last.seq = high ORDER BY high DESC`
 	rows, err := s.readers.QueryContext(ctx, query, finding)
 	if err != nil {
-		return nil, err
+		return nil, s.noted(err)
 	}
 	services, err := collect(rows, scanServiceSpan)
 	if err != nil || len(services) == 0 {
-		return nil, cmp.Or(err, ErrNotFound)
+		return nil, cmp.Or(s.noted(err), ErrNotFound)
 	}
 	history := &History{Span: services[0].Span, Services: services}
 	for _, other := range services[1:] {

@@ -27,13 +27,15 @@ const FileName = "taskdump.db"
 var (
 	ErrNotFound  = errors.New("not found")
 	ErrKeyReused = errors.New("the idempotency key was used for another upload")
+	ErrDamaged   = errors.New("the database is damaged")
 	ErrNoSpace   = errors.New("the disk is full or cannot be written")
 )
 
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
-	dir     string
-	readers *sql.DB
+	dir, path string
+	readers   *sql.DB
+	checker   checker
 
 	writing sync.Mutex // held for all use of writer
 	writer  *sql.DB
@@ -52,6 +54,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	}
 	s := &Store{
 		dir:     dir,
+		path:    path,
 		readers: connect(path, maxReaders, "query_only(1)"),
 		writer:  connect(path, 1, "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "journal_size_limit(8388608)"),
 	}
@@ -66,6 +69,9 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 func createFile(dir string) (path string, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
+	}
+	if kind := networkFileSystem(dir); kind != "" {
+		return "", fmt.Errorf("%s is on %s, where SQLite's locks can fail and damage the database; name a folder on a local disk or a block volume with --data", dir, kind)
 	}
 	if path, err = filepath.Abs(filepath.Join(dir, FileName)); err != nil {
 		return "", err
@@ -92,20 +98,15 @@ func connect(path string, connections int, pragmas ...string) *sql.DB {
 func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	s.checker.interrupt()
 	return errors.Join(s.readers.Close(), s.writer.Close())
-}
-
-// Ping checks that the database can be read, and that no newer release has taken it over.
-func (s *Store) Ping(ctx context.Context) error {
-	_, err := formatOf(ctx, s.readers, Version)
-	return err
 }
 
 // Size returns the number of reports, and the bytes that the database takes.
 func (s *Store) Size(ctx context.Context) (reports, bytes int64, err error) {
 	const query = `SELECT (SELECT count(*) FROM reports), page_count * page_size FROM pragma_page_count, pragma_page_size`
 	err = s.readers.QueryRowContext(ctx, query).Scan(&reports, &bytes)
-	return reports, bytes, err
+	return reports, bytes, s.noted(err)
 }
 
 // transact runs work in one transaction, which is synced to disk. The caller holds s.writing.
@@ -114,6 +115,7 @@ func (s *Store) transact(ctx context.Context, newest int, work func(tx *sql.Tx, 
 		if code := codeOf(err); code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR {
 			err = fmt.Errorf("%w: %w", ErrNoSpace, err)
 		}
+		err = s.noted(err)
 	}()
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {

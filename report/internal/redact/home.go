@@ -25,6 +25,15 @@ func Homes(text string, replace Replacer) string {
 	})
 }
 
+// Users returns the names that [Homes] would replace.
+func Users(text string) (users []string) {
+	Homes(text, func(_ Kind, user string) string {
+		users = append(users, user)
+		return ""
+	})
+	return users
+}
+
 // Unnumbered is the [Replacer] that does not even tell two texts apart. So it gives the same result
 // in every process and report.
 func Unnumbered(kind Kind, _ string) string { return strings.ToUpper(string(kind)) }

@@ -43,15 +43,10 @@ func ProcessHomes(p *graph.Process, replace Replacer) *graph.Process {
 // PartOfPath is [Homes] for a name that was cut from the paths of p's files. Of /home/ada/dumps it
 // may have kept only "ada", which nothing but those paths shows to be a user.
 func PartOfPath(name string, p *graph.Process, replace Replacer) string {
-	var users []string
+	users := Users(name)
 	note := func(paths []string) {
 		for _, path := range paths {
-			Homes(path, func(_ Kind, user string) string {
-				if !slices.Contains(users, user) {
-					users = append(users, user)
-				}
-				return ""
-			})
+			users = slices.Compact(append(users, Users(path)...))
 		}
 	}
 	for _, snapshot := range p.Snapshots {
@@ -60,7 +55,6 @@ func PartOfPath(name string, p *graph.Process, replace Replacer) string {
 	for _, recording := range p.Recordings {
 		note(recording.Sources)
 	}
-	note([]string{name})
 
 	folders := strings.Split(name, "/")
 	for i, folder := range folders {

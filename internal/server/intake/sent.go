@@ -1,0 +1,61 @@
+package intake
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"slices"
+
+	"taskdump/internal/server/codec"
+	"taskdump/internal/server/refusal"
+	"taskdump/parse"
+	"taskdump/report"
+)
+
+// checkSettings refuses a report that was not made as this server would make it. That comes before
+// the client is told to send the body, which may hold what the server is to redact.
+func (in *Intake) checkSettings(u *upload) error {
+	if u.isReport && u.settings != in.settings.Digest() {
+		return refusal.New(http.StatusPreconditionFailed, "the report was not made with the settings that the server has now")
+	}
+	return nil
+}
+
+// decode reads a report that the client has made. What it returns counts only if [upload.failure] is nil.
+func (u *upload) decode(ctx context.Context, sent io.Reader) (r *report.Report, err error) {
+	content, err := u.open(sent)
+	if err != nil {
+		return nil, err
+	}
+	// A few bytes can decode to much memory, and only the context knows of the limit on that.
+	watched := readerFunc(func(p []byte) (int, error) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		return content.Read(p)
+	})
+	u.offer(parse.File{}, watched, func(_ parse.File, body io.Reader) bool {
+		r, err = codec.DecodeUpload(body)
+		return err == nil
+	})
+	if err != nil { // The decoder's message can quote the upload.
+		return nil, refusal.New(http.StatusBadRequest, "the body is not the report that its Content-Type says")
+	}
+	return r, nil
+}
+
+// vet checks that a client's report is one that an analysis here could have given.
+func (in *Intake) vet(r *report.Report) error {
+	ofMergeOrBaseline := func(f report.Finding) bool {
+		return f.Known || f.Lapsed || f.InstanceCount > 0 || len(f.Services)+len(f.Example) > 0
+	}
+	switch err := r.Validate(); {
+	case err != nil:
+		return refusal.New(http.StatusBadRequest, "the report is invalid: %v", err)
+	case r.Fleet != nil || r.HasBaseline || len(r.Gone) > 0 || slices.ContainsFunc(r.Findings, ofMergeOrBaseline):
+		return refusal.New(http.StatusBadRequest, "the report is merged or has a baseline")
+	case in.settings.Redact && !r.Redacted:
+		return refusal.New(http.StatusBadRequest, "the report is not redacted, and this server keeps only those that are")
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"taskdump/graph"
+	"taskdump/report/internal/redact"
+	"taskdump/report/rules"
+)
+
+// Validate checks a report that comes from another program, and says what is wrong with it without
+// quoting it. One that passes can be written in every format, and has only known words where a page
+// or a metric uses them as names. All other text is free, and is escaped wherever it is shown.
+func (r *Report) Validate() error {
+	switch {
+	case r.Schema != Schema:
+		return fmt.Errorf("it has schema %d, not %d", r.Schema, Schema)
+	case r.Inputs == nil || r.Processes == nil || r.Findings == nil:
+		return errors.New("it lacks inputs, processes or findings")
+	}
+	return cmp.Or(
+		validateEach("input", r.Inputs, func(input *Input) error { return input.validate(r.Redacted) }),
+		validateEach("process", r.Processes, func(p *Process) error { return p.validate(r.Redacted) }),
+		validateEach("finding", r.Findings, (*Finding).validate),
+	)
+}
+
+func validateEach[T any](what string, items []T, validate func(*T) error) error {
+	for i := range items {
+		if err := validate(&items[i]); err != nil {
+			return fmt.Errorf("%s %d: %w", what, i+1, err)
+		}
+	}
+	return nil
+}
+
+func require(holds bool, flaw string) error {
+	if holds {
+		return nil
+	}
+	return errors.New(flaw)
+}
+
+// maxCount is far above any real count, and keeps sums and percentages from overflowing.
+const maxCount int64 = 1 << 40
+
+func validateCounts(counts ...int) error {
+	return require(!slices.ContainsFunc(counts, func(count int) bool { return count < 0 || int64(count) > maxCount }), "a count is out of range")
+}
+
+func validateIndexes[T int | int32](length int, indexes ...T) error {
+	return require(!slices.ContainsFunc(indexes, func(i T) bool { return i < 0 || int(i) >= length }), "an index is out of range")
+}
+
+// validateWord checks that word is the name of one of the values from zero to last.
+func validateWord[T interface {
+	~uint8
+	fmt.Stringer
+}](what, word string, last T) error {
+	for value := range last + 1 {
+		if value.String() == word {
+			return nil
+		}
+	}
+	return errors.New("its " + what + " is unknown")
+}
+
+var (
+	idPattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{8,64}$`) })
+	rulePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`) })
+)
+
+func validateIDs(ids ...string) error {
+	return require(!slices.ContainsFunc(ids, func(id string) bool { return !idPattern().MatchString(id) }), "an id is malformed")
+}
+
+func validateSeverity(s Severity) error {
+	return require(Info <= s && s <= Critical, "its severity is unknown")
+}
+
+func validateBasis(b Basis) error {
+	return require(b == Proved || b == Inferred, "its basis is unknown")
+}
+
+func validateRedacted(texts ...string) error {
+	return require(!slices.ContainsFunc(texts, func(text string) bool { return text != "" && !redact.IsStandIn(text) }), "it is not redacted, as the report says")
+}
+
+func (input *Input) validate(redacted bool) error {
+	var users []string
+	if redacted {
+		users = redact.Users(input.Path)
+	}
+	return cmp.Or(validateWord("status", input.Status, graph.Failed), validateRedacted(users...))
+}
+
+func (f *Finding) validate() error {
+	var growth []int
+	if f.Growth != nil {
+		growth = f.Growth.Counts
+	}
+	return cmp.Or(
+		validateIDs(f.ID), validateSeverity(f.Severity), validateBasis(f.Basis), validateCounts(f.Tasks, f.InstanceCount), validateCounts(growth...),
+		require(slices.ContainsFunc(rules.All(), func(rule *rules.Rule) bool { return rule.Kind == f.Kind }), "its kind is unknown"),
+		require(rulePattern().MatchString(f.Rule), "its rule is malformed"),
+		require(f.Growth == nil || len(growth) > 0, "its growth has no counts"),
+		require(len(f.Instances) > 0, "it has no instances"),
+		validateEach("instance", f.Instances, func(i *Instance) error { return cmp.Or(validateSeverity(i.Severity), validateCounts(i.Tasks)) }),
+	)
+}
+
+func (p *Process) validate(redacted bool) error {
+	s, h := p.States, p.Holds
+	err := cmp.Or(
+		require(p.Snapshots != nil && p.Groups != nil, "it lacks snapshots or groups"),
+		validateCounts(p.Tasks, s.Running, s.Runnable, s.Waiting, s.Blocked, s.Unknown, h.Nothing, h.Thread, h.Worker, h.Carrier, h.Unknown),
+		validateEach("snapshot", p.Snapshots, func(s *Snapshot) error { return validateCounts(s.Tasks) }),
+		validateEach("group", p.Groups, (*Group).validate),
+	)
+	if err != nil || p.Detail == nil {
+		return err
+	}
+	return p.Detail.validate(len(p.Groups), redacted)
+}
+
+func (g *Group) validate() error {
+	return cmp.Or(
+		validateCounts(g.Tasks, g.MaxWaitSeconds), validateCounts(g.Counts...),
+		validateWord("kind", g.Kind, graph.PlatformThread), validateWord("state", g.State, graph.Blocked), validateWord("hold", g.Holds, graph.HoldsCarrier),
+	)
+}
+
+func (d *Detail) validate(groups int, redacted bool) error {
+	return cmp.Or(
+		require(d.Frames != nil && d.Stacks != nil && d.Edges != nil && d.Recorded != nil && d.Pins != nil && d.Tasks.Stems != nil, "its detail lacks a list"),
+		validateEach("stack", d.Stacks, func(s *Stack) error { return s.validate(groups, len(d.Frames), redacted) }),
+		validateEach("edge", d.Edges, func(e *Edge) error {
+			return cmp.Or(validateIndexes(groups, e.From, e.To), validateCounts(e.Tasks), validateBasis(e.Basis))
+		}),
+		validateEach("recorded wait", d.Recorded, func(w *RecordedWait) error {
+			return cmp.Or(require(w.Frames != nil, "it lacks frames"), validateIndexes(len(d.Frames), w.Frames...), validateWord("state", w.State, graph.Blocked))
+		}),
+		validateEach("timeline", d.Pins, func(t *PinTimeline) error { return require(len(t.Pinned) > 0 && t.Step > 0, "it is empty") }),
+		d.Tasks.validate(len(d.Stacks), redacted),
+	)
+}
+
+func (s *Stack) validate(groups, frames int, redacted bool) error {
+	return cmp.Or(
+		require(s.Frames != nil, "it lacks frames"), validateIndexes(groups, s.Group), validateIndexes(frames, s.Frames...), validateIndexes(frames, s.Creator...),
+		validateCounts(s.Tasks, s.MinWaitSeconds, s.MaxWaitSeconds), validateIDs(s.CauseOf...), validateIDs(s.VictimOf...),
+		validateEach("label set", s.Labels, func(l *Labels) error {
+			if redacted {
+				return cmp.Or(validateCounts(l.Tasks), validateRedacted(l.Text))
+			}
+			return validateCounts(l.Tasks)
+		}),
+	)
+}
+
+func (t *Tasks) validate(stacks int, redacted bool) error {
+	lengths := []int{len(t.ID), len(t.Parent), len(t.Stack), len(t.WaitSeconds), len(t.Stem), len(t.Serial)}
+	err := cmp.Or(
+		require(slices.Min(lengths) == slices.Max(lengths), "the columns of its tasks differ in length"),
+		validateIndexes(stacks, t.Stack...), validateIndexes(len(t.Stems), t.Stem...),
+	)
+	if err != nil || !redacted {
+		return err
+	}
+	numbered := slices.ContainsFunc(t.Serial, func(serial int32) bool { return serial >= 0 })
+	return cmp.Or(validateRedacted(t.Stems...), require(!numbered, "its names are not redacted, as the report says"))
+}
