@@ -33,6 +33,22 @@ func TestAStoredReportOpensWhole(t *testing.T) {
 	}
 }
 
+func TestAStoredStandInIsNotCopiedFromABaseline(t *testing.T) {
+	stored, err := os.ReadFile("testdata/report-v1-redacted.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	baseline, err := Decode(bytes.NewReader(stored))
+	if err != nil || !baseline.Redacted || !strings.Contains(baseline.Findings[0].Why[0], "name-794719") {
+		t.Fatalf("%v: %+v", err, baseline)
+	}
+	baseline.Findings[0].Title = baseline.Findings[0].Why[0]
+	r := Report{Redacted: true}
+	if r.ApplyBaseline(baseline); len(r.Gone) != 1 || strings.Contains(r.Gone[0].Title, "name-") {
+		t.Errorf("gone: %+v", r.Gone)
+	}
+}
+
 func TestDecodeRefusesWhatIsNoReport(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                              "not a report",

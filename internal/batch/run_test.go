@@ -249,6 +249,22 @@ func TestVersion1StillMerges(t *testing.T) {
 	equal(t, "inputs", r.Fleet.Inputs, report.InputCounts{OK: 18, Failed: 1})
 }
 
+// Its stand-ins are hashes, and its files have no mark of redaction but the plan's.
+func TestRedactedVersion1StillMergesUntilItIsRedone(t *testing.T) {
+	j := job{t, "", t.TempDir()}
+	Must(t, os.CopyFS(j.out, os.DirFS("testdata/version1-redacted")))
+	contains(t, j.json(), `"redacted": true`, "name-794719", "wallet/wallet-1")
+	equal(t, "inputs", j.merge().Fleet.Inputs, report.InputCounts{OK: 5})
+
+	j.root = Fleet(t, 2).Write(t, t.TempDir())
+	Must(t, os.Remove(filepath.Join(j.out, "run.json"))) // It names another root.
+	redacting := shard(0, 2)
+	redacting.Analysis.Redact = true
+	j.run(redacting)
+	_, err := os.Stat(filepath.Join(j.out, wholeResult))
+	equal(t, "the hashes are deleted", os.IsNotExist(err), true)
+}
+
 func TestANewerFormatIsRefused(t *testing.T) {
 	j := newJob(t, Fleet(t, 1))
 	Files{"run.json": []byte(`{"format": 2, "shares": {}}`)}.Write(t, j.out)

@@ -80,7 +80,7 @@ func scanEntry(row scanner) (Entry, error) {
 	}
 	e.Created = timeOf(created)
 	e.damaged = checksum.Verify(summary) != nil || json.Unmarshal(summary, &e.Summary) != nil
-	return e, nil
+	return e, nil //nolint:nilerr // The row is of use without its summary.
 }
 
 // mend takes a damaged summary from the report itself, so that one bad row does not fail a whole list.

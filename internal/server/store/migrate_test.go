@@ -15,9 +15,11 @@ import (
 )
 
 // sample unpacks a database of format 1, as the first release wrote it. It must never be made again.
-func sample(t *testing.T) (dir string) {
+func sample(t *testing.T) (dir string) { return unpackSample(t, "testdata/format-1.db.gz") }
+
+func unpackSample(t *testing.T, name string) (dir string) {
 	dir = t.TempDir()
-	packed := st.Must(os.ReadFile("testdata/format-1.db.gz"))
+	packed := st.Must(os.ReadFile(name))
 	if err := os.WriteFile(filepath.Join(dir, FileName), st.Must(io.ReadAll(st.Must(gzip.NewReader(bytes.NewReader(packed))))), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -46,6 +48,16 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Errorf("%v: the sample holds\n%s", err, st.Must(json.Marshal(got)))
 	}
 	add(t, s, made(Tags{}), noon)
+}
+
+func TestARedactedReportOfFormat1OpensWithItsStandIns(t *testing.T) {
+	s := open(t, unpackSample(t, "testdata/format-1-redacted.db.gz"))
+	entry := st.Must(s.List(t.Context(), Query{Limit: 1})).Entries[0]
+	r := st.Must(s.Detailed(t.Context(), entry.ID))
+	const name = "name-794719"
+	if entry.Service != "wallet" || !r.Redacted || !strings.Contains(r.Findings[0].Why[0], name) || !slices.Contains(r.Processes[0].Detail.Tasks.Stems, name) {
+		t.Errorf("the sample holds %+v", entry)
+	}
 }
 
 func TestMigrationIsAllOrNothing(t *testing.T) {
