@@ -13,27 +13,40 @@ import (
 // identify gives each fault an id. A fault is known by the function to change. Lines, addresses and
 // the numbering of closures change between builds, and more evidence can change the kind: a stuck
 // call is a leak in one dump and a full pool in the next.
-func identify(faults []*fault.Fault) []identified {
+func identify(faults []*fault.Fault, redacts bool) []identified {
+	subjectOf := func(f *fault.Fault) string {
+		if redacts && f.Subject != "" && (f.Executors != nil || f.Lifetime != nil) {
+			return hiddenSubject
+		}
+		return f.Subject
+	}
 	found := make([]identified, len(faults))
 	sharing := map[string][]int{}
 	for i, f := range faults {
-		found[i] = identified{f, faultID(f.Kind, f.Site.Enclosing, f.Subject)}
-		sharing[found[i].id] = append(sharing[found[i].id], i)
+		id := faultID(f.Kind, f.Site.Enclosing, subjectOf(f))
+		sharing[id] = append(sharing[id], i)
 	}
 	// Further faults in one function, such as in two of main's closures, are told apart by their order in it.
 	for _, same := range sharing {
 		slices.SortStableFunc(same, func(a, b int) int { return faults[a].Site.Line - faults[b].Site.Line })
 		for place, i := range same {
-			found[i].id = faultID(faults[i].Kind, faults[i].Site.Enclosing, faults[i].Subject+strings.Repeat("+", place))
+			f := faults[i]
+			found[i] = identified{f, faultID(f.Kind, f.Site.Enclosing, subjectOf(f)+strings.Repeat("+", place))}
 		}
 	}
 	return found
 }
 
+// hiddenSubject takes the place of threads' names in a redacted report, where a hash of them would confirm a guess.
+const hiddenSubject = "threads"
+
 func faultID(kind Kind, function, subject string) string {
 	// Those with a subject, crashes and pins are never taken for another kind.
 	if kind != rules.Crash && kind != rules.Pinning && subject == "" {
 		kind = "stall"
+	}
+	if strings.HasPrefix(function, "_/") { // Go names a package outside any module by its folder.
+		function = WithoutHome(function)
 	}
 	return hashID(kind, function, subject)
 }

@@ -42,14 +42,14 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 	faults := findFaults(g)
 
 	d := &Diagnosis{Seen: span(process), Process: a.summarize(a.Gaps(faults))}
-	found := identify(faults)
+	found := identify(faults, options.Redact)
 	for _, f := range found {
 		d.Findings = append(d.Findings, a.describe(f))
 	}
 	if inFleet {
 		d.Census = fleet.CensusOf(g.Process)
 		for _, s := range fleet.Suppose(g, faults) {
-			supposed := identify([]*fault.Fault{s.Fault})[0]
+			supposed := identify([]*fault.Fault{s.Fault}, options.Redact)[0]
 			if d.Revisions = append(d.Revisions, a.revise(s, supposed, faults)); !slices.ContainsFunc(found, func(f identified) bool { return f.id == supposed.id }) {
 				found = append(found, supposed)
 			}

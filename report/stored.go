@@ -12,40 +12,46 @@ import (
 
 // Upgrade gives the findings of a stored report the ids that their faults have now.
 func (r *Report) Upgrade() {
-	renamed := upgradeIDs(r.Findings)
+	renamed := upgradeIDs(r.Findings, r.Redacted)
 	for i := range r.Processes {
 		r.Processes[i].Detail.rename(renamed)
 	}
 }
 
 // Upgrade is [Report.Upgrade] for a stored diagnosis.
-func (d *Diagnosis) Upgrade() {
-	d.Process.Detail.rename(upgradeIDs(d.Findings))
+func (d *Diagnosis) Upgrade(redacted bool) {
+	d.Process.Detail.rename(upgradeIDs(d.Findings, redacted))
 	for _, r := range d.Revisions {
-		upgradeIDs(r.Add)
+		upgradeIDs(r.Add, redacted)
 	}
 }
 
 // upgradeIDs returns the new ids by the old. The first ids were made of the kind and of a holder's
 // innermost function, and show that by being the hash of just those. One that would take another's stays.
-func upgradeIDs(findings []Finding) map[string]string {
-	var renamed map[string]string
+func upgradeIDs(findings []Finding, redacted bool) map[string]string {
+	renamed := map[string]string{}
 	for i := range findings {
 		f := &findings[i]
-		for _, family := range []graph.Family{graph.Go, graph.JVM} {
-			if f.ID != hashID(f.Kind, callstack.Enclosing(family, f.Site.Function), "") {
-				continue
-			}
-			id := faultID(f.Kind, callstack.Enclosing(family, f.lineToChange(family).Function), "")
-			if !slices.ContainsFunc(findings, func(other Finding) bool { return other.ID == id }) {
-				if renamed == nil {
-					renamed = map[string]string{}
-				}
-				renamed[f.ID], f.ID = id, id
-			}
+		if id := f.currentID(redacted); id != f.ID && !slices.ContainsFunc(findings, func(other Finding) bool { return other.ID == id }) {
+			renamed[f.ID], f.ID = id, id
 		}
 	}
 	return renamed
+}
+
+func (f *Finding) currentID(redacted bool) string {
+	family := graph.JVM
+	if strings.HasSuffix(f.Site.File, ".go") || strings.HasSuffix(f.Site.File, ".s") {
+		family = graph.Go
+	}
+	function := callstack.Enclosing(family, f.Site.Function)
+	switch byName := f.Rule == rules.UnsharedClient.Name || f.Rule == rules.NeverEnds.Name; {
+	case f.ID == hashID(f.Kind, function, ""):
+		return faultID(f.Kind, callstack.Enclosing(family, f.lineToChange(family).Function), "")
+	case redacted && byName && family == graph.JVM && f.ID != faultID(f.Kind, function, ""):
+		return faultID(f.Kind, function, hiddenSubject)
+	}
+	return f.ID
 }
 
 // lineToChange reads a stored finding's stack again, for the site that it would have now.

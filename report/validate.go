@@ -140,6 +140,11 @@ func (d *Detail) validate(groups int, redacted bool) error {
 		require(d.Frames != nil && d.Stacks != nil && d.Edges != nil && d.Recorded != nil && d.Pins != nil && d.Tasks.Stems != nil, "its detail lacks a list"),
 		validateEach("stack", d.Stacks, func(s *Stack) error { return s.validate(groups, len(d.Frames), redacted) }),
 		validateEach("edge", d.Edges, func(e *Edge) error {
+			for _, task := range []*int{e.FromTask, e.ToTask} {
+				if task != nil && (*task < 0 || *task >= d.Tasks.Len()) {
+					return validateIndexes(d.Tasks.Len(), *task)
+				}
+			}
 			return cmp.Or(validateIndexes(groups, e.From, e.To), validateCounts(e.Tasks), validateBasis(e.Basis))
 		}),
 		validateEach("recorded wait", d.Recorded, func(w *RecordedWait) error {

@@ -188,9 +188,6 @@ func TestARedactedReportConfirmsNoGuess(t *testing.T) {
 	for _, p := range plantings {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
-			if p.name == "family of pools" || p.name == "package outside a module" {
-				return // The id of such a finding is a hash of the pool's name, or of the function's.
-			}
 			top := t.TempDir()
 			outputs := func(secret string) map[string]string {
 				dir := filepath.Join(top, "home", secret)
