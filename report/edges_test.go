@@ -35,7 +35,7 @@ func TestEdgesAgreeWithFindings(t *testing.T) {
 				t.Errorf("%s: %+v is marked, but is on no cycle", dumps, edge)
 			}
 		}
-		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { 
+		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
 			// A lock that nobody is seen to hold has no cycle to show.
 			return f.Kind == "deadlock" && len(f.Chain) > 0 && strings.HasPrefix(f.Chain[len(f.Chain)-1], "cycle")
 		}) {

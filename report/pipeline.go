@@ -32,9 +32,9 @@ type identified struct {
 }
 
 func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis {
-	reader := callstack.NewReader(process, options.Catalog, options.App)
-	g := waitgraph.New(cohort.New(process, reader, cohort.Moments(process)))
-	a := &analysis{Writer: &wording.Writer{Graph: g, Redacts: options.Redact, StandIns: new(redact.StandIns)}}
+	a := &analysis{Writer: &wording.Writer{Redacts: options.Redact, StandIns: new(redact.StandIns)}}
+	g := waitgraph.New(cohort.New(process, callstack.NewReader(process, options.Catalog, options.App), cohort.Moments(process)))
+	a.Graph = g
 	// The processes of a fleet share their advice.
 	if a.Target = options.Target; a.Target == "" && !inFleet && process.Runtime.PID != 0 && !g.IsGo() {
 		a.Target = "--pid " + strconv.Itoa(process.Runtime.PID)
@@ -45,6 +45,14 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 	found := identify(faults, options.Redact)
 	for _, f := range found {
 		d.Findings = append(d.Findings, a.describe(f))
+	}
+	for _, f := range a.elsewhere(d.Findings) {
+		// A hint of the same fault gives way.
+		if i := slices.IndexFunc(d.Findings, func(other Finding) bool { return other.ID == f.ID }); i >= 0 {
+			d.Findings[i] = f
+		} else {
+			d.Findings = append(d.Findings, f)
+		}
 	}
 	if inFleet {
 		d.Census = fleet.CensusOf(g.Process)
@@ -59,6 +67,13 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 		d.Process.Detail = a.detail(found)
 	}
 	return d
+}
+
+// of returns the analysis of some of the process's snapshots.
+func (a *analysis) of(moments []*graph.Snapshot) *analysis {
+	writer := *a.Writer
+	writer.Graph = waitgraph.New(cohort.New(a.Process.Process, a.Reader, moments))
+	return &analysis{Writer: &writer}
 }
 
 func findFaults(g *waitgraph.Graph) []*fault.Fault {

@@ -137,7 +137,7 @@ func compareInstances(a, b Instance) int {
 func compare(a, b *Finding) int {
 	return cmp.Or(
 		cmp.Compare(b.Severity, a.Severity),
-		cmp.Compare(urgency(b.Kind), urgency(a.Kind)),
+		cmp.Compare(urgency(b), urgency(a)),
 		cmp.Compare(b.Tasks, a.Tasks),
 		cmp.Compare(b.LostSeconds, a.LostSeconds),
 		strings.Compare(a.Site.Function, b.Site.Function),
@@ -147,8 +147,11 @@ func compare(a, b *Finding) int {
 
 // urgency puts a dead process above stopped work, that above slow work, and that above a leak,
 // which is more often the symptom of one of the others than its cause.
-func urgency(kind Kind) int {
-	switch kind {
+func urgency(f *Finding) int {
+	if f.Over != nil {
+		return -1
+	}
+	switch f.Kind {
 	case rules.Crash:
 		return 4
 	case rules.Deadlock:

@@ -145,6 +145,7 @@ type Finding struct {
 	Stack     []Frame  `json:"stack,omitempty"`    // of one task at fault, innermost first
 	Source    *Source  `json:"source,omitempty"`   // see [Report.AttachSource]
 
+	Over                *Over   `json:"over,omitempty"` // nil unless the fault had ended by the last snapshot
 	Growth              *Growth `json:"growth,omitempty"`
 	ExpectedWaitSeconds float64 `json:"expected_wait_seconds,omitzero"`
 	LostSeconds         float64 `json:"lost_seconds,omitzero"` // to a lock or pool, in a recording

@@ -73,7 +73,9 @@ func (f *Finding) lineToChange(family graph.Family) Frame {
 	case f.Kind == rules.Pinning && depth == stack.SiteDepth:
 		return Frame(stack.Pin(graph.WaitParked, nil, graph.UnknownPin, true).Site.Frame)
 	case f.Kind == rules.Contention && named:
-		if at := stack.Index(func(frame *callstack.Frame) bool { return taker == frame.Short()+" (line "+strconv.Itoa(frame.Line)+")" }); at >= 0 {
+		if at := stack.Index(func(frame *callstack.Frame) bool {
+			return taker == frame.Short()+" (line "+strconv.Itoa(frame.Line)+")"
+		}); at >= 0 {
 			return Frame(stack.SlowStep(at, func(*callstack.Frame) bool { return false }).Frame)
 		}
 	case f.Kind != rules.Crash && stack.At(depth).IsRuntime() && !stack.Site.IsRuntime(), depth < stack.SiteDepth && f.Kind != rules.Crash:

@@ -29,13 +29,16 @@ type Process struct {
 
 // Moments returns the snapshots to judge a process by: its own, or else those in its recordings. They
 // end at the last that lists the most kinds of task, so that a late jstack does not make every
-// virtual thread seem to have gone.
+// virtual thread seem to have gone. A cut dump gives no counts, and is left out if there are others.
 func Moments(process *graph.Process) []*graph.Snapshot {
 	all := process.Snapshots
 	if len(all) == 0 {
 		for _, recording := range process.Recordings {
 			all = append(all, recording.Snapshots...)
 		}
+	}
+	if whole := slices.DeleteFunc(slices.Clone(all), isCut); len(whole) > 0 && process.Crash == nil {
+		all = whole
 	}
 	end, most := 0, 0
 	for i, snapshot := range all {
@@ -45,6 +48,13 @@ func Moments(process *graph.Process) []*graph.Snapshot {
 		}
 	}
 	return all[:end]
+}
+
+func isCut(s *graph.Snapshot) bool { return s.Partial }
+
+// Cut returns the cut dumps that are not among the moments.
+func (p *Process) Cut() []*graph.Snapshot {
+	return slices.DeleteFunc(slices.Clone(p.Snapshots), func(s *graph.Snapshot) bool { return !isCut(s) || slices.Contains(p.Moments, s) })
 }
 
 // New sorts the tasks of some snapshots of a process into cohorts.

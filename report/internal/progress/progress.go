@@ -38,6 +38,7 @@ type Progress struct {
 	Size   Size
 
 	Counts []int         // one for each snapshot that could show these tasks, oldest first
+	Cut    int           // further snapshots, which were cut and give no count
 	Span   time.Duration // from the first of those to the last; zero if the dumps do not say
 
 	Youngest, Oldest time.Duration // the ages that the runtime gives; zero if it gives none
@@ -63,6 +64,12 @@ type Progress struct {
 
 // Points returns the number of snapshots.
 func (p Progress) Points() int { return len(p.Counts) }
+
+// Trended reports whether there were enough dumps to tell growth from warm-up. A cut one never breaks a trend.
+func (p Progress) Trended() bool { return p.Points() > 1 && p.Points()+p.Cut >= threshold.TrendPoints }
+
+// Time returns the time of a snapshot; it is zero if the dump does not say.
+func (p Progress) Time(place int) time.Time { return p.times[place] }
 
 // Now returns the last count.
 func (p Progress) Now() int { return p.Counts[len(p.Counts)-1] }
@@ -96,7 +103,7 @@ func (p Progress) Lasting() int {
 
 // Hung reports whether the waits have lasted longer than a slow call does.
 func (p Progress) Hung() bool {
-	return p.Motion == Stuck && (p.For >= threshold.Hung || p.Span == 0 && p.Throughout > 0 && p.Points() >= threshold.TrendPoints)
+	return p.Motion == Stuck && (p.For >= threshold.Hung || p.Span == 0 && p.Throughout > 0 && p.Trended())
 }
 
 // Piling reports whether the count grows because tasks come and stay.
@@ -130,7 +137,7 @@ func (j Judge) Counts(s cohort.Set) Progress {
 
 // Recount returns the progress of something else that was counted in the same snapshots.
 func (p Progress) Recount(counts []int) Progress {
-	other := Progress{Counts: counts, times: make([]time.Time, len(counts))}
+	other := Progress{Counts: counts, Cut: p.Cut, times: make([]time.Time, len(counts))}
 	if len(counts) == len(p.times) {
 		other.times, other.Span = p.times, p.Span
 	}
@@ -143,7 +150,7 @@ func (j Judge) count(s cohort.Set) (Progress, []int) {
 	if len(s) == 0 {
 		return Progress{Counts: []int{0}, times: []time.Time{{}}}, nil
 	}
-	var p Progress
+	p := Progress{Cut: len(j.Cut())}
 	needed := s[0].Kind.Census() | graph.Identities
 	places := make([]int, len(j.Moments))
 	for moment, snapshot := range j.Moments {

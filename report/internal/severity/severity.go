@@ -41,7 +41,7 @@ func isCritical(g *waitgraph.Graph, f *fault.Fault) bool {
 	case f.Weakest == waitgraph.NoClue:
 		// An unseen holder is never critical. A leak needs none.
 		p := g.Waiting(f.Root)
-		return f.Kind == rules.Leak && p.Piling() && p.Points() >= threshold.TrendPoints && p.Now() >= threshold.Flood ||
+		return f.Kind == rules.Leak && p.Piling() && p.Trended() && p.Now() >= threshold.Flood ||
 			f.Rule == rules.HeldThreads && 2*p.Now() >= threshold.GoThreads
 	case !f.Weakest.Structural():
 		return false

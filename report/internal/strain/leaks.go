@@ -21,7 +21,7 @@ func (q queue) piling() Strain {
 	// An instance with more clients has more of everything that serves a client.
 	serves := cohort.Inbound(lead) || lead.Is(catalog.Idle, catalog.ClientIO) || lead.Duty == cohort.Request && lead.Purpose == callstack.ForInput
 	clients := !owed && (serves || !lead.Is(catalog.Client, catalog.Connection) && q.connections().Growth()*threshold.Few >= q.Growth() && !q.outlivesCreators())
-	sure := q.Points() >= threshold.TrendPoints
+	sure := q.Trended()
 	switch {
 	case clients:
 		return Strain{HintIf(q.Growth() >= threshold.Throng), Piling}

@@ -135,7 +135,7 @@ func (q queue) lasts() bool {
 
 // persists reports whether every snapshot of a long enough series has at least count waiters.
 func (q queue) persists(count int) bool {
-	return q.Points() >= threshold.TrendPoints && q.Least() >= count
+	return q.Trended() && q.Least() >= count
 }
 
 func (q queue) lock() Strain {
@@ -152,7 +152,7 @@ func (q queue) lock() Strain {
 		return Strain{}
 	case q.Oldest >= threshold.VeryLong, q.Oldest >= threshold.Long && (q.Now() >= threshold.Few || q.awaited()):
 		return Strain{Alarm, Stuck}
-	case q.Motion == progress.Stuck && q.Tracked && q.Left == 0 && (q.Now() > 1 || q.Points() >= threshold.TrendPoints) && !q.starvedOfCarriers() &&
+	case q.Motion == progress.Stuck && q.Tracked && q.Left == 0 && (q.Now() > 1 || q.Trended()) && !q.starvedOfCarriers() &&
 		(holder == nil || q.g.Progress(holding.Holders).Motion == progress.Stuck):
 		return Strain{Alarm, Stuck}
 	case q.Size == progress.Draining && 2*q.Now() <= q.Counts[0]:
@@ -304,6 +304,6 @@ func (q queue) backlog() Strain {
 	}
 	holding := q.g.Holding(q.Resource)
 	bounded := len(holding.Holders) > 0 && holding.Clue != waitgraph.Started && q.g.Counts(holding.Holders).Bounded()
-	queues := q.OldestLeave && q.Lasting() > 0 && q.Points() >= threshold.TrendPoints && q.lead.Wait != graph.WaitReceive && holding.Clue != waitgraph.Started
+	queues := q.OldestLeave && q.Lasting() > 0 && q.Trended() && q.lead.Wait != graph.WaitReceive && holding.Clue != waitgraph.Started
 	return Strain{AlarmIf(q.Kind == waitgraph.Queue && (q.Tracked || bounded) || bounded && holding.Clue.Structural() || queues, None), Backlog}
 }

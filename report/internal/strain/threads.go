@@ -53,7 +53,7 @@ func completesFutures(c *cohort.Cohort) bool {
 func ofEventLoop(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	blocked := g.Holding(r).Holders
 	lead, p := blocked[0], g.Progress(blocked)
-	lasts := p.Oldest > 0 || p.Points() >= threshold.TrendPoints && p.Throughout > 0
+	lasts := p.Oldest > 0 || p.Trended() && p.Throughout > 0
 	switch {
 	case !lead.Parked():
 		// Coroutines are meant to compute on their dispatcher, and a busy loop is caught computing in every dump.
@@ -108,7 +108,7 @@ func (q queue) spinning() Strain {
 		return Strain{AlarmIf(known && q.Now() > 1 && slices.Min(q.cpuSeconds()) >= threshold.Hung.Seconds(), None), Spinning}
 	}
 	timed := q.g.Now.Evidence.Has(graph.CPUTimes)
-	if q.Motion != progress.Stuck || q.Throughout == 0 && !q.Piling() || timed && q.CPUShare*float64(q.Now()) < threshold.Negligible/2 || !timed && q.Points() < threshold.TrendPoints {
+	if q.Motion != progress.Stuck || q.Throughout == 0 && !q.Piling() || timed && q.CPUShare*float64(q.Now()) < threshold.Negligible/2 || !timed && !q.Trended() {
 		return Strain{}
 	}
 	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.

@@ -73,6 +73,7 @@ const (
 	MaxQueues      = 200 // that are followed to their holders
 	MaxCandidates  = 400 // for a holder, in each function, type or package
 	MaxWaiterPaths = 8   // of one queue, that are compared with the candidates
+	MaxStalls      = 4   // of one series that have ended, and are diagnosed as they were
 	MaxFleetSites  = 8   // of one process, that are compared with its siblings
 )
 

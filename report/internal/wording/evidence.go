@@ -230,3 +230,16 @@ func footprint(kind graph.TaskKind, frames int) int64 {
 	}
 	return 100_000 // The resident part of a stack that reserves 1 MB, and the JVM's own records.
 }
+
+// Ended rewords the title and the consequence of a fault that is over.
+func Ended(title string, p progress.Progress, s progress.Stretch) (string, string) {
+	when := func(place int) string {
+		if at := p.Time(place); !at.IsZero() {
+			return at.UTC().Format(time.TimeOnly)
+		}
+		return fmt.Sprintf("snapshot %d", place+1)
+	}
+	return "Over now, but at its peak: " + title,
+		fmt.Sprintf("it was there from %s, at its peak at %s, and gone by %s (%s tasks); what caused it can do so again",
+			when(s.Start), when(s.Peak), when(s.End+1), words.Series(p.Counts))
+}

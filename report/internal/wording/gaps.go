@@ -111,7 +111,7 @@ func (w *Writer) unseenWaits() (gaps []rules.Gap) {
 	switch {
 	case !w.IsGo():
 	case w.lacks(graph.Identities):
-		add("wait times, creators and lock cycles (a profile has none)", w.capture("--full"))
+		add("wait times, creators and lock cycles (a profile has none; a whole dump pauses a large process for seconds)", w.capture("--full"))
 	case w.lacks(graph.Series) && w.Cohorts.MaxAge() == 0:
 		add("how long the waits have lasted (Go gives ages only from a minute, and only after a collection)", w.capture(""))
 	}

@@ -97,7 +97,7 @@ func (w *Writer) leakEvidence(f *fault.Fault, p progress.Progress) string {
 
 func pileEvidence(f *fault.Fault, p progress.Progress) string {
 	switch {
-	case f.Level < strain.Alarm && p.Points() < threshold.TrendPoints:
+	case f.Level < strain.Alarm && !p.Trended():
 		return "a third snapshot would rule out warm-up"
 	case f.Level < strain.Alarm:
 		return "this may only be clients that connect and stay, or a slow start"

@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -68,14 +69,14 @@ func Decimal(x float64) string {
 // Percent returns a share between 0 and 1 as a percentage.
 func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*min(share, 1)) }
 
-// Series returns "10 → 20 → 30", leaving out the middle of a long one.
+// Series returns "10 → 20 → 30". Of the middle of a long one it keeps only the peak.
 func Series(counts []int) string {
 	var parts []string
 	for i, count := range counts {
 		switch {
-		case len(counts) <= 5 || i < 2 || i >= len(counts)-2:
+		case len(counts) <= 5 || i < 2 || i >= len(counts)-2, i == slices.Index(counts, slices.Max(counts)):
 			parts = append(parts, Number(count))
-		case i == 2:
+		case parts[len(parts)-1] != "…":
 			parts = append(parts, "…")
 		}
 	}

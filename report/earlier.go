@@ -1,0 +1,66 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"taskdump/graph"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/fault"
+	"taskdump/report/internal/strain"
+	"taskdump/report/internal/wording"
+)
+
+// Over says when a fault that has ended was seen. The times are absent if the dumps carry none.
+type Over struct {
+	Counts []int     `json:"counts"` // of the tasks involved, over the whole series
+	Start  time.Time `json:"start,omitzero"`
+	Peak   time.Time `json:"peak,omitzero"`
+	End    time.Time `json:"end,omitzero"` // of the first snapshot without it
+}
+
+// elsewhere returns the faults that only other parts of a series show: a stall that has ended, and
+// what a cut dump proves. More evidence must never hide them.
+func (a *analysis) elsewhere(known []Finding) []Finding {
+	var found []Finding
+	add := func(moments []*graph.Snapshot, keep func(*fault.Fault, *Finding) bool) {
+		part := a.of(moments)
+		for _, f := range identify(findFaults(part.Graph), a.Redacts) {
+			isKnown := func(other Finding) bool { return other.ID == f.id && other.Severity >= Warning }
+			if f.Level < strain.Alarm || len(f.Cause) == 0 || slices.ContainsFunc(known, isKnown) || slices.ContainsFunc(found, isKnown) {
+				continue
+			}
+			if finding := part.describe(f); keep(f.Fault, &finding) {
+				found = append(found, finding)
+			}
+		}
+	}
+	for _, moment := range a.EndedStalls() {
+		add(a.Moments[:moment+1], a.markOver)
+	}
+	// What is missing from a cut dump is no evidence, so it takes a holder that is seen, or waits that are long.
+	if cut := a.Cut(); len(cut) > 0 {
+		add(cut[len(cut)-1:], func(f *fault.Fault, _ *Finding) bool {
+			return f.Proved || f.Weakest.Structural() && f.Root.Pool == nil || f.Sign == strain.Stuck && f.Cause.MaxAge() > 0
+		})
+	}
+	return found
+}
+
+// markOver reports whether a fault of an earlier stretch lasted, and has ended. If so it rewords its finding.
+func (a *analysis) markOver(f *fault.Fault, finding *Finding) bool {
+	involved := cohort.Union(f.Cause, f.Victims()).BySite()
+	p := a.Counts(a.Ever.Where(func(c *cohort.Cohort) bool {
+		return slices.ContainsFunc(involved, func(set cohort.Set) bool { return set[0].SameWait(c) })
+	}))
+	s := p.Stretch()
+	if s.End == s.Start || s.End == p.Points()-1 {
+		return false
+	}
+	finding.Over = &Over{p.Counts, p.Time(s.Start), p.Time(s.Peak), p.Time(s.End + 1)}
+	finding.Severity, finding.Growth, finding.ExpectedWaitSeconds = min(finding.Severity, Warning), nil, 0
+	finding.Title, finding.So = wording.Ended(finding.Title, p, s)
+	finding.FirstSeen = cmp.Or(finding.Over.Start, finding.FirstSeen)
+	return true
+}
