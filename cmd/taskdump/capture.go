@@ -39,6 +39,8 @@ Exit status: 0 every target gave every snapshot; 2 one did not, or bad usage.`,
 		RunE: func(command *cobra.Command, urls []string) error { return live.keep(command, urls, dir) },
 	}
 	command.Flags().StringVarP(&dir, "output", "o", "", "keep the dumps in `DIR`, one sub-folder for each target")
+	command.Flags().BoolVar(&live.options.Coroutines, "coroutines", false,
+		"have a JVM that has the kotlinx.coroutines agent print its coroutines to its standard output")
 	live.register(command)
 	return command
 }
@@ -52,12 +54,13 @@ type liveFlags struct {
 
 func (f *liveFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.IntSliceVar(&f.pids, "pid", nil, "capture the JVM with process id `N`, through jcmd (repeatable)")
+	flags.IntSliceVar(&f.pids, "pid", nil, "capture the JVM with process id `N` (repeatable)")
 	flags.IntVar(&f.options.Count, "count", 3, "take `N` snapshots of each running process")
 	flags.DurationVar(&f.options.Interval, "interval", 5*time.Second, "the time between snapshots")
 	flags.DurationVar(&f.options.Timeout, "timeout", 30*time.Second, "how long to wait for each answer of a running process")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send `'Name: value'` to each URL, or with @FILE the lines of a file (repeatable)")
-	flags.BoolVar(&f.options.Full, "full", false, "take the most detailed dumps even of a large process, which may pause it for seconds")
+	flags.BoolVar(&f.options.Full, "full", false, "lift the limits that spare a large process long pauses, and one short of memory a recording")
+	flags.BoolVar(&f.options.Agent, "agent", false, "on JDK 25, list the virtual threads by loading an agent, which stays in the JVM")
 }
 
 // given reports whether the flags name a process, so that the command needs no arguments.

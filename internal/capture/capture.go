@@ -1,5 +1,5 @@
 // Package capture takes a series of dumps from running processes: Go through its pprof server, and a
-// JVM through a Spring actuator or jcmd. It writes them in a layout that package parse sorts rightly:
+// JVM through a Spring actuator or its attach socket. It writes them in a layout that package parse sorts rightly:
 //
 //	DIR/TARGET/TIME/FILE
 //
@@ -8,6 +8,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,10 @@ type Options struct {
 	Interval time.Duration // from the start of one snapshot to the start of the next
 	Timeout  time.Duration // for each request or command
 	Header   http.Header   // sent to every URL target
-	Full     bool          // take the most detailed dumps, however long they pause a large process
+	Full     bool          // take all the evidence, even of a process that is large or short of memory
+
+	Agent      bool // load an agent into a JVM whose own dump of virtual threads can crash it
+	Coroutines bool // have a JVM print its Kotlin coroutines to its standard output with each snapshot
 
 	// Closing Stop ends the series early but in good order. Cancelling the context also gives up
 	// waiting for a JVM to stop its recording.
@@ -70,11 +74,30 @@ func Run(ctx context.Context, targets []Target, dir string, options Options) ([]
 type source interface {
 	// snapshot writes the dumps of one moment.
 	snapshot(ctx context.Context, m *moment) error
-	// watch starts to measure the waits that end between snapshots.
-	watch(ctx context.Context)
+	// watch starts to measure the waits that end between snapshots. Like finish, it fails only if the
+	// process has ended.
+	watch(ctx context.Context) error
 	// finish ends what the source has started, and adds what it measured to the last moment.
-	// The series is whole if it was neither stopped nor failed.
-	finish(ctx context.Context, last *moment, whole bool)
+	finish(ctx context.Context, last *moment, how ending) error
+}
+
+// An ending is the way in which the snapshots came to an end.
+type ending int
+
+const (
+	completed ending = iota
+	stopped
+	failed // so the process is asked for nothing that it can be spared
+)
+
+func endingOf(err error) ending {
+	switch {
+	case err == nil:
+		return completed
+	case errors.Is(err, errStopped):
+		return stopped
+	}
+	return failed
 }
 
 // A series is the capture of one target.
@@ -93,7 +116,7 @@ func (s *series) run(ctx context.Context) Result {
 	if err == nil {
 		var last *moment
 		last, result.Snapshots, err = s.take(ctx, work, from)
-		from.finish(ctx, last, err == nil)
+		err = cmp.Or(from.finish(ctx, last, endingOf(err)), err)
 	}
 	if result.Err = err; err != nil && result.Snapshots > 0 && result.Snapshots < s.Count {
 		result.Err = fmt.Errorf("only %d of %d snapshots: %w", result.Snapshots, s.Count, err)
@@ -101,17 +124,29 @@ func (s *series) run(ctx context.Context) Result {
 	return result
 }
 
-// untilStopped returns a context that also ends when Stop is closed.
+// stopGrace lets an answer that is on its way arrive, since the process has already paid for it.
+const stopGrace = 2 * time.Second
+
+// untilStopped returns a context that also ends soon after Stop is closed.
 func (s *series) untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		select {
 		case <-s.Stop:
-			cancel(errStopped)
+			time.AfterFunc(stopGrace, func() { cancel(errStopped) })
 		case <-ctx.Done():
 		}
 	}()
 	return ctx, func() { cancel(nil) }
+}
+
+func (s *series) isStopped() bool {
+	select {
+	case <-s.Stop:
+		return true
+	default:
+		return false
+	}
 }
 
 func (s *series) open(ctx context.Context) (source, error) {
@@ -128,8 +163,12 @@ func (s *series) take(ctx, work context.Context, from source) (last *moment, tak
 	for taken < s.Count {
 		select {
 		case <-time.After(time.Until(next)):
+		case <-s.Stop:
 		case <-work.Done():
 			return last, taken, context.Cause(work)
+		}
+		if s.isStopped() {
+			return last, taken, errStopped
 		}
 		began := time.Now()
 		m := newMoment(s.folder, began)
@@ -142,8 +181,10 @@ func (s *series) take(ctx, work context.Context, from source) (last *moment, tak
 		}
 		// A slow dump must not be followed at once by the next, or the process would do nothing else.
 		next = time.Now().Add(max(s.Interval-time.Since(began), s.Interval/2))
-		if taken == 1 && s.Count > 1 {
-			from.watch(ctx)
+		if taken == 1 && s.Count > 1 && !s.isStopped() {
+			if err := from.watch(ctx); err != nil {
+				return last, taken, err
+			}
 		}
 	}
 	return last, taken, nil
@@ -169,7 +210,7 @@ func within(ctx context.Context, limit time.Duration, step func(context.Context)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout(limit))
 	defer cancel()
 	err := step(ctx)
-	if err != nil && ctx.Err() != nil {
+	if err != nil && ctx.Err() != nil && !errors.Is(err, context.Cause(ctx)) && !errors.Is(err, errEnded) {
 		return context.Cause(ctx)
 	}
 	return err

@@ -118,6 +118,17 @@ func analyze(t *testing.T, dir string) *report.Report {
 	return report.Analyze(incident, report.Options{})
 }
 
+// wantPartial checks that the analysis of dir takes what came of one dump for partial, and uses it.
+func wantPartial(t *testing.T, dir, name string) {
+	t.Helper()
+	inputs := analyze(t, dir).Inputs
+	if !slices.ContainsFunc(inputs, func(in report.Input) bool {
+		return strings.Contains(in.Path, name+partialSuffix) && in.Status == "partial"
+	}) {
+		t.Errorf("%s is not partial in %+v", name, inputs)
+	}
+}
+
 func wantFirst(t *testing.T, result *report.Report, kind, function string) {
 	t.Helper()
 	if len(result.Findings) == 0 {

@@ -9,12 +9,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 )
-
-var errEnded = errors.New("the process has ended")
 
 // A jdk is a folder of tools, and the way to run them.
 type jdk struct {
@@ -44,6 +43,16 @@ func binOf(jcmd string) (string, bool) {
 		found, err = filepath.EvalSymlinks(found)
 	}
 	return filepath.Dir(found), err == nil
+}
+
+// listsMainClass reports whether the output of jcmd -l names one for pid. Only a launcher gives its JVM one.
+func listsMainClass(list []byte, pid int) bool {
+	for line := range strings.Lines(string(list)) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == strconv.Itoa(pid) {
+			return words[1] != "Unknown" && words[1] != "--"
+		}
+	}
+	return false
 }
 
 // A toolError is a tool's own account of why it failed.

@@ -3,10 +3,10 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -35,13 +35,17 @@ type jvm struct {
 	*series
 	process  *process
 	commands []string // those that it knows
-	scratch  *scratch
+	agent    *scratch // holds its jar, once that is needed
+
+	lastCommand string
+	ended       error // says when, once the JVM is found to have ended
 
 	walksHeap bool   // it stays so, to spare the pause of finding out again
+	scheduled bool   // it has virtual threads; to ask another about its scheduler would start one
 	recording string // the name of ours, once the JVM has been asked to start it
 }
 
-// attach asks the JVM what it can do, and makes a folder for it to write in.
+// attach asks the JVM what it can do.
 func attach(ctx context.Context, s *series) (source, error) {
 	p, err := findProcess(s.target.pid)
 	if err != nil {
@@ -53,24 +57,31 @@ func attach(ctx context.Context, s *series) (source, error) {
 		return nil, err
 	}
 	j.commands = strings.Fields(string(help))
-	temp, err := p.openTemp()
-	if err == nil {
-		j.scratch, err = newScratch(p, temp, p.temp())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("making a folder for the JVM to write in: %w", err)
-	}
 	return j, nil
 }
 
 func (j *jvm) knows(command string) bool { return slices.Contains(j.commands, command) }
 
-// jcmd runs one diagnostic command.
+var errEnded = errors.New("the JVM ended")
+
+// jcmd runs one diagnostic command. If that fails, the output is what came until then.
 func (j *jvm) jcmd(ctx context.Context, command ...string) (output []byte, err error) {
+	if j.ended == nil && j.lastCommand != "" && j.process.hasEnded() {
+		j.ended = fmt.Errorf("%w between taskdump's commands, after it had answered %s", errEnded, j.lastCommand)
+	}
+	if j.ended != nil {
+		return nil, j.ended
+	}
+	j.lastCommand = command[0]
 	err = within(ctx, j.Timeout, func(ctx context.Context) error {
 		output, err = j.process.execute(ctx, command)
 		return err
 	})
+	if errors.Is(err, errEnded) {
+		j.ended = fmt.Errorf("%w during taskdump's command %s, which may be the cause; see its log, "+
+			"and any hs_err_pid file in its working folder", errEnded, command[0])
+		return output, j.ended
+	}
 	return output, err
 }
 
@@ -78,17 +89,18 @@ func (j *jvm) jcmd(ctx context.Context, command ...string) (output []byte, err e
 // owners. That one comes first, because the JVM needs no free heap to write it.
 func (j *jvm) snapshot(ctx context.Context, m *moment) error {
 	j.say("taking thread dumps; each one pauses the JVM while it prints its platform threads")
-	if err := j.printThreads(ctx, m); err != nil {
+	jstack, err := j.printThreads(ctx, m)
+	if err != nil {
 		return err
 	}
-	if j.knows(dumpToFile) {
-		if err := j.dumpAllThreads(ctx, m); errors.As(err, new(toolError)) {
-			j.say("no dump of virtual threads: %v", err)
-		} else if err != nil {
-			return err
-		}
+	j.scheduled = hasScheduler(jstack)
+	if j.Coroutines {
+		j.printCoroutines(jstack)
 	}
-	if j.walksHeap || !waitsForOwnedLock(m.path(jstackFile)) && !waitsForOwnedLock(m.path(threadsFile)) {
+	if err := j.listVirtualThreads(ctx, m, jstack); err != nil {
+		return err
+	}
+	if j.walksHeap || j.isStopped() || !waitsForOwnedLock(m.path(jstackFile)) && !waitsForOwnedLock(m.path(threadsFile)) {
 		return nil
 	}
 	if memory := j.process.memory(); memory > maxHeapWalk && !j.Full {
@@ -98,34 +110,34 @@ func (j *jvm) snapshot(ctx context.Context, m *moment) error {
 	}
 	j.say("threads wait for a java.util.concurrent lock; to name its owner, each dump now pauses the JVM while it walks its heap")
 	j.walksHeap = true
-	return j.printThreads(ctx, m)
+	_, err = j.printThreads(ctx, m)
+	return err
 }
 
-func (j *jvm) printThreads(ctx context.Context, m *moment) error {
+func (j *jvm) printThreads(ctx context.Context, m *moment) ([]byte, error) {
 	command := []string{"Thread.print"}
 	if j.walksHeap {
 		command = append(command, "-l")
 	}
 	output, err := j.jcmd(ctx, command...)
-	if err != nil {
-		return err
-	}
 	if !bytes.Contains(output, []byte("Full thread dump")) {
-		return complaint("jcmd", output)
+		return nil, cmp.Or(err, complaint("the JVM", output))
 	}
-	return m.save(jstackFile, bytes.NewReader(output))
+	return output, m.save(jstackFile, endingIn(bytes.NewReader(output), err))
 }
 
-func (j *jvm) dumpAllThreads(ctx context.Context, m *moment) error {
-	output, err := j.jcmd(ctx, dumpToFile, "-format=json", j.scratch.argument("", threadsFile))
+var errNoCoroutineAgent = errors.New("the JVM was not started with -javaagent:kotlinx-coroutines-debug.jar, and the signal would end it")
+
+func (j *jvm) printCoroutines(jstack []byte) {
+	err := errNoCoroutineAgent
+	if bytes.Contains(jstack, []byte(`"Coroutines Debugger Cleaner"`)) {
+		err = j.process.printCoroutines()
+	}
 	if err != nil {
-		return err
+		j.say("no coroutine dump: %v", err)
+	} else {
+		j.say("the JVM prints its coroutines to its standard output; save that beside the dumps")
 	}
-	defer j.scratch.remove(threadsFile)
-	if !bytes.Contains(output, []byte("Created ")) { // Jcmd's status is 0 even if the command failed.
-		return complaint("jcmd", output)
-	}
-	return j.scratch.read(threadsFile, func(dump io.Reader) error { return m.save(threadsFile, dump) })
 }
 
 // waitsForOwnedLock reports whether a dump has a thread inside a lock that can have an owner.
@@ -144,20 +156,41 @@ func waitsForOwnedLock(dump string) bool {
 	return false
 }
 
-func (j *jvm) finish(ctx context.Context, last *moment, whole bool) {
-	if whole && j.knows(scheduler) {
+func (j *jvm) finish(ctx context.Context, last *moment, how ending) error {
+	if how != failed && j.scheduled && j.knows(scheduler) {
 		output, err := j.jcmd(ctx, scheduler)
 		if err == nil && bytes.Contains(output, []byte("parallelism")) {
 			err = last.save("scheduler.txt", bytes.NewReader(output))
 		}
-		if err != nil {
+		if err != nil && j.ended == nil {
 			j.say("no account of the virtual-thread scheduler: %v", err)
 		}
 	}
-	if j.recording != "" {
+	if j.recording != "" && j.ended == nil {
 		j.endRecording(ctx, last)
 	}
-	if err := j.scratch.close(); err != nil {
+	if j.agent != nil {
+		j.agent.stays = j.agent.stays && j.ended == nil
+		j.discard(j.agent)
+	}
+	return j.ended
+}
+
+// newScratch makes a folder in the JVM's own temporary one. Each lasts only for a command, so that
+// nothing is left behind if taskdump is killed while it waits.
+func (j *jvm) newScratch() (*scratch, error) {
+	temp, err := j.process.openTemp()
+	if err == nil {
+		var folder *scratch
+		if folder, err = newScratch(j.process, temp, j.process.temp()); err == nil {
+			return folder, nil
+		}
+	}
+	return nil, toolError(fmt.Sprintf("making a folder for the JVM to write in: %v", err))
+}
+
+func (j *jvm) discard(folder *scratch) {
+	if err := folder.close(); err != nil {
 		j.say("files are left in the JVM's temporary folder: %v", err)
 	}
 }

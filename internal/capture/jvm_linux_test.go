@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,16 +50,33 @@ func (h home) run(t *testing.T, tool string, arguments ...string) string {
 
 var compile sync.Once
 
-// service starts testdata/Service.java with a fault, and with a secret everywhere that JFR looks.
-func (h home) service(t *testing.T, fault string, flags ...string) *os.Process {
+// serviceCommand runs testdata/Service.java with a fault, and with a secret everywhere that JFR looks.
+func (h home) serviceCommand(t *testing.T, fault string, flags ...string) *exec.Cmd {
 	t.Helper()
 	compile.Do(func() { jdkHome(t, "21").run(t, "javac", "-d", buildDir, "testdata/Service.java") })
 	command := exec.Command(h.tool("java"), append(flags, "-Xmx128m", "-Djdk.virtualThreadScheduler.parallelism=2",
 		"-XX:FlightRecorderOptions:repository="+t.TempDir(), "-Dpassword="+secret, "-cp", buildDir, "Service", fault, secret)...)
 	command.Env = append(os.Environ(), "PASSWORD="+secret)
+	return command
+}
+
+func (h home) service(t *testing.T, fault string, flags ...string) *os.Process {
+	t.Helper()
+	command := h.serviceCommand(t, fault, flags...)
 	start(t, command, func(line string) bool { return line == "ready" })
-	t.Cleanup(func() { _ = os.Remove("/tmp/.java_pid" + strconv.Itoa(command.Process.Pid)) }) // A killed JVM leaves it.
+	t.Cleanup(func() { removeRemains(command.Process) })
 	return command.Process
+}
+
+// removeRemains removes what a JVM leaves when it is killed: its socket, and the agent that it has open.
+func removeRemains(p *os.Process) {
+	_ = os.Remove("/tmp/.java_pid" + strconv.Itoa(p.Pid))
+	descriptors, _ := filepath.Glob(asJVM(p.Pid).file("fd/*"))
+	for _, descriptor := range descriptors {
+		if file, _ := os.Readlink(descriptor); filepath.Base(file) == agentFile {
+			_, _ = os.Remove(file), os.Remove(filepath.Dir(file))
+		}
+	}
 }
 
 // wantNothingLeft checks for the recording that the capture announced, and for the folder of that name.
@@ -90,7 +108,7 @@ func TestJVMFaultsAreFound(t *testing.T) {
 				service := h.service(t, c.fault)
 				var said notices
 				options := quick(2)
-				options.Say = said.say
+				options.Say, options.Agent = said.say, true
 				result := captureOne(t, pidTarget(t, service.Pid), options)
 				check(t, result.Err)
 				found := analyze(t, result.Folder)
@@ -114,7 +132,9 @@ func TestRecordingHoldsNoSecret(t *testing.T) {
 	eachJDK(t, func(t *testing.T, h home) {
 		for _, flags := range [][]string{nil, {"-XX:StartFlightRecording=name=theirs"}} {
 			service := h.service(t, "none", flags...)
+			t.Setenv("JAVA_TOOL_OPTIONS", "-javaagent:/absent.jar") // The service's options must not reach the jfr tool.
 			result := captureOne(t, pidTarget(t, service.Pid), quick(2))
+			t.Setenv("JAVA_TOOL_OPTIONS", "")
 			check(t, result.Err)
 			recordings, _ := filepath.Glob(filepath.Join(result.Folder, "*", recordingFile))
 			if len(recordings) != 1 || !strings.Contains(h.run(t, "jfr", "print", recordings[0]), "jdk.CPUInformation") {
@@ -166,10 +186,13 @@ func TestStopEndsAndKeepsTheRecording(t *testing.T) {
 	h := jdkHome(t, "21")
 	service := h.service(t, "pins")
 	result, said := whileRecording(t, h, service, func(running string) {
-		if !strings.Contains(running, "duration=61m") {
+		if !strings.Contains(running, "duration=65m") {
 			t.Errorf("the recording would not end by itself: %s", running)
 		}
 		time.Sleep(time.Second)
+		if _, err := os.Stat("/tmp/" + regexp.MustCompile(`taskdump-\w+`).FindString(running)); err == nil {
+			t.Error("a folder would be left if taskdump were killed now")
+		}
 	})
 	wantError(t, result.Err, "only 1 of 2 snapshots: interrupted")
 	wantFiles(t, result.Folder, jstackFile, threadsFile, recordingFile)
@@ -193,15 +216,7 @@ func TestJVMThatWouldDieOfTheSignal(t *testing.T) {
 	check(t, captureOne(t, pidTarget(t, service.Pid), quick(1)).Err)
 	check(t, os.Remove("/tmp/.java_pid"+strconv.Itoa(service.Pid))) // As a cleaner of /tmp does.
 	wantError(t, captureOne(t, pidTarget(t, service.Pid), quick(1)).Err, "left alone")
-	if state := (&process{pid: service.Pid}).status().first("State"); state == "Z" || state == "" {
-		t.Error("the JVM has died")
-	}
-}
-
-func TestServiceOptionsDoNotReachJcmd(t *testing.T) {
-	service := jdkHome(t, "21").service(t, "none")
-	t.Setenv("JAVA_TOOL_OPTIONS", "-javaagent:/absent.jar")
-	check(t, captureOne(t, pidTarget(t, service.Pid), quick(1)).Err)
+	wantAlive(t, service)
 }
 
 // The JVM has a /tmp of its own, as under systemd's PrivateTmp, and then pids of its own too, as in a container.
@@ -219,7 +234,9 @@ func TestJVMInOtherNamespaces(t *testing.T) {
 				GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
 			}
 			start(t, command, func(line string) bool { return line == "ready" })
-			result := captureOne(t, pidTarget(t, command.Process.Pid), quick(2))
+			options := quick(2)
+			options.Agent = true
+			result := captureOne(t, pidTarget(t, command.Process.Pid), options)
 			check(t, result.Err)
 			found := analyze(t, result.Folder)
 			wantFirst(t, found, "deadlock", "Service.transfer")
@@ -227,8 +244,9 @@ func TestJVMInOtherNamespaces(t *testing.T) {
 				t.Errorf("got %+v", p)
 			}
 			temp := (&process{pid: command.Process.Pid}).file("root/tmp")
-			for _, pattern := range []string{"taskdump-*", ".attach_pid*"} {
-				if left, _ := filepath.Glob(filepath.Join(temp, pattern)); len(left) > 0 {
+			for _, pattern := range []string{"taskdump-*/*", ".attach_pid*"} {
+				left, _ := filepath.Glob(filepath.Join(temp, pattern))
+				if left = slices.DeleteFunc(left, func(file string) bool { return filepath.Base(file) == agentFile }); len(left) > 0 {
 					t.Errorf("%v is left", left)
 				}
 			}

@@ -1,6 +1,9 @@
 package capture
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/gzip"
 )
 
 const (
@@ -17,6 +21,8 @@ const (
 
 	// maxFile is about three times the JSON dump of 100,000 virtual threads.
 	maxFile = 1 << 30
+
+	partialSuffix = ".partial.gz"
 
 	// Package parse takes a folder's name for the time of the dumps in it that state none.
 	stampLayout = "20060102T150405.000Z"
@@ -35,7 +41,7 @@ func newMoment(parent string, at time.Time) *moment {
 
 func (m *moment) path(name string) string { return filepath.Join(m.folder, name) }
 
-// save writes a private file, whole or not at all.
+// save writes a private file. If content fails before its end, what came is saved as a partial file.
 func (m *moment) save(name string, content io.Reader) error {
 	if m.files == 0 {
 		if err := os.MkdirAll(filepath.Dir(m.folder), privateFolder); err != nil {
@@ -45,30 +51,78 @@ func (m *moment) save(name string, content io.Reader) error {
 			return err
 		}
 	}
-	if err := writeWhole(m.path(name), content); err != nil {
-		if m.files == 0 {
-			_ = os.Remove(m.folder)
-			_ = os.Remove(filepath.Dir(m.folder)) // This fails, as it should, if it holds other moments.
-		}
-		return err
-	}
-	m.files++
-	return nil
-}
-
-func writeWhole(name string, content io.Reader) error {
-	file, err := os.CreateTemp(filepath.Dir(name), ".unfinished-")
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(copyAtMost(file, content, maxFile), file.Close()); err == nil {
-		err = os.Rename(file.Name(), name)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
+	kept, err := write(m.path(name), content)
+	if kept {
+		m.files++
+	} else if m.files == 0 {
+		_ = os.Remove(m.folder)
+		_ = os.Remove(filepath.Dir(m.folder)) // This fails, as it should, if it holds other moments.
 	}
 	return err
 }
+
+// saveIf saves the answer from a path if its first bytes hold the clue to the format that was asked for.
+func (m *moment) saveIf(name string, body io.Reader, path, clue string) error {
+	const headSize = 256
+	buffered := bufio.NewReader(body)
+	head, err := buffered.Peek(headSize)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	if !bytes.Contains(head, []byte(clue)) {
+		return cmp.Or[error](err, notDump(path))
+	}
+	return m.save(name, endingIn(buffered, err)) // Peek gives its error only once.
+}
+
+// write gives a file its name only once it is whole.
+func write(name string, content io.Reader) (kept bool, err error) {
+	file, err := os.CreateTemp(filepath.Dir(name), ".unfinished-")
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	if err := copyAtMost(file, content, maxFile); err != nil {
+		kept = writePartial(name, file)
+		return kept, cmp.Or(err, file.Close())
+	}
+	if err = file.Close(); err == nil {
+		err = os.Rename(file.Name(), name)
+	}
+	return err == nil, err
+}
+
+// writePartial copies a cut dump into a gzip stream that lacks its end. Text can be cut where nothing
+// shows it, but no reader takes such a stream for whole, wherever the file is sent and under any name.
+func writePartial(name string, cut *os.File) (kept bool) {
+	info, err := cut.Stat()
+	if err != nil || info.Size() == 0 {
+		return false
+	}
+	file, err := os.OpenFile(name+partialSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile)
+	if err != nil {
+		return false
+	}
+	packer := gzip.NewWriter(file)
+	_, err = io.Copy(packer, io.NewSectionReader(cut, 0, info.Size()))
+	if errors.Join(err, packer.Flush(), file.Close()) != nil {
+		_ = os.Remove(file.Name())
+		return false
+	}
+	return true
+}
+
+// endingIn returns content as it is if cut is nil, and otherwise with that error in place of its end.
+func endingIn(content io.Reader, cut error) io.Reader {
+	if cut == nil {
+		return content
+	}
+	return io.MultiReader(content, failure{cut})
+}
+
+type failure struct{ err error }
+
+func (f failure) Read([]byte) (int, error) { return 0, f.err }
 
 func copyAtMost(to io.Writer, from io.Reader, limit int64) error {
 	n, err := io.Copy(to, io.LimitReader(from, limit+1))

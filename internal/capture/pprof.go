@@ -6,7 +6,8 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
-	"os"
+	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -58,19 +59,35 @@ func (g *goServer) snapshot(ctx context.Context, m *moment) error {
 	}
 	g.say("taking full goroutine dumps; each one stops the Go process, for about 30 ms per 1,000 goroutines")
 	r := request{path: path.Join(g.folder, "goroutine"), query: "debug=2", timeout: g.Timeout}
-	if err := g.client.get(ctx, r, saveIf(m, fullDumpFile, r.path, "goroutine ")); err != nil {
-		if _, refused := errors.AsType[*refusal](err); !refused {
-			return cmp.Or(keepProfile(), err)
-		}
+	err = g.client.get(ctx, r, func(body io.Reader) error { return m.saveIf(fullDumpFile, &fullDump{body: body}, r.path, "goroutine ") })
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errCutByGo):
+		g.say("%v, so a profile is kept beside it", err)
+		return keepProfile()
+	case errors.As(err, new(*refusal)):
 		g.large = true
 		g.say("taking profiles in place of full dumps: %v", err)
 		return keepProfile()
 	}
-	if info, err := os.Stat(m.path(fullDumpFile)); err == nil && info.Size() >= pprofCut {
-		g.say("Go cuts a full dump at 64 MiB, so a profile is kept beside it")
-		return keepProfile()
+	return cmp.Or(keepProfile(), err)
+}
+
+var errCutByGo = fmt.Errorf("the runtime cuts a full dump at %s", humanize.IBytes(pprofCut))
+
+// A fullDump fails at its end if that is where the runtime has cut it.
+type fullDump struct {
+	body io.Reader
+	size int
+}
+
+func (d *fullDump) Read(p []byte) (int, error) {
+	n, err := d.body.Read(p)
+	if d.size += n; errors.Is(err, io.EOF) && d.size == pprofCut {
+		err = errCutByGo
 	}
-	return nil
+	return n, err
 }
 
 // profile fetches a protobuf profile. It unpacks it itself, because package profile sets no limit on that.
@@ -113,29 +130,33 @@ func total(p *profile.Profile) (count int64) {
 
 // watch notes the delays so far. The server would do the subtraction too, given ?seconds=, but only
 // within its WriteTimeout, and the requests that wait for that would show in the dumps.
-func (g *goServer) watch(ctx context.Context) {
+func (g *goServer) watch(ctx context.Context) error {
 	ctx, cancel := g.untilStopped(ctx)
 	defer cancel()
 	for i, name := range delayProfiles {
 		var err error
 		if g.before[i], err = g.profile(ctx, name); g.givesUp(name, err) {
-			return
+			break
 		}
 	}
+	return nil
 }
 
-func (g *goServer) finish(ctx context.Context, last *moment, whole bool) {
-	if !whole {
-		return
+func (g *goServer) finish(ctx context.Context, last *moment, how ending) error {
+	if how == failed {
+		return nil
 	}
 	ctx, cancel := g.untilStopped(ctx)
 	defer cancel()
 	for i, name := range delayProfiles {
 		if g.before[i] != nil && g.givesUp(name, g.addDelays(ctx, last, name, g.before[i])) {
-			return
+			return nil
 		}
 	}
-	g.givesUp(leakProfile, g.addLeaks(ctx, last))
+	if how == completed { // Who has asked to stop does not want one more pause.
+		g.givesUp(leakProfile, g.addLeaks(ctx, last))
+	}
+	return nil
 }
 
 // givesUp tells of the loss of a profile that the capture can do without, and reports whether to ask

@@ -32,6 +32,15 @@ func TestGoFaultsAreFound(t *testing.T) {
 	}
 }
 
+func TestStopKeepsTheDelayProfile(t *testing.T) {
+	t.Parallel()
+	address, _ := goService(t, "contention")
+	stop := make(chan struct{})
+	options := Options{Count: 2, Interval: time.Hour, Timeout: patience, Stop: stop}
+	options.Say = func(string, string) { time.AfterFunc(2*time.Second, func() { close(stop) }) } // Only the first dump is announced.
+	wantFiles(t, captureOne(t, urlTarget(t, address), options).Folder, fullDumpFile, "mutex.pb.gz")
+}
+
 // Replicas look alike, so only the layout can tell them apart.
 func TestLayoutGivesAFleetOfTimedSeries(t *testing.T) {
 	a, _ := goService(t, "10")

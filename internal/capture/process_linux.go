@@ -18,15 +18,17 @@ type process struct {
 	innerPID string // its pid inside its container
 	uid, gid int
 	library  string // libjvm.so, as the process sees it
-	counters bool   // it has mapped HotSpot's performance counters, as only a running JVM does
+	counters string // the file of HotSpot's performance counters, which only a running JVM maps
+
+	signalled  bool // it has been sent the attach signal
+	wantsOwner bool // it answers no other user, not even root, as on JDK 8
 }
 
-// findProcess makes sure that pid is a HotSpot JVM. To attach, jcmd sends SIGQUIT, which ends most
-// other programs, and which only recent versions of jcmd hold back from some of them.
+// findProcess makes sure that pid has loaded HotSpot.
 func findProcess(pid int) (*process, error) {
 	p := &process{pid: pid}
 	status := p.status()
-	if p.started = p.startTime(); p.started == "" || len(status["Uid"]) < 2 || len(status["Gid"]) < 2 {
+	if p.started = p.stat(startTimeField); p.hasEnded() || len(status["Uid"]) < 2 || len(status["Gid"]) < 2 {
 		return nil, errors.New("there is no such process")
 	}
 	if leader := status.first("Tgid"); leader != strconv.Itoa(pid) {
@@ -51,8 +53,8 @@ func findProcess(pid int) (*process, error) {
 			p.library = "/" + file
 		case strings.HasPrefix(base, "libj9vm"):
 			return nil, errors.New("this is an OpenJ9 JVM; kill -3 makes it write a javacore, which taskdump analyze reads")
-		case strings.Contains(file, "/hsperfdata_"):
-			p.counters = true
+		case strings.Contains(file, "/hsperfdata_") && base == p.innerPID:
+			p.counters = "/" + file
 		}
 	}
 	if p.library == "" {
@@ -61,11 +63,10 @@ func findProcess(pid int) (*process, error) {
 	return p, nil
 }
 
-// checkAlive fails if the process cannot answer. It may have ended, and its pid may have gone to a
-// program that the signal would kill.
+// checkAlive fails if the process cannot answer.
 func (p *process) checkAlive() error {
 	switch state := p.status().first("State"); {
-	case p.startTime() != p.started, state == "Z":
+	case p.hasEnded():
 		return errEnded
 	case state == "T", state == "t":
 		return errors.New("the process is stopped, by a signal or a debugger, and cannot answer; kill -CONT resumes it")
@@ -73,24 +74,11 @@ func (p *process) checkAlive() error {
 	return nil
 }
 
-// checkSignal fails unless a running JVM handles SIGQUIT. To catch it is not enough: Go does, and exits.
-func (p *process) checkSignal() error {
-	caught, _ := strconv.ParseUint(p.status().first("SigCgt"), 16, 64)
-	if caught&(1<<(syscall.SIGQUIT-1)) == 0 || !p.counters && !p.hasThread("Signal Dispatch") {
-		return errors.New("no JVM in this process handles the signal that starts an attach, so it was left alone: " +
-			"it is still starting, or runs with -Xrs and has lost its socket in /tmp")
-	}
-	return nil
-}
-
-func (p *process) hasThread(name string) bool {
-	threads, _ := os.ReadDir(p.file("task"))
-	for _, thread := range threads {
-		if comm, _ := os.ReadFile(p.file("task/" + thread.Name() + "/comm")); strings.HasPrefix(string(comm), name) {
-			return true
-		}
-	}
-	return false
+// hasEnded is true from before the kernel closes the process's sockets, and if its pid has gone to another.
+func (p *process) hasEnded() bool {
+	const exiting = 0x4 // PF_EXITING
+	flags, err := strconv.ParseUint(p.stat(flagsField), 10, 64)
+	return err != nil || flags&exiting != 0 || p.stat(startTimeField) != p.started
 }
 
 // ownJDK returns the tools beside the process's JVM. They are programs of its owner's choosing, so
@@ -166,24 +154,19 @@ func (p *process) openTemp() (*os.Root, error) {
 	return root.OpenRoot(strings.TrimPrefix(p.temp(), "/"))
 }
 
-// memory returns the bytes that the process uses, which is the most that its heap can hold.
-func (p *process) memory() (bytes uint64) {
-	status := p.status()
-	for _, field := range []string{"VmRSS", "VmSwap", "HugetlbPages"} {
-		kilobytes, _ := strconv.ParseUint(status.first(field), 10, 64)
-		bytes += kilobytes << 10
-	}
-	return bytes
-}
-
 func (p *process) file(name string) string { return filepath.Join("/proc", strconv.Itoa(p.pid), name) }
 
-// startTime is empty if the process is gone.
-func (p *process) startTime() string {
-	const afterName = 19 // The name comes second, and may hold spaces and brackets.
+// Fields of /proc/PID/stat, counted from the one after the name, which may hold spaces and brackets.
+const (
+	flagsField     = 6
+	startTimeField = 19
+)
+
+// stat is empty if the process is gone.
+func (p *process) stat(field int) string {
 	stat, _ := os.ReadFile(p.file("stat"))
-	if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > afterName {
-		return fields[afterName]
+	if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > field {
+		return fields[field]
 	}
 	return ""
 }

@@ -1,8 +1,10 @@
 package capture
 
 import (
+	"math"
 	"net"
 	"os"
+	"path/filepath"
 	"strconv"
 	"syscall"
 	"testing"
@@ -18,30 +20,46 @@ func freeze(t *testing.T, p *os.Process) {
 	}
 }
 
+// asJVM takes any process for one that has loaded HotSpot.
+func asJVM(pid int) *process {
+	p := &process{pid: pid, innerPID: strconv.Itoa(pid), uid: os.Geteuid(), counters: "/absent"}
+	p.started = p.stat(startTimeField)
+	return p
+}
+
+// listenAs opens the attach socket of a process that the test has started.
+func listenAs(t *testing.T, p *process) *net.UnixListener {
+	t.Helper()
+	path := "/tmp/.java_pid" + p.innerPID
+	_ = os.Remove(path)
+	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
+	check(t, err)
+	t.Cleanup(func() { _, _ = socket.Close(), os.Remove(path) })
+	return socket
+}
+
 // Go catches SIGQUIT and then exits, so jcmd's own test for a handler lets the signal through.
 func TestGoProcessIsNotSignalled(t *testing.T) {
 	address, service := goService(t, "1")
 	wantError(t, captureOne(t, pidTarget(t, service.Pid), quick(1)).Err, "not a JVM")
 
-	// The second guard is for a program that has loaded the JVM's library but runs no JVM.
-	loaded := &process{pid: service.Pid, innerPID: strconv.Itoa(service.Pid), uid: os.Geteuid()}
-	loaded.started = loaded.startTime()
+	// The second guard is for a program that has loaded the JVM's library.
+	loaded := asJVM(service.Pid)
 	_, err := loaded.execute(t.Context(), []string{"help"})
 	wantError(t, err, "left alone")
+	wantError(t, loaded.printCoroutines(), "would end it")
 
 	// It holds too if a killed JVM that had this pid has left its socket behind.
-	if !loaded.hasSocket() {
-		dead, err := net.ListenUnix("unix", &net.UnixAddr{Name: loaded.socket(), Net: "unix"})
-		check(t, err)
-		dead.SetUnlinkOnClose(false)
-		check(t, dead.Close())
-		defer os.Remove(loaded.socket())
-	}
+	socket := listenAs(t, loaded)
+	_, err = loaded.execute(t.Context(), []string{"help"})
+	wantError(t, err, "another process has")
+	socket.SetUnlinkOnClose(false)
+	check(t, socket.Close())
 	_, err = loaded.execute(t.Context(), []string{"help"})
 	wantError(t, err, "left alone")
 
 	// The third is for a pid that has gone to another program.
-	loaded.counters, loaded.started = true, "1"
+	loaded.started = "1"
 	_, err = loaded.execute(t.Context(), []string{"help"})
 	wantError(t, err, errEnded.Error())
 
@@ -59,4 +77,26 @@ func TestFrozenGoProcessTimesOut(t *testing.T) {
 	options := quick(3)
 	options.Timeout = 200 * time.Millisecond
 	wantError(t, captureOne(t, urlTarget(t, address), options).Err, "no whole answer within 200ms")
+}
+
+func TestMemoryLimit(t *testing.T) {
+	for _, c := range []struct {
+		groups string
+		files  map[string]string
+		want   uint64
+	}{
+		{"0::/system.slice/shop\n", map[string]string{"system.slice/shop/memory.max": "max", "system.slice/memory.max": "300"}, 300},
+		{"0::/../../pod/shop\n", map[string]string{"memory.max": "200"}, 200},
+		{"5:pids:/shop\n4:memory:/shop\n", map[string]string{"memory/shop/memory.limit_in_bytes": "100"}, 100},
+		{"0::/\n", nil, math.MaxUint64},
+	} {
+		mount := t.TempDir()
+		for name, limit := range c.files {
+			check(t, os.MkdirAll(filepath.Join(mount, filepath.Dir(name)), privateFolder))
+			check(t, os.WriteFile(filepath.Join(mount, name), []byte(limit+"\n"), privateFile))
+		}
+		if got := memoryLimit(c.groups, mount); got != c.want {
+			t.Errorf("%q: got %d, want %d", c.groups, got, c.want)
+		}
+	}
 }

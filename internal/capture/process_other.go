@@ -8,29 +8,51 @@ import (
 	"math"
 	"os"
 	"strconv"
-	"strings"
 )
 
 // A process is a JVM as jcmd lists it: one of our own user's, with our temporary folder.
-type process struct{ pid int }
+type process struct {
+	pid      int
+	answered bool
+}
 
-func findProcess(pid int) (*process, error) { return &process{pid}, nil }
+func findProcess(pid int) (*process, error) { return &process{pid: pid}, nil }
 
-// execute runs a diagnostic command, if the process is a JVM. To attach, jcmd sends SIGQUIT, which ends
-// most other programs; to list, it sends nothing.
+// execute runs a diagnostic command, if the JDK's launcher has started the process. To attach, jcmd
+// sends SIGQUIT, which ends most other programs; to list, it sends nothing.
 func (p *process) execute(ctx context.Context, command []string) ([]byte, error) {
 	jdks, pid := p.jdks(), strconv.Itoa(p.pid)
 	if len(jdks) == 0 {
 		return nil, errors.New("found no jcmd: set JAVA_HOME, or put a JDK's bin folder on PATH")
 	}
-	list, err := jdks[0].run(ctx, "jcmd", "-l")
+	listed := func() (bool, error) {
+		list, err := jdks[0].run(ctx, "jcmd", "-l")
+		return listsMainClass(list, p.pid), err
+	}
+	switch found, err := listed(); {
+	case err != nil:
+		return nil, err
+	case !found && p.answered:
+		return nil, errEnded
+	case !found:
+		return nil, errors.New("jcmd -l lists no such JVM of this user with a main class, so the process was left alone")
+	}
+	output, err := jdks[0].run(ctx, "jcmd", append([]string{pid}, command...)...)
 	if err != nil {
+		if found, listErr := listed(); listErr == nil && !found {
+			return nil, errEnded
+		}
 		return nil, err
 	}
-	if !strings.Contains("\n"+string(list), "\n"+pid+" ") {
-		return nil, errors.New("jcmd -l lists no such JVM of this user, so the process was left alone")
-	}
-	return jdks[0].run(ctx, "jcmd", append([]string{pid}, command...)...)
+	p.answered = true
+	return output, nil
+}
+
+// hasEnded is left for execute to find out.
+func (*process) hasEnded() bool { return false }
+
+func (*process) printCoroutines() error {
+	return toolError("only Linux shows whether the JVM would survive the signal")
 }
 
 func (*process) jdks() []jdk {
@@ -49,3 +71,5 @@ func (p *process) openTemp() (*os.Root, error) { return os.OpenRoot(p.temp()) }
 
 // memory is not known, so the process is taken for a large one.
 func (*process) memory() uint64 { return math.MaxUint64 }
+
+func (*process) spareMemory() uint64 { return math.MaxUint64 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -63,64 +64,87 @@ func recordedNames() []string {
 	return names
 }
 
-func (j *jvm) watch(ctx context.Context) {
-	if err := j.startRecording(ctx); err != nil {
+func (j *jvm) watch(ctx context.Context) error {
+	if err := j.startRecording(ctx); err != nil && j.ended == nil {
 		j.say("no flight recording: %v", err)
 	}
+	return j.ended
 }
 
-func (j *jvm) recordingLimit() time.Duration { return j.window() + recordingGrace }
+// recordingLimit allows for slow snapshots, since a recording that ends by itself is lost.
+func (j *jvm) recordingLimit() time.Duration {
+	return j.window() + time.Duration(j.Count)*j.Timeout + recordingGrace
+}
 
 func (j *jvm) startRecording(ctx context.Context) error {
 	if !j.knows(jfrStart) {
 		return errors.New("this JVM has no flight recorder")
 	}
-	if err := j.scratch.write(settingsFile, bytes.NewReader(recordingSettings())); err != nil {
+	if !j.Full {
+		if err := j.checkHeadroom(ctx); err != nil {
+			return err
+		}
+	}
+	folder, err := j.newScratch()
+	if err != nil {
 		return err
 	}
-	name := filepath.Base(j.scratch.path)
+	defer j.discard(folder)
+	if err := folder.write(settingsFile, bytes.NewReader(recordingSettings())); err != nil {
+		return err
+	}
+	// A recording that ends by itself is written to its file, and without one to the JVM's working folder.
+	unwanted := "filename=" + os.DevNull
+	if runtime.GOOS == "windows" { // Where the JVM takes no device for a file.
+		unwanted = folder.argument("filename=", recordingFile)
+	}
+	name := filepath.Base(folder.path)
 	j.say("starting flight recording %s, of waits only; this pauses the JVM briefly", name)
 	output, err := j.jcmd(ctx, jfrStart, "name="+name, "maxsize=128M",
-		fmt.Sprintf("duration=%.0fs", math.Ceil(j.recordingLimit().Seconds())),
-		j.scratch.argument("settings=", settingsFile), j.scratch.argument("filename=", recordingFile))
+		fmt.Sprintf("duration=%.0fs", math.Ceil(j.recordingLimit().Seconds())), folder.argument("settings=", settingsFile), unwanted)
 	if err == nil && !bytes.Contains(output, []byte("Started recording")) {
-		return complaint("jcmd", output)
+		return complaint("the JVM", output)
 	}
 	j.recording = name // A command that timed out may yet be carried out.
 	return err
 }
 
 func (j *jvm) endRecording(ctx context.Context, last *moment) {
-	// Without its file name, JDK 11 throws the recording away. If it has ended by itself, the file is there.
-	_, err := j.jcmd(ctx, "JFR.stop", "name="+j.recording, j.scratch.argument("filename=", recordingFile))
-	if err != nil && !errors.Is(err, errEnded) {
-		j.say("could not stop flight recording %s, which ends by itself %s after its start: %v", j.recording, j.recordingLimit(), err)
-		return
+	folder, err := j.newScratch()
+	if err == nil {
+		defer j.discard(folder)
+		_, err = j.jcmd(ctx, "JFR.stop", "name="+j.recording, folder.argument("filename=", recordingFile))
 	}
-	if err := j.keepRecording(ctx, last); err != nil {
-		j.say("no flight recording: %v", err)
+	switch {
+	case j.ended != nil:
+	case err != nil:
+		j.say("could not stop flight recording %s, which ends by itself %s after its start: %v", j.recording, j.recordingLimit(), err)
+	default:
+		if err := j.keepRecording(ctx, folder, last); err != nil {
+			j.say("no flight recording: %v", err)
+		}
 	}
 }
 
-func (j *jvm) keepRecording(ctx context.Context, last *moment) error {
+func (j *jvm) keepRecording(ctx context.Context, from *scratch, last *moment) error {
 	save := func(recording io.Reader) error { return last.save(recordingFile, recording) }
 	if !j.temporary {
 		// The recordings of one JVM share their data. One that runs beside ours adds its events, and
 		// the stock settings record the environment.
-		err := j.scratch.read(recordingFile, func(recording io.Reader) error { return checkEvents(ctx, recording) })
+		err := from.read(recordingFile, func(recording io.Reader) error { return checkEvents(ctx, recording) })
 		if errors.Is(err, errOtherEvents) {
-			return j.scrub(ctx, save)
+			return j.scrub(ctx, from, save)
 		} else if err != nil {
 			return err
 		}
 	}
-	return j.scratch.read(recordingFile, save)
+	return from.read(recordingFile, save)
 }
 
 var errOtherEvents = errors.New("another recording in this JVM added events that may hold secrets")
 
 // scrub passes on the recording with only our events in it.
-func (j *jvm) scrub(ctx context.Context, use func(io.Reader) error) (err error) {
+func (j *jvm) scrub(ctx context.Context, from *scratch, use func(io.Reader) error) (err error) {
 	const scrubbedFile = "scrubbed.jfr"
 	temp, err := os.OpenRoot(os.TempDir())
 	if err != nil {
@@ -131,7 +155,7 @@ func (j *jvm) scrub(ctx context.Context, use func(io.Reader) error) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, work.close()) }()
-	if err := j.scratch.read(recordingFile, func(r io.Reader) error { return work.write(recordingFile, r) }); err != nil {
+	if err := from.read(recordingFile, func(r io.Reader) error { return work.write(recordingFile, r) }); err != nil {
 		return err
 	}
 	for _, tools := range j.process.jdks() {

@@ -17,6 +17,7 @@ type scratch struct {
 	path    string // as they see it
 	parent  *os.Root
 	root    *os.Root
+	stays   bool // close leaves it in place
 }
 
 // newScratch takes over parent, which those who use the folder know as parentPath.
@@ -71,6 +72,9 @@ func (s *scratch) remove(name string) { _ = s.root.Remove(name) }
 func (s *scratch) close() error {
 	if s.root != nil {
 		_ = s.root.Close() // Nothing was written.
+	}
+	if s.stays {
+		return s.parent.Close()
 	}
 	return errors.Join(s.parent.RemoveAll(filepath.Base(s.path)), s.parent.Close())
 }

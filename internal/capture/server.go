@@ -1,13 +1,10 @@
 package capture
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"path"
 	"strings"
@@ -34,7 +31,7 @@ func (s *server) snapshot(ctx context.Context, m *moment) error {
 	for _, e := range s.target.endpoints {
 		var candidate source = &goServer{series: s.series, client: s.client, folder: path.Dir(e.path)}
 		if e.actuator {
-			candidate = &actuator{s.series, s.client, e.path}
+			candidate = &actuator{series: s.series, client: s.client, path: e.path}
 		}
 		err := candidate.snapshot(ctx, m)
 		refused, ok := errors.AsType[*refusal](err)
@@ -52,51 +49,17 @@ func (s *server) snapshot(ctx context.Context, m *moment) error {
 		"management.endpoints.web.exposure.include", strings.Join(tried, ", ")))
 }
 
-func (s *server) watch(ctx context.Context) { s.found.watch(ctx) }
+func (s *server) watch(ctx context.Context) error { return s.found.watch(ctx) }
 
-func (s *server) finish(ctx context.Context, last *moment, whole bool) {
-	if s.found != nil {
-		s.found.finish(ctx, last, whole)
+func (s *server) finish(ctx context.Context, last *moment, how ending) error {
+	defer s.client.http.CloseIdleConnections()
+	if s.found == nil {
+		return nil
 	}
-	s.client.http.CloseIdleConnections()
+	return s.found.finish(ctx, last, how)
 }
 
 // notDump is the refusal of a server that answers any path with a page of its own.
 func notDump(path string) *refusal {
 	return &refusal{path, http.StatusOK, "answers with something that is not a dump"}
 }
-
-// saveIf saves an answer whose first bytes hold a clue to the format that was asked for.
-func saveIf(m *moment, name, path string, clues ...string) func(io.Reader) error {
-	const headSize = 256
-	return func(body io.Reader) error {
-		buffered := bufio.NewReader(body)
-		head, err := buffered.Peek(headSize)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		for _, clue := range clues {
-			if bytes.Contains(head, []byte(clue)) {
-				return m.save(name, buffered)
-			}
-		}
-		return notDump(path)
-	}
-}
-
-// An actuator is Spring Boot's thread dump endpoint.
-type actuator struct {
-	*series
-	client *client
-	path   string
-}
-
-func (a *actuator) snapshot(ctx context.Context, m *moment) error {
-	a.say("asking for a Spring thread dump; each one pauses the JVM while it searches its heap for lock owners")
-	r := request{path: a.path, accept: "application/json", timeout: a.Timeout}
-	return a.client.get(ctx, r, saveIf(m, "threaddump.json", a.path, `"threads"`))
-}
-
-func (*actuator) watch(context.Context) {}
-
-func (*actuator) finish(context.Context, *moment, bool) {}

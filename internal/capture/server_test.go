@@ -69,7 +69,7 @@ func TestActuatorIsFoundAndAnnounced(t *testing.T) {
 	options.Say = said.say
 	result := captureOne(t, urlTarget(t, server.URL), options)
 	check(t, result.Err)
-	want := []string{"/debug/pprof/goroutine", "/goroutine", "/actuator/threaddump", "/actuator/threaddump"}
+	want := []string{"/debug/pprof/goroutine", "/goroutine", "/actuator/metrics/jvm.memory.used?tag=area:heap", "/actuator/threaddump", "/actuator/threaddump"}
 	if !slices.Equal(server.asked(), want) {
 		t.Errorf("asked for %v, want %v", server.asked(), want)
 	}
@@ -152,13 +152,9 @@ func TestFailuresNameTheirCauseAndLeaveNothing(t *testing.T) {
 	gone := serve(t, nil)
 	guarded := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	empty := serve(t, nil)
-	cut := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Length", "100000")
-		_, _ = io.WriteString(w, springDump+springDump)
-	})
 	gone.Close()
 	for address, want := range map[string]string{
-		gone.URL: "dial tcp", guarded.URL: "401 Unauthorized: give valid credentials", empty.URL: "net/http/pprof", cut.URL + "/actuator": "unexpected EOF",
+		gone.URL: "dial tcp", guarded.URL: "401 Unauthorized: give valid credentials", empty.URL: "net/http/pprof",
 	} {
 		result := captureOne(t, urlTarget(t, address+"?key=secret"), quick(2))
 		wantError(t, result.Err, want)
@@ -182,18 +178,76 @@ func TestHungServerKeepsWhatCameAndIsAskedNoMore(t *testing.T) {
 	options.Timeout = 3 * time.Second
 	result := captureOne(t, urlTarget(t, server.URL), options)
 	wantError(t, result.Err, "only 2 of 5 snapshots: no whole answer within 3s")
-	wantFiles(t, result.Folder, fullDumpFile, "goroutine.pb.gz")
+	wantFiles(t, result.Folder, fullDumpFile, fullDumpFile+partialSuffix, "goroutine.pb.gz")
+	wantPartial(t, result.Folder, fullDumpFile)
 	if asked := server.asked(); !strings.HasSuffix(asked[len(asked)-1], "debug=2") || dumps.Load() != 2 {
 		t.Errorf("asked for %v", asked)
 	}
 }
 
-func TestStopKeepsWhatCame(t *testing.T) {
+// Each answer is cut where its text does not show it.
+func TestCutAnswerIsReadAsPartial(t *testing.T) {
+	const goroutine = "goroutine 1 [running]:\nmain.main()\n\t/shop/main.go:3 +0x1\n\n"
+	for _, c := range []struct{ path, file, body string }{{"/debug/pprof", fullDumpFile, goroutine}, {"/actuator", "threaddump.json", springDump}} {
+		server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if !isFullDump(r) && !strings.HasSuffix(r.URL.Path, "threaddump") {
+				pprof.Index(w, r)
+				return
+			}
+			w.Header().Set("Content-Length", "100000")
+			_, _ = io.WriteString(w, c.body)
+		})
+		result := captureOne(t, urlTarget(t, server.URL+c.path), quick(1))
+		wantError(t, result.Err, "unexpected EOF")
+		wantPartial(t, result.Folder, c.file)
+	}
+}
+
+func TestDumpThatGoHasCutFails(t *testing.T) {
+	_, err := io.ReadAll(&fullDump{body: strings.NewReader("end"), size: pprofCut - len("end")})
+	wantError(t, err, "cuts a full dump at 64 MiB")
+}
+
+func TestActuatorIsSparedLongPauses(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "threaddump") {
+			_, _ = io.WriteString(w, springDump)
+		} else {
+			_, _ = io.WriteString(w, `{"name":"jvm.memory.used","measurements":[{"statistic":"VALUE","value":8.5E9}]}`)
+		}
+	})
+	target, options := urlTarget(t, server.URL+"/actuator"), quick(1)
+	wantError(t, captureOne(t, target, options).Err, "7.9 GiB of heap")
+	if slices.Contains(server.asked(), "/actuator/threaddump") {
+		t.Errorf("asked for %v", server.asked())
+	}
+	options.Full = true
+	check(t, captureOne(t, target, options).Err)
+
+	slow := &actuator{series: &series{}, delay: 3 * time.Second}
+	wantError(t, slow.snapshot(t.Context(), nil), "a dump took 3s")
+}
+
+func TestStopWaitsForADumpThatIsOnItsWay(t *testing.T) {
 	stop := make(chan struct{})
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "mutex") { // The first snapshot is saved by now.
+		if isFullDump(r) {
 			close(stop)
-			<-r.Context().Done()
+			time.Sleep(stopGrace / 20)
+		}
+		pprof.Index(w, r)
+	})
+	result := captureOne(t, urlTarget(t, server.URL), Options{Count: 3, Interval: time.Millisecond, Timeout: time.Hour, Stop: stop})
+	wantError(t, result.Err, "only 1 of 3 snapshots: interrupted")
+	wantFiles(t, result.Folder, fullDumpFile)
+}
+
+func TestStopKeepsWhatCame(t *testing.T) {
+	stop := make(chan struct{})
+	stopOnce := sync.OnceFunc(func() { close(stop) })
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "mutex") { // The first snapshot is saved by now.
+			stopOnce()
 		}
 		pprof.Index(w, r)
 	})
@@ -231,7 +285,7 @@ func TestEndlessAnswerIsCutOff(t *testing.T) {
 	wantError(t, captureOne(t, urlTarget(t, server.URL), quick(1)).Err, "larger than 64 MiB")
 }
 
-func TestMomentIsNeverReplacedOrLeftInPart(t *testing.T) {
+func TestMomentIsNeverReplacedOrWholeInNameOnly(t *testing.T) {
 	dir, at := t.TempDir(), time.Now()
 	m := newMoment(dir, at)
 	check(t, m.save("a", strings.NewReader("first")))
@@ -239,5 +293,5 @@ func TestMomentIsNeverReplacedOrLeftInPart(t *testing.T) {
 	if err := newMoment(dir, at).save("a", strings.NewReader("second")); !errors.Is(err, os.ErrExist) {
 		t.Errorf("got %v", err)
 	}
-	wantFiles(t, m.folder, "a")
+	wantFiles(t, m.folder, "a", "b"+partialSuffix)
 }

@@ -138,7 +138,7 @@ func TestNotesSayWhatCannotMatch(t *testing.T) {
 		{"go-leak-debug1-series", Query{Each: true}, "no single tasks"},
 		{"jvm25-deadlock-jstack", Query{Filter: Filter{MinWait: time.Minute}}, "no wait times"},
 		{"jvm25-deadlock-jstack", Query{Filter: Filter{Labels: []string{"a"}}}, "no labels"},
-		{"jvm25-deadlock-jstack", Query{Filter: Filter{Kinds: []string{"virtual thread"}}}, "Thread.dump_to_file"},
+		{"jvm25-deadlock-jstack", Query{Filter: Filter{Kinds: []string{"virtual thread"}}}, "--agent"},
 		{"jvm25-deadlock-jstack", Query{Filter: Filter{Frames: []string{"*Escrow"}}}, "no regular expression"},
 		{"jvm25-deadlock-jstack", Query{Recorded: true}, "no recorded waits"},
 		{"go-leak-series", Query{Filter: Filter{Name: "a"}}, "no task names"},

@@ -14,12 +14,14 @@ type Gap struct {
 const (
 	pprofURL   = "http://HOST:PORT/debug/pprof/"
 	goDump     = "curl -o goroutines.txt '" + pprofURL + "goroutine?debug=2'"
-	jsonDump   = "jcmd PID Thread.dump_to_file -format=json $PWD/threads.json"
 	jstackDump = "jcmd PID Thread.print -l > jstack.txt"
 	recording  = "jcmd PID JFR.start duration=60s filename=$PWD/recording.jfr"
 
-	// The signal would end a JVM that does not have the agent.
-	coroutineDump = "jcmd PID VM.command_line | grep -q 'javaagent:[^[:space:]]*kotlinx-coroutines' && kill -5 PID"
+	// By hand, Thread.dump_to_file can crash JDK 25, and the signal for coroutines ends a JVM that does not handle it.
+	jsonDump      = "taskdump capture --pid PID -o dumps"
+	agentDump     = "taskdump capture --pid PID --agent -o dumps"
+	coroutineDump = "taskdump capture --pid PID --coroutines -o dumps"
+	slowly        = " --interval 30s"
 )
 
 // A capture is a way to get evidence that a process's inputs lack.
@@ -33,14 +35,15 @@ type capture struct {
 var captures = []capture{
 	{graph.AllGoroutines, alive((*Pass).isGo), Gap{"what the goroutines are doing now", goDump}},
 	{graph.AllGoroutines, crashed((*Pass).isGo), Gap{"the other goroutines", "GOTRACEBACK=all PROGRAM"}},
+	{graph.AllVirtualThreads, (*Pass).needsAgent, Gap{"virtual threads that are not on a carrier (JDK 25 needs an agent, which stays loaded)", agentDump}},
 	{graph.AllVirtualThreads, (*Pass).mayHaveVirtualThreads, Gap{"virtual threads that are not on a carrier", jsonDump}},
 	{graph.AllPlatformThreads, (*Pass).isJVM, Gap{"threads, dispatchers and their locks", jstackDump}},
-	{graph.AllCoroutines, (*Pass).runsCoroutines, Gap{"suspended coroutines (needs -javaagent:kotlinx-coroutines-debug.jar)", coroutineDump}},
+	{graph.AllCoroutines, (*Pass).runsCoroutines, Gap{"suspended coroutines (needs -javaagent:kotlinx-coroutines-debug.jar; they go to the JVM's log)", coroutineDump}},
 	{graph.Series, alive(lists(graph.AllGoroutines)), Gap{"growth over time (leaks and queues)",
 		"for i in 1 2 3; do curl -o goroutines-$(date +%Y%m%dT%H%M%S).txt '" + pprofURL + "goroutine?debug=2'; sleep 30; done"}},
-	{graph.Series, lists(graph.AllCoroutines), Gap{"growth over time (leaks and queues)", "for i in 1 2 3; do " + coroutineDump + "; sleep 30; done"}},
-	{graph.Series, lists(graph.AllVirtualThreads), Gap{"growth over time (leaks and queues)",
-		"for i in 1 2 3; do jcmd PID Thread.dump_to_file -format=json $PWD/threads-$i.json; sleep 30; done"}},
+	{graph.Series, lists(graph.AllCoroutines), Gap{"growth over time (leaks and queues)", coroutineDump + slowly}},
+	{graph.Series, func(p *Pass) bool { return p.needsAgent() && lists(graph.AllVirtualThreads)(p) }, Gap{"growth over time (leaks and queues)", agentDump + slowly}},
+	{graph.Series, lists(graph.AllVirtualThreads), Gap{"growth over time (leaks and queues)", jsonDump + slowly}},
 	{graph.Series, lists(graph.AllPlatformThreads), Gap{"growth over time (leaks and queues)",
 		"for i in 1 2 3; do jcmd PID Thread.print -l > jstack-$i.txt; sleep 30; done"}},
 	{graph.Identities, alive(lists(graph.AllGoroutines)), Gap{"wait times, creators and lock cycles (a profile has none)", goDump}},
@@ -68,6 +71,9 @@ func (p *Pass) gaps() []Gap {
 			gaps = append(gaps, c.gap)
 		}
 	}
+	if p.lacksVirtualMonitors() {
+		gaps = append(gaps, Gap{"which monitors virtual threads hold and wait for (needs JDK 26 to be safe)", jsonDump})
+	}
 	return gaps
 }
 
@@ -85,7 +91,19 @@ func lists(census graph.Evidence) func(*Pass) bool {
 
 func (p *Pass) isJVM() bool { return p.Runtime.Family == graph.JVM }
 
-const firstVirtualThreadJDK = 21
+const (
+	firstVirtualThreadJDK = 21
+	agentJDK              = 25 // taskdump capture lists its virtual threads only through an agent
+)
+
+func (p *Pass) needsAgent() bool { return p.isJVM() && p.Runtime.Major == agentJDK }
+
+// lacksVirtualMonitors reports whether a dump shows a thread blocked on a monitor but not which, as the agent's does.
+func (p *Pass) lacksVirtualMonitors() bool {
+	return p.needsAgent() && p.Cohorts.Any(func(c *view.Cohort) bool {
+		return c.Kind == graph.VirtualThread && c.Wait == graph.WaitMonitor && c.Object == 0
+	})
+}
 
 func (p *Pass) mayHaveVirtualThreads() bool {
 	return p.isJVM() && (p.Runtime.Major >= firstVirtualThreadJDK || p.runsVirtualThreads())

@@ -1,11 +1,15 @@
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Gets into trouble, prints a line, and runs until its input closes. Its argument is its fault: deadlock,
- * pinned (every carrier, for good), pins (short ones), or none. It compiles on JDK 8.
+ * pinned (every carrier, for good), pins (short ones), busy (virtual threads that switch often), full (its heap), or none.
+ * It compiles on JDK 8.
  */
 public final class Service {
     static final CountDownLatch READY = new CountDownLatch(2);
@@ -37,12 +41,28 @@ public final class Service {
         }
     }
 
+    static void work(int depth) {
+        if (depth > 0) {
+            work(depth - 1);
+        } else {
+            LockSupport.parkNanos(100_000);
+        }
+    }
+
+    static final List<byte[]> CACHE = new ArrayList<>(100_000);
+
+    static long freeHeap() {
+        Runtime runtime = Runtime.getRuntime();
+        return runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+    }
+
     static void startVirtual(Runnable task) throws Exception {
         Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
         start.invoke(null, task);
     }
 
     public static void main(String[] args) throws Exception {
+        Thread.currentThread().setName(System.getProperty("thread", "main"));
         switch (args[0]) {
             case "deadlock":
                 ReentrantLock a = new ReentrantLock(), b = new ReentrantLock();
@@ -68,6 +88,23 @@ public final class Service {
                             Thread.yield();
                         }
                     });
+                }
+                break;
+            case "busy":
+                for (int i = 0; i < 5000; i++) {
+                    startVirtual(() -> {
+                        while (true) {
+                            work(ThreadLocalRandom.current().nextInt(20));
+                        }
+                    });
+                }
+                break;
+            case "full":
+                for (int round = 0; round < 3; round++) {
+                    while (freeHeap() > 5 << 19) {
+                        CACHE.add(new byte[16_000]);
+                    }
+                    System.gc();
                 }
                 break;
             default:

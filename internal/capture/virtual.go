@@ -1,0 +1,71 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+)
+
+// Thread.dump_to_file of JDK 25 reads a virtual thread without keeping it from mounting or unmounting,
+// and the JVM crashes if it does (JDK-8364343). An agent in the JVM makes that rarer, but no more.
+// Earlier releases take the stacks in another way, and JDK 26 has the fix.
+const (
+	firstCrashingJDK = 25
+	firstFixedJDK    = 26
+)
+
+var jdkVersion = regexp.MustCompile(`(?m)^Full thread dump .* \((\d+)(\S*)`)
+
+// dumpToFileIsSafe goes by the heading of the JVM's Thread.print.
+func dumpToFileIsSafe(jstack []byte) bool {
+	match := jdkVersion.FindSubmatch(jstack)
+	if match == nil {
+		return false
+	}
+	major, err := strconv.Atoi(string(match[1]))
+	mayPrecedeFix := major == firstFixedJDK && bytes.HasPrefix(match[2], []byte("-")) // As 26-ea does.
+	return err == nil && (major < firstCrashingJDK || major >= firstFixedJDK && !mayPrecedeFix)
+}
+
+// hasScheduler reports whether a JVM of JDK 24 or later has ever made a virtual thread.
+func hasScheduler(jstack []byte) bool {
+	return bytes.Contains(jstack, []byte(`"VirtualThread-unblocker"`))
+}
+
+// listVirtualThreads saves a JSON dump, if there is a safe way to get one.
+func (j *jvm) listVirtualThreads(ctx context.Context, m *moment, jstack []byte) error {
+	var err error
+	switch {
+	case !j.knows(dumpToFile):
+	case dumpToFileIsSafe(jstack):
+		err = j.saveThreadsFile(ctx, m, "Created ", dumpToFile, "-format=json")
+	case j.Agent:
+		err = j.listByAgent(ctx, m)
+	case hasScheduler(jstack):
+		j.say("virtual threads that are not on a carrier are left out, since %s can crash this JDK (JDK-8364343); "+
+			"--agent lists them safely, by loading an agent that stays in the JVM", dumpToFile)
+	}
+	if errors.As(err, new(toolError)) {
+		j.say("no dump of virtual threads: %v", err)
+		return nil
+	}
+	return err
+}
+
+// saveThreadsFile runs a command that takes the name of a file last, and answers with success once it has written that.
+func (j *jvm) saveThreadsFile(ctx context.Context, m *moment, success string, command ...string) error {
+	folder, err := j.newScratch()
+	if err != nil {
+		return err
+	}
+	defer j.discard(folder)
+	output, err := j.jcmd(ctx, append(command, folder.argument("", threadsFile))...)
+	if err == nil && !bytes.Contains(output, []byte(success)) { // The status is 0 even if the command failed.
+		err = complaint("the JVM", output)
+	}
+	return cmp.Or(err, folder.read(threadsFile, func(dump io.Reader) error { return m.save(threadsFile, endingIn(dump, err)) }))
+}
