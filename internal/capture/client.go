@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"path"
 	"time"
@@ -27,7 +28,8 @@ func newClient(server *url.URL, header http.Header) *client {
 	if secretless := len(header) == 0 && server.User == nil && server.RawQuery == ""; secretless || server.Scheme == "https" {
 		transport.Proxy = http.ProxyFromEnvironment
 	}
-	return &client{http.Client{Transport: transport, CheckRedirect: checkRedirect}, *server, header}
+	cookies, _ := cookiejar.New(nil) // It cannot fail. A load balancer keeps a client with one instance by them.
+	return &client{http.Client{Transport: transport, Jar: cookies, CheckRedirect: checkRedirect}, *server, header}
 }
 
 // checkRedirect lets a server move an endpoint, but not off its own address, and not to another endpoint.

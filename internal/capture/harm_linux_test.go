@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -64,6 +65,21 @@ func TestAgentClassIsOfItsSource(t *testing.T) {
 	jdkHome(t, "25").run(t, "javac", "-d", dir, "--add-exports", "java.base/jdk.internal.vm=ALL-UNNAMED", "agent/TaskdumpAgent.java")
 	if class, _ := os.ReadFile(filepath.Join(dir, "TaskdumpAgent.class")); !bytes.Equal(class, agentClass) {
 		t.Error("run go generate ./internal/capture")
+	}
+}
+
+func TestAgentsJarsEndWithTheJVM(t *testing.T) {
+	service, options := jdkHome(t, "25").service(t, "none"), quick(1)
+	options.Agent = true
+	for range 2 {
+		check(t, captureOne(t, pidTarget(t, service.Pid), options).Err)
+	}
+	jars := agentJars(service)
+	check(t, service.Signal(syscall.SIGTERM))
+	_, err := service.Wait()
+	check(t, err)
+	if len(jars) != 2 || slices.ContainsFunc(jars, func(jar string) bool { _, err := os.Stat(filepath.Dir(jar)); return err == nil }) {
+		t.Errorf("of %v, some are left", jars)
 	}
 }
 

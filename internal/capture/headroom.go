@@ -10,11 +10,11 @@ import (
 )
 
 // The flight recorder needs memory to load. A JVM that has none to give throws OutOfMemoryError, on
-// which many are set to exit, or is killed at its container's limit. These are about twice the need.
+// which many are set to exit, or is killed at its container's limit. These are twice the need or more.
 const (
 	recorderHeap      = 16 << 20
 	recorderMetaspace = 16 << 20
-	recorderMemory    = 128 << 20
+	recorderMemory    = 96 << 20
 
 	// No collector can use all of a large heap, so it is full with one part in this many still free.
 	unusableHeapPart = 20

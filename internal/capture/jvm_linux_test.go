@@ -71,12 +71,19 @@ func (h home) service(t *testing.T, fault string, flags ...string) *os.Process {
 // removeRemains removes what a JVM leaves when it is killed: its socket, and the agent that it has open.
 func removeRemains(p *os.Process) {
 	_ = os.Remove("/tmp/.java_pid" + strconv.Itoa(p.Pid))
+	for _, jar := range agentJars(p) {
+		_, _ = os.Remove(jar), os.Remove(filepath.Dir(jar))
+	}
+}
+
+func agentJars(p *os.Process) (jars []string) {
 	descriptors, _ := filepath.Glob(asJVM(p.Pid).file("fd/*"))
 	for _, descriptor := range descriptors {
-		if file, _ := os.Readlink(descriptor); filepath.Base(file) == agentFile {
-			_, _ = os.Remove(file), os.Remove(filepath.Dir(file))
+		if file, _ := os.Readlink(descriptor); filepath.Base(file) == agentFile && !slices.Contains(jars, file) {
+			jars = append(jars, file)
 		}
 	}
+	return jars
 }
 
 // wantNothingLeft checks for the recording that the capture announced, and for the folder of that name.

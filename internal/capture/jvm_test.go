@@ -1,8 +1,10 @@
 package capture
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestDumpToFileIsTakenOnlyFromSafeReleases(t *testing.T) {
@@ -41,5 +43,15 @@ func TestOnlyALauncherIsListedWithAMainClass(t *testing.T) {
 		if got := listsMainClass([]byte("41 shop.Main 4\n42 Unknown\n43 \n44 -- process information unavailable\n"), pid); got != want {
 			t.Errorf("%d: got %t", pid, got)
 		}
+	}
+}
+
+func TestAgentsDumpLeavesMonitorsUnchecked(t *testing.T) {
+	const dump = `{"threadDump": {"runtimeVersion": "25.0.3+9", "threadContainers": [{"container": "<root>", "threads": [
+		{"tid": "22", "name": "", "state": "BLOCKED", "virtual": true, "stack": ["shop.Cart.add(Cart.java:3)"]}]}]}}`
+	m := newMoment(t.TempDir(), time.Now())
+	check(t, m.save(threadsFile, strings.NewReader(dump)))
+	if gaps := fmt.Sprint(analyze(t, m.folder).Processes[0].NotChecked); !strings.Contains(gaps, "which monitors") || strings.Contains(gaps, dumpToFile) {
+		t.Errorf("not checked: %s", gaps)
 	}
 }

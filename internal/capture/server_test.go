@@ -100,6 +100,20 @@ func TestOnlyDumpsAreFetchedAndEachWithCredentials(t *testing.T) {
 	}
 }
 
+func TestSeriesStaysWithTheInstanceThatALoadBalancerChose(t *testing.T) {
+	var chosen atomic.Int32
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, err := r.Cookie("route"); err != nil {
+			chosen.Add(1)
+			http.SetCookie(w, &http.Cookie{Name: "route", Value: "a", Path: "/"})
+		}
+		pprof.Index(w, r)
+	})
+	if check(t, captureOne(t, urlTarget(t, server.URL), quick(2)).Err); chosen.Load() != 1 {
+		t.Errorf("an instance was chosen %d times", chosen.Load())
+	}
+}
+
 func TestRedirects(t *testing.T) {
 	other := serve(t, pprof.Index)
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -3,11 +3,13 @@ import java.io.IOException;
 import java.io.Writer;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Field;
+import java.net.JarURLConnection;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
@@ -34,10 +36,14 @@ public final class TaskdumpAgent {
     }
 
     public static void agentmain(String file, Instrumentation instrumentation) throws Exception {
-        URL jar = TaskdumpAgent.class.getProtectionDomain().getCodeSource().getLocation();
-        File jarFile = new File(jar.toURI());
-        jarFile.getParentFile().deleteOnExit();
-        jarFile.deleteOnExit();
+        // Each capture adds a jar to the class path, but this class stays that of the first.
+        URL jar = null;
+        for (URL copy : Collections.list(ClassLoader.getSystemResources("TaskdumpAgent.class"))) {
+            jar = ((JarURLConnection) copy.openConnection()).getJarFileURL();
+            File jarFile = new File(jar.toURI());
+            jarFile.getParentFile().deleteOnExit();
+            jarFile.deleteOnExit();
+        }
 
         // This class shares its module with the program, so the JDK is opened only to a private copy.
         try (var loader = new URLClassLoader(new URL[] {jar}, ClassLoader.getPlatformClassLoader())) {
