@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -27,9 +28,27 @@ func TestAStoredReportOpensWhole(t *testing.T) {
 		}
 		var was, is struct{ Inputs, Processes, Findings []map[string]any }
 		again, _ := json.Marshal(r)
-		if json.Unmarshal(stored, &was) != nil || json.Unmarshal(again, &is) != nil || !reflect.DeepEqual(was, is) {
+		// Its ids are upgraded, which another test follows.
+		ids := regexp.MustCompile(`"id": ?"[0-9a-f]+",`)
+		if json.Unmarshal(ids.ReplaceAll(stored, nil), &was) != nil || json.Unmarshal(ids.ReplaceAll(again, nil), &is) != nil || !reflect.DeepEqual(was, is) {
 			t.Errorf("%s, it reads as %s", name, again)
 		}
+	}
+}
+
+func TestAStoredStandInIsNotCopiedFromABaseline(t *testing.T) {
+	stored, err := os.ReadFile("testdata/report-v1-redacted.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	baseline, err := Decode(bytes.NewReader(stored))
+	if err != nil || !baseline.Redacted || !strings.Contains(baseline.Findings[0].Why[0], "name-794719") {
+		t.Fatalf("%v: %+v", err, baseline)
+	}
+	baseline.Findings[0].Title = baseline.Findings[0].Why[0]
+	r := Report{Redacted: true}
+	if r.ApplyBaseline(baseline); len(r.Gone) != 1 || strings.Contains(r.Gone[0].Title, "name-") {
+		t.Errorf("gone: %+v", r.Gone)
 	}
 }
 

@@ -31,13 +31,20 @@ type s3 struct {
 // openS3 takes the URL as the AWS CLI does: nothing in it is escaped.
 func openS3(location string) (*s3, error) {
 	name, prefix, _ := strings.Cut(strings.TrimPrefix(location, scheme), "/")
+	if strings.ContainsAny(name, ":@") { // The library allows a colon, and would quote what follows it.
+		return nil, errors.New("an s3:// URL takes no credentials or port; set AWS_ACCESS_KEY_ID or AWS_ENDPOINT_URL")
+	}
 	if err := s3utils.CheckValidBucketName(name); err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
 	if prefix != "" && !strings.HasSuffix(prefix, "/") {
 		prefix += "/"
 	}
-	c, err := newClient()
+	transport, err := newTransport()
+	if err != nil {
+		return nil, err
+	}
+	c, err := newClient(name, transport)
 	return &s3{c, name, prefix}, err
 }
 
@@ -129,7 +136,8 @@ func (s *s3) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 
 func (s *s3) Put(ctx context.Context, key string, content *io.SectionReader) error {
 	s.locate(ctx)
-	options := minio.PutObjectOptions{ContentType: mime.TypeByExtension(path.Ext(key))}
+	// A body that is signed chunk by chunk could not be signed again for another host.
+	options := minio.PutObjectOptions{ContentType: mime.TypeByExtension(path.Ext(key)), DisableContentSha256: s.pinned}
 	_, err := s.Client.PutObject(ctx, s.bucket, s.prefix+key, content, content.Size(), options)
 	return s.explain("write", key, err)
 }
@@ -150,7 +158,7 @@ func (s *s3) explain(op, key string, err error) error {
 	case response.Code == minio.NoSuchKey:
 		err = fs.ErrNotExist
 	case response.StatusCode == http.StatusForbidden && s.anonymous:
-		err = fmt.Errorf("%w (no credentials are set: use AWS_ACCESS_KEY_ID or AWS_PROFILE, or AWS_EC2_METADATA_DISABLED=false for an EC2 instance's role)", err)
+		err = fmt.Errorf("%w (no credentials are set: use AWS_ACCESS_KEY_ID or AWS_PROFILE, or %s)", err, instanceRoleHint)
 	}
 	return &fs.PathError{Op: op, Path: s.url(key), Err: err}
 }
