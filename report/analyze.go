@@ -37,7 +37,7 @@ func Analyze(incident *graph.Incident, options Options) *Report {
 	diagnoses := make([]*Diagnosis, count)
 	inParallel(count, func(i int) { diagnoses[i] = diagnose(incident.Processes[i], options, count > 1) })
 
-	report := &Report{Schema: Schema, Inputs: inputs(incident.Inputs), Processes: make([]Process, count), Findings: []Finding{}, Redacted: options.Redact}
+	report := &Report{Schema: Schema, IDVersion: IDVersion, Inputs: inputs(incident.Inputs), Processes: make([]Process, count), Findings: []Finding{}, Redacted: options.Redact}
 	ranking := newRanking(0)
 	for i := range diagnoses {
 		ranking.populations.count(diagnoses[i : i+1])

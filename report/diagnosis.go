@@ -13,6 +13,8 @@ import (
 // A Diagnosis is all that a report needs of one process, without the graph. It can be stored as JSON,
 // and [Merge] makes one report of any number.
 type Diagnosis struct {
+	IDVersion int `json:"id_version"` // see [IDVersion]
+
 	Service string `json:"service,omitempty"` // only processes of one service are siblings
 	Seen           // the times of its first and last dump
 
@@ -33,6 +35,7 @@ type revision struct {
 // Diagnose diagnoses one process of a service, whose name may be empty. It does not change the process.
 func Diagnose(process *graph.Process, service string, options Options) *Diagnosis {
 	d := diagnose(options.forMerge().process(process), options, true)
+	d.IDVersion = IDVersion
 	if d.Service = service; options.Redact {
 		d.concealService(process)
 	}

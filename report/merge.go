@@ -149,7 +149,7 @@ func (m *merger) addInstance(history []*Diagnosis) {
 }
 
 func (m *merger) report() *Report {
-	r := &Report{Schema: Schema, Inputs: []Input{}, Processes: []Process{}, Findings: []Finding{}, Fleet: &m.fleet}
+	r := &Report{Schema: Schema, IDVersion: IDVersion, Inputs: []Input{}, Processes: []Process{}, Findings: []Finding{}, Fleet: &m.fleet}
 	m.fleet.Services, m.fleet.Instances, m.fleet.Tasks = listServices(m.services)
 	r.Inputs = append(append(r.Inputs, m.damaged.items...), m.otherInputs.sorted()...)
 	slices.SortStableFunc(r.Inputs, compareInputs)

@@ -14,6 +14,7 @@ const Schema = 1
 // A Report is the whole result of an analysis. The same incident always gives the same report.
 type Report struct {
 	Schema    int       `json:"schema"`
+	IDVersion int       `json:"id_version,omitzero"` // see [IDVersion]
 	Inputs    []Input   `json:"inputs"`
 	Processes []Process `json:"processes"`
 	Findings  []Finding `json:"findings"` // root cause first

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,48 +11,77 @@ import (
 	"taskdump/report/rules"
 )
 
-// Upgrade gives the findings of a stored report the ids that their faults have now.
-func (r *Report) Upgrade() {
-	renamed := upgradeIDs(r.Findings, r.Redacted)
+// IDVersion numbers the ways in which findings have got their ids. What was stored without one has version 1.
+const IDVersion = 2
+
+// Upgrade gives the findings of a stored report the ids that their faults have now, and reports
+// whether any changed. It leaves a report of this release as it is.
+func (r *Report) Upgrade() (changed bool) {
+	if r.IDVersion >= IDVersion {
+		return false
+	}
+	renamed := renames{}
+	renamed.upgrade(r.Findings, r.Redacted)
 	for i := range r.Processes {
 		r.Processes[i].Detail.rename(renamed)
 	}
+	r.IDVersion = IDVersion
+	return len(renamed) > 0
 }
 
 // Upgrade is [Report.Upgrade] for a stored diagnosis.
 func (d *Diagnosis) Upgrade(redacted bool) {
-	d.Process.Detail.rename(upgradeIDs(d.Findings, redacted))
+	if d.IDVersion >= IDVersion {
+		return
+	}
+	renamed := renames{}
+	renamed.upgrade(d.Findings, redacted)
 	for _, r := range d.Revisions {
-		upgradeIDs(r.Add, redacted)
+		renamed.upgrade(r.Add, redacted)
 	}
+	d.Process.Detail.rename(renamed)
+	d.IDVersion = IDVersion
 }
 
-// upgradeIDs returns the new ids by the old. The first ids were made of the kind and of a holder's
-// innermost function, and show that by being the hash of just those. One that would take another's stays.
-func upgradeIDs(findings []Finding, redacted bool) map[string]string {
-	renamed := map[string]string{}
+// renames holds the new ids by the old.
+type renames map[string]string
+
+// upgrade tells the faults of one function apart as [identify] does. Hints go last, since they are
+// the least likely to be found again.
+func (r renames) upgrade(findings []Finding, redacted bool) {
+	ordered := make([]*Finding, len(findings))
 	for i := range findings {
-		f := &findings[i]
-		if id := f.currentID(redacted); id != f.ID && !slices.ContainsFunc(findings, func(other Finding) bool { return other.ID == id }) {
-			renamed[f.ID], f.ID = id, id
-		}
+		ordered[i] = &findings[i]
 	}
-	return renamed
+	slices.SortStableFunc(ordered, func(a, b *Finding) int {
+		return cmp.Or(cmp.Compare(min(b.Severity, Warning), min(a.Severity, Warning)), cmp.Compare(a.Site.Line, b.Site.Line))
+	})
+	sharing := map[string]int{}
+	for _, f := range ordered {
+		if function, subject, known := f.identityNow(redacted); known && r[f.ID] == "" {
+			first := faultID(f.Kind, function, subject)
+			if id := faultID(f.Kind, function, subject+strings.Repeat("+", sharing[first])); id != f.ID {
+				r[f.ID] = id
+			}
+			sharing[first]++
+		}
+		f.ID = cmp.Or(r[f.ID], f.ID)
+	}
 }
 
-func (f *Finding) currentID(redacted bool) string {
+// identityNow returns what the id of a finding of version 1 is made of now. Those ids were made of the
+// kind, a holder's innermost function and a subject. One with a subject is not known, and stays.
+func (f *Finding) identityNow(redacted bool) (function, subject string, known bool) {
 	family := graph.JVM
 	if strings.HasSuffix(f.Site.File, ".go") || strings.HasSuffix(f.Site.File, ".s") {
 		family = graph.Go
 	}
-	function := callstack.Enclosing(family, f.Site.Function)
-	switch byName := f.Rule == rules.UnsharedClient.Name || f.Rule == rules.NeverEnds.Name; {
-	case f.ID == hashID(f.Kind, function, ""):
-		return faultID(f.Kind, callstack.Enclosing(family, f.lineToChange(family).Function), "")
-	case redacted && byName && family == graph.JVM && f.ID != faultID(f.Kind, function, ""):
-		return faultID(f.Kind, function, hiddenSubject)
+	function = callstack.Enclosing(family, f.Site.Function)
+	if f.ID == hashID(f.Kind, function, "") {
+		return callstack.Enclosing(family, f.lineToChange(family).Function), "", true
 	}
-	return f.ID
+	byName := f.Rule == rules.UnsharedClient.Name || f.Rule == rules.NeverEnds.Name
+	return function, hiddenSubject, redacted && byName && family == graph.JVM
 }
 
 // lineToChange reads a stored finding's stack again, for the site that it would have now.
@@ -84,7 +114,7 @@ func (f *Finding) lineToChange(family graph.Family) Frame {
 	return f.Site
 }
 
-func (d *Detail) rename(renamed map[string]string) {
+func (d *Detail) rename(renamed renames) {
 	if d == nil || len(renamed) == 0 {
 		return
 	}

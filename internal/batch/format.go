@@ -22,7 +22,8 @@ import (
 )
 
 // formatVersion is that of everything in a results folder. Fields may be added without changing it.
-const formatVersion = 1
+// Format 2 has the ids of [report.IDVersion] 2, which an earlier release would merge as other faults.
+const formatVersion = 2
 
 const (
 	planKey   = "run.json"

@@ -157,7 +157,7 @@ func (m merging) decodings(ctx context.Context) iter.Seq2[task[*record], error] 
 				yield(nil, err)
 				return
 			}
-			if !r.decodings(yield) {
+			if !r.decodings(m.Redacted, yield) {
 				return
 			}
 		}
@@ -165,7 +165,8 @@ func (m merging) decodings(ctx context.Context) iter.Seq2[task[*record], error] 
 }
 
 // decodings yields a task for each record and closes r. It reports whether it got to the end.
-func (r *reader) decodings(yield func(task[*record], error) bool) bool {
+// Whether they are redacted comes from the plan, since the first headers did not say.
+func (r *reader) decodings(redacted bool, yield func(task[*record], error) bool) bool {
 	defer r.close()
 	damaged := func(err error) error { return unreadable(r.Shard, fmt.Errorf("%s: %w", r.name, err)) }
 	for {
@@ -183,6 +184,9 @@ func (r *reader) decodings(yield func(task[*record], error) bool) bool {
 			}
 			if slices.Contains(decoded.Diagnoses, nil) {
 				return nil, damaged(errors.New("a diagnosis is null"))
+			}
+			for _, d := range decoded.Diagnoses {
+				d.Upgrade(redacted)
 			}
 			return &decoded, nil
 		}

@@ -37,7 +37,7 @@ func TestNoRecordOfADamagedFileIsReused(t *testing.T) {
 		const checksumSize = 4
 		return append(packed[:len(packed)-checksumSize], sound[len(sound)-checksumSize:]...)
 	}
-	damages := [][]byte{repack(`"path":"q`, `"path":"p`), repack(`"count":1`, `"count":3`), repack(`"format":1`, `"format":3`)}
+	damages := [][]byte{repack(`"path":"q`, `"path":"p`), repack(`"count":1`, `"count":3`), repack(`"format":2`, `"format":3`)}
 	for at := 7; at < len(whole); at += len(whole) / 8 {
 		flipped := bytes.Clone(whole)
 		flipped[at] ^= 4

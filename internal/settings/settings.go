@@ -43,7 +43,7 @@ func (a Analysis) Options() (options report.Options, err error) {
 
 // Digest changes with the settings, and with the form of the reports that this release makes.
 func (a Analysis) Digest() string {
-	text := fmt.Appendf(nil, "%d %q %t", report.Schema, a.App, a.Redact)
+	text := fmt.Appendf(nil, "%d %d %q %t", report.Schema, report.IDVersion, a.App, a.Redact)
 	for _, c := range a.Catalogs {
 		text = fmt.Appendf(text, " %q", c.YAML)
 	}

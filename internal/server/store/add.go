@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"strings"
 	"time"
 
-	"taskdump/internal/checksum"
 	"taskdump/report"
 )
 
@@ -31,14 +29,19 @@ type Retry struct {
 
 // NewRecord encodes a report that was made with [report.Options.Detail].
 func NewRecord(r *report.Report) (*Record, error) {
-	record := &Record{summary: summarize(r), kinds: map[string]report.Kind{}}
-	for i := range r.Findings {
-		record.kinds[r.Findings[i].ID] = r.Findings[i].Kind
-	}
+	record := &Record{summary: summarize(r), kinds: kindsByID(r)}
 	var reportErr, detailErr error
 	record.report, reportErr = encodeReport(r)
 	record.detail, detailErr = encodeDetail(r)
 	return record, errors.Join(reportErr, detailErr)
+}
+
+func kindsByID(r *report.Report) map[string]report.Kind {
+	kinds := map[string]report.Kind{}
+	for i := range r.Findings {
+		kinds[r.Findings[i].ID] = r.Findings[i].Kind
+	}
+	return kinds
 }
 
 // An addition is a record that waits for its commit, and then the outcome.
@@ -102,13 +105,13 @@ func (a *addition) insert(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	summary, err := json.Marshal(a.summary)
+	summary, err := a.summary.sealed()
 	if err != nil {
 		return err
 	}
 	e := Entry{ID: strings.ToLower(rand.Text()), Created: timeOf(a.created.UnixMilli()), Tags: a.Tags, Summary: a.summary}
 	const insertReport = `INSERT INTO reports (id, created, service, incident, summary, retry_key, retry_digest) VALUES (?, ?, ?, ?, ?, ?, ?)`
-	result, err := tx.ExecContext(ctx, insertReport, e.ID, e.Created.UnixMilli(), e.Service, e.Incident, string(checksum.Seal(summary)), key, digest)
+	result, err := tx.ExecContext(ctx, insertReport, e.ID, e.Created.UnixMilli(), e.Service, e.Incident, summary, key, digest)
 	if err != nil {
 		return err
 	}
@@ -118,13 +121,17 @@ func (a *addition) insert(ctx context.Context, tx *sql.Tx) error {
 	if _, err := tx.ExecContext(ctx, `INSERT INTO bodies (seq, report, detail) VALUES (?, ?, ?)`, e.seq, a.report, a.detail); err != nil {
 		return err
 	}
-	for finding, kind := range a.kinds {
-		const insertSighting = `INSERT INTO sightings (seq, finding, kind, service) VALUES (?, ?, ?, ?)`
-		if _, err := tx.ExecContext(ctx, insertSighting, e.seq, finding, string(kind), e.Service); err != nil {
+	a.entry = e
+	return insertSightings(ctx, tx, e.seq, e.Service, a.kinds)
+}
+
+func insertSightings(ctx context.Context, tx *sql.Tx, seq int64, service string, kinds map[string]report.Kind) error {
+	const insert = `INSERT INTO sightings (seq, finding, kind, service) VALUES (?, ?, ?, ?)`
+	for finding, kind := range kinds {
+		if _, err := tx.ExecContext(ctx, insert, seq, finding, string(kind), service); err != nil {
 			return err
 		}
 	}
-	a.entry = e
 	return nil
 }
 

@@ -49,7 +49,7 @@ func unpack(blob []byte) ([]byte, error) {
 	return data, nil
 }
 
-// decode is the one place where stored bytes become a report. It has no details if packedDetail is nil.
+// decode makes a report of stored bytes. It has no details if packedDetail is nil.
 func decode(packedReport, packedDetail []byte) (*report.Report, error) {
 	text, err := unpack(packedReport)
 	if err != nil {
@@ -59,9 +59,13 @@ func decode(packedReport, packedDetail []byte) (*report.Report, error) {
 	if err != nil || packedDetail == nil {
 		return r, err
 	}
-	data, err := unpack(packedDetail)
+	return r, decodeDetail(packedDetail, r)
+}
+
+func decodeDetail(packed []byte, into *report.Report) error {
+	data, err := unpack(packed)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return r, codec.ReadDetails(bufio.NewReader(bytes.NewReader(data)), r)
+	return codec.ReadDetails(bufio.NewReader(bytes.NewReader(data)), into)
 }

@@ -67,6 +67,12 @@ func summarize(r *report.Report) Summary {
 	return summary
 }
 
+// sealed returns the summary as it is stored.
+func (s Summary) sealed() (string, error) {
+	text, err := json.Marshal(s)
+	return string(checksum.Seal(text)), err
+}
+
 const entryColumns = "r.seq, r.id, r.created, r.service, r.incident, r.summary"
 
 func scanEntry(row scanner) (Entry, error) {

@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
+	_ "embed"
 	"errors"
 	"fmt"
 	"time"
@@ -12,25 +12,25 @@ import (
 	codes "modernc.org/sqlite/lib"
 )
 
-// Version is the format that this release writes. The file migrations/N.sql makes format N from
-// the one before, and never changes once it is released.
-const Version = 1
+// Version is the format that this release writes.
+const Version = 2
 
 const applicationID = 0x7461736b // "task", in the file's header
 
-//go:embed migrations/*.sql
-var migrationFiles embed.FS
+// A migration makes one format from the one before, and never changes once it is released.
+type migration func(context.Context, *sql.Tx) error
 
-func migrations() []string {
-	steps := make([]string, Version)
-	for i := range steps {
-		step, err := migrationFiles.ReadFile(fmt.Sprintf("migrations/%d.sql", i+1))
-		if err != nil {
-			panic(err)
-		}
-		steps[i] = string(step)
+//go:embed migrations/1.sql
+var createTables string
+
+// migrations returns the step to each format, from 1 to [Version].
+func migrations() []migration { return []migration{execute(createTables), upgradeFindingIDs} }
+
+func execute(statements string) migration {
+	return func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statements)
+		return err
 	}
-	return steps
 }
 
 // formatOf returns the format of a database, or zero for an empty one. It refuses what is not ours.
@@ -49,7 +49,7 @@ func formatOf(ctx context.Context, db querier, newest int) (int, error) {
 }
 
 // migrate takes all the steps that the database lacks, or none. It writes nothing to one that it refuses.
-func (s *Store) migrate(ctx context.Context, steps []string) error {
+func (s *Store) migrate(ctx context.Context, steps []migration) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	version, err := formatOf(ctx, s.writer, len(steps))
@@ -61,7 +61,7 @@ func (s *Store) migrate(ctx context.Context, steps []string) error {
 	}
 	return s.transact(ctx, len(steps), func(tx *sql.Tx, version int) error {
 		for i := version; i < len(steps); i++ {
-			if _, err := tx.ExecContext(ctx, steps[i]); err != nil {
+			if err := steps[i](ctx, tx); err != nil {
 				return fmt.Errorf("migrating to format %d: %w", i+1, err)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	st "taskdump/internal/server/servertest"
+	"taskdump/report"
 )
 
 // sample unpacks a database of format 1, as the first release wrote it. It must never be made again.
@@ -60,10 +62,54 @@ func TestARedactedReportOfFormat1OpensWithItsStandIns(t *testing.T) {
 	}
 }
 
+func TestAStoredSightingAndANewOneAreOneHistory(t *testing.T) {
+	for _, c := range []struct {
+		sample, service, fixture string
+		redact                   bool
+	}{
+		{"format-1", "quotes", "go-leak-series", false},
+		{"format-1", "stock", "jvm21-pinned-carriers", false},
+		{"format-1-redacted", "wallet", "jvm25-deadlock-jstack", true},
+		{"format-2", "quotes", "go-leak-series", false},
+	} {
+		s := open(t, unpackSample(t, "testdata/"+c.sample+".db.gz"))
+		old := st.Must(s.List(t.Context(), Query{Tags: Tags{Service: c.service}, Limit: 1})).Entries[0]
+		fresh := st.Analyze(t, report.Options{Detail: true, Redact: c.redact}, st.Fixture(c.fixture))
+		add(t, s, st.Must(NewRecord(fresh)), noon)
+
+		id := fresh.Findings[0].ID
+		if history := st.Must(s.History(t.Context(), id)); history.Reports != 2 || history.First.Report != old.ID {
+			t.Errorf("%v: the history is %+v", c, history.Span)
+		}
+		stacks := st.Must(s.Detailed(t.Context(), old.ID)).Processes[0].Detail.Stacks
+		if old.Findings[0].ID != id || !bytes.Contains(st.Must(s.JSON(t.Context(), old.ID)), []byte(id)) ||
+			!slices.ContainsFunc(stacks, func(stack report.Stack) bool { return slices.Contains(stack.CauseOf, id) }) {
+			t.Errorf("%v: the summary, the JSON or the detail lacks the id %s", c, id)
+		}
+		if err := verdict(t, s); err != nil {
+			t.Errorf("%v: %v", c, err)
+		}
+	}
+}
+
+func TestMigrationNeitherStopsAtDamageNorHidesIt(t *testing.T) {
+	for _, body := range []string{"report", "detail"} {
+		dir := sample(t)
+		db := connect(filepath.Join(dir, FileName), 1)
+		st.Must(db.Exec("UPDATE bodies SET " + body + " = substr(" + body + ", 1, 200) WHERE seq = 1"))
+		st.Must(0, db.Close())
+		s := open(t, dir)
+		newest := st.Must(s.List(t.Context(), Query{Limit: 1})).Entries[0]
+		if err := verdict(t, s); !errors.Is(err, ErrDamaged) || newest.Findings[0].ID != st.Must(s.Brief(t.Context(), newest.ID)).Findings[0].ID {
+			t.Errorf("with a cut %s, the health is %v and the next report has %+v", body, err, newest.Findings)
+		}
+	}
+}
+
 func TestMigrationIsAllOrNothing(t *testing.T) {
 	s := open(t, sample(t))
-	const step = "CREATE TABLE notes (text TEXT)"
-	if err := s.migrate(t.Context(), append(migrations(), step, "nonsense")); err == nil || s.Health(t.Context()) != nil {
+	step := execute("CREATE TABLE notes (text TEXT)")
+	if err := s.migrate(t.Context(), append(migrations(), step, execute("nonsense"))); err == nil || s.Health(t.Context()) != nil {
 		t.Fatalf("a failing step gives %v, and then the store %v", err, s.Health(t.Context()))
 	}
 	if err := s.migrate(t.Context(), append(migrations(), step)); err != nil {
