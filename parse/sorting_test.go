@@ -17,6 +17,13 @@ func TestSorting(t *testing.T) {
 	onHeap := func(address string) string {
 		return strings.ReplaceAll(goDump(1, 2), "main.work()", "main.(*Cart).work("+address+")")
 	}
+	jobs := func(clock string, names ...string) string {
+		var threads []string
+		for i, name := range names {
+			threads = append(threads, thread(20+i, name, 9, "shop.Worker.loop"))
+		}
+		return jstack(0, clock, threads...)
+	}
 	crash := "panic: boom\n\n" + goDump(1, 0)
 	for _, test := range []struct {
 		name       string
@@ -49,6 +56,8 @@ func TestSorting(t *testing.T) {
 		{"heaps", folder{"a": onHeap("0x1a2b3c4d0000"), "b": onHeap("0x3f2b3c4d0000")}, "a: 3; b: 3", "heaps"},
 		{"cpu times", folder{"a": jstack(0, "10:00:00", main, worker(90)), "b": jstack(0, "10:00:01", thread(1, "main", 70), worker(30))}, "a: 2; b: 2", "CPU time"},
 		{"renamed thread", folder{"a": jstack(0, "10:00:00", worker(9)), "b": jstack(0, "10:00:01", thread(20, "GET /cart", 9, "shop.Cart.get"))}, "dumps: 1 1", "a series"},
+		{"workers swap the names of their jobs", folder{"a": jobs("10:00:00", "idle", "idle", "GET /", "GET /"), "b": jobs("10:00:01", "GET /", "GET /", "idle", "idle")}, "dumps: 4 4", "a series"},
+		{"threads with names of their own have other ids", folder{"a": jobs("10:00:00", "mail", "pdf"), "b": jobs("10:00:01", "pdf", "mail")}, "a: 2; b: 2", "different names"},
 		{"two crashes", folder{"a": crash, "b": crash + "\n"}, "a: 1; b: 1", "crash of its own"},
 		{"profiles follow their pod", folder{"a-1": goDump(1, 2), "a-prof": goProfile("goroutine", 3), "b-1": otherProgram, "b-prof": goProfile("goroutine", 4)}, "a-1: 3; b-1: 4", "a-1 and a-prof"},
 		{"two formats, one moment", folder{"debug1": goProfile("goroutine", 4), "debug2": goDump(1, 2)}, "dumps: 3", "show one moment"},

@@ -223,15 +223,27 @@ func (p *portrait) threadConflict(other *portrait) string {
 	if rose && fell {
 		return "some threads' CPU time would have run backwards"
 	}
-	for _, a := range renamed {
-		if strangers < 2 && slices.ContainsFunc(other.marks, func(b mark) bool { return b.name == a.name }) {
-			strangers++
+	// A name that only one thread has would not move to another id. One that says what a thread is doing does.
+	if len(renamed) > 0 {
+		ours, theirs := p.nameCounts(), other.nameCounts()
+		for _, a := range renamed {
+			if ours[a.name] == 1 && theirs[a.name] == 1 {
+				strangers++
+			}
 		}
 	}
 	if strangers >= 2 {
 		return "the same thread ids have different names"
 	}
 	return ""
+}
+
+func (p *portrait) nameCounts() map[uint32]int {
+	counts := map[uint32]int{}
+	for _, m := range p.marks {
+		counts[m.name]++
+	}
+	return counts
 }
 
 // kinship says what two dumps share that two replicas of a program would not.
