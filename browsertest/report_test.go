@@ -104,7 +104,7 @@ func TestFindingsNeedNoScript(t *testing.T) {
 	page := reportOf(t, "analyze", fixture("jvm25-deadlock-jstack"))
 	run(b, "open", chromedp.Navigate(page))
 	b.wantText(".finding", "2 threads wait for each other's locks", "Take these locks in one order")
-	b.wantText("#not-checked", "jcmd PID")
+	b.wantText("#not-checked", "taskdump capture")
 	b.wantCount("#inputs tbody tr", 1)
 	b.wantCount(".scripted", 0)
 }

@@ -47,6 +47,7 @@ type Process struct {
 	Name     string
 	Writer   string   // the part of Name that is text from a log, such as a pod in the prefix of its lines
 	Grouping []string // sentences on why these inputs were taken for one process, and which were joined
+	Target   string   // what names it to taskdump capture, if it was captured just now
 	Runtime  Runtime
 	Symbols  *Symbols
 

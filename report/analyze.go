@@ -19,8 +19,6 @@ type Options struct {
 	// App says which frames are the application's: those whose function begins with one of these
 	// prefixes. Without any, all code that is not known as a runtime's or a library's is.
 	App []string
-	// Target is what names the process to taskdump capture, such as its URL. Advice then uses it.
-	Target string
 	// Detail asks for whole stacks and single tasks, in [Process.Detail].
 	Detail bool
 	// Redact puts stand-ins for the names of tasks, labels, messages, the writers of a log and the

@@ -36,7 +36,9 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 	g := waitgraph.New(cohort.New(process, callstack.NewReader(process, options.Catalog, options.App), cohort.Moments(process)))
 	a.Graph = g
 	// The processes of a fleet share their advice.
-	if a.Target = options.Target; a.Target == "" && !inFleet && process.Runtime.PID != 0 && !g.IsGo() {
+	if !inFleet && process.Target != "" {
+		a.Target = process.Target
+	} else if !inFleet && process.Runtime.PID != 0 && !g.IsGo() {
 		a.Target = "--pid " + strconv.Itoa(process.Runtime.PID)
 	}
 	faults := findFaults(g)

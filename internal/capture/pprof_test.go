@@ -110,6 +110,9 @@ func TestReadKeepsNothingAndNamesTargets(t *testing.T) {
 	}
 	result := report.Analyze(incident, report.Options{})
 	wantFirst(t, result, "deadlock", "deposit")
+	if target := incident.Processes[0].Target; target != "http://"+address {
+		t.Errorf("advice would name %q", target)
+	}
 	if text := fmt.Sprint(result.Inputs, result.Processes); strings.Contains(text, "secret") || strings.Contains(text, temp) {
 		t.Errorf("the report holds %s", text)
 	}

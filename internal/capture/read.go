@@ -23,7 +23,7 @@ func Read(ctx context.Context, targets []Target, options Options) (incident *gra
 		return nil, err
 	}
 	incident = &graph.Incident{}
-	for _, result := range results {
+	for i, result := range results {
 		if result.Err != nil {
 			incident.Inputs = append(incident.Inputs, shortfall(result))
 		}
@@ -37,6 +37,7 @@ func Read(ctx context.Context, targets []Target, options Options) (incident *gra
 		// Several come of a restart or a load balancer, and keep the names that tell them apart.
 		if len(part.Processes) == 1 {
 			part.Processes[0].Name, part.Processes[0].Grouping = result.Target, nil
+			part.Processes[0].Target = targets[i].argument()
 		}
 		incident.Inputs = append(incident.Inputs, part.Inputs...)
 		incident.Processes = append(incident.Processes, part.Processes...)

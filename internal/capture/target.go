@@ -20,6 +20,14 @@ type Target struct {
 	endpoints []endpoint // where its dump may be, the likeliest first
 }
 
+// argument returns what names the target on a command line, without credentials.
+func (t Target) argument() string {
+	if t.url == nil {
+		return "--pid " + strconv.Itoa(t.pid)
+	}
+	return t.url.Scheme + "://" + t.url.Host
+}
+
 // An endpoint is a path that may give a dump.
 type endpoint struct {
 	path     string

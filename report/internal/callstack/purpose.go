@@ -137,7 +137,7 @@ func (s *Stack) transferPurpose(wait graph.Wait, serving bool) Purpose {
 			return ForInput
 		}
 		return ForSystem
-	case s.Connects(), serving, s.InApp() && !s.IsReader() && (s.Callee() != nil || mentions(call, catalog.AboutCall)):
+	case s.Connects(), serving, !s.IsReader() && (s.Callee() != nil || mentions(call, catalog.AboutCall)):
 		return ForReply
 	}
 	return ForInput
@@ -152,8 +152,10 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 	near, api := call[:min(len(call), threshold.CallDepth)], call[len(call)-1]
 	inLibrary := s.Top != s.Site && s.InApp()
 	switch {
+	case s.keepsSession():
+		return ForWork
 	case background && s.IsShallow() && wait != graph.WaitJoin && wait != graph.WaitFuture && wait != graph.WaitSleep:
-		if wait == graph.WaitPermit && s.InApp() {
+		if wait == graph.WaitPermit && !s.Site.IsRuntime() && !api.Does(catalog.AboutIdle) {
 			return ForPermit
 		} else if s.InApp() && wait == graph.WaitParked {
 			return Unexplained
@@ -183,6 +185,11 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForResult
 	}
 	return Unexplained
+}
+
+// keepsSession reports whether the task waits in the very function that lasts as long as a session.
+func (s *Stack) keepsSession() bool {
+	return slices.ContainsFunc(s.Hits, func(hit catalog.Hit) bool { return hit.Role == catalog.Session && !hit.Related && hit.Depth == s.TopDepth })
 }
 
 // asksForLock reports whether the task is in a lock that a library has built from other waits, such as a
@@ -256,12 +263,18 @@ func (s *Stack) Subscribes() bool {
 // IsReader reports whether reading is what the task is there for, as opposed to one step of some job.
 func (s *Stack) IsReader() bool {
 	call := s.call()
-	if !s.InApp() || s.IsShallow() && s.Role(graph.UnknownWait, catalog.PoolWorker) == nil || len(call) == 0 || s.Subscribes() {
-		return true
-	}
 	const reads = catalog.AboutRead | catalog.AboutIdle
-	if s.Callee() != nil {
-		return s.Callee().Does(reads) && !mentions(call, catalog.AboutCall)
+	switch callee := s.Callee(); {
+	case len(call) == 0, s.Subscribes():
+		return true
+	case !s.InApp():
+		return s.Top == s.Entry || !s.Top.Does(catalog.AboutCall) || mentions(call, reads)
+	case callee != nil && mentions(call, catalog.AboutCall):
+		return false
+	case s.IsShallow() && s.Role(graph.UnknownWait, catalog.PoolWorker) == nil:
+		return true
+	case callee != nil:
+		return callee.Does(reads)
 	}
 	return mentions(call, reads)
 }

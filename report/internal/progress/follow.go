@@ -164,6 +164,8 @@ func (p *Progress) judgeMotion() {
 		share = threshold.Most
 	}
 	switch lasting := p.Lasting(); {
+	case p.OldestLeave && p.LeftLate >= threshold.Several:
+		p.Motion = Moving
 	case lasting > 0 && atLeast(lasting, share, p.Before()) && !atLeast(p.LeftLate, threshold.Minor, lasting+1):
 		since := slices.IndexFunc(p.lasting, func(count int) bool { return count > 0 && atLeast(count, threshold.Minor, lasting) })
 		p.Motion, p.Stuck, p.Throughout = Stuck, max(p.Stuck, lasting), p.lasting[0]

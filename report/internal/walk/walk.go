@@ -190,7 +190,9 @@ func (t trail) provesItself(g *waitgraph.Graph) bool {
 			weakest = min(weakest, h.Clue)
 		}
 	}
-	return weakest >= waitgraph.InsideTheCall || waiters >= threshold.Crowd
+	first := t.resources[t.cycle]
+	return weakest >= waitgraph.InsideTheCall || waiters >= threshold.Crowd ||
+		weakest >= waitgraph.SameType && first.Kind == waitgraph.Lock && g.Waiting(first).Motion == progress.Stuck && !g.Waiting(first).Reused
 }
 
 // root returns the place in the trail of the resource to name: the last whose holders are seen. A lock

@@ -289,7 +289,7 @@
 
 - name: upgraded connection
   role: session
-  frames: [net/http/httputil.(*ReverseProxy).handleUpgradeResponse*]
+  frames: ["*).handleUpgradeResponse*"] # Proxies copy this code from net/http/httputil.
   example: |
     net/http/httputil.(*ReverseProxy).handleUpgradeResponse
 
