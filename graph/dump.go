@@ -7,6 +7,10 @@ type Dump struct {
 	Format   string           // such as "go-traceback" or "jfr"
 	Problems []Problem        // what was lost, if the input is cut or damaged
 	Events   map[string]int64 // for a recording, its events by type
+
+	// Ended says that the newest snapshot is known to be over, as by its format's last line. If it
+	// is not, a failure to read on may have cut it.
+	Ended bool
 }
 
 // NewDump returns an empty dump.

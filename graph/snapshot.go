@@ -31,6 +31,10 @@ type Snapshot struct {
 	Time     time.Time // zero if unknown; a time printed without a zone is read as UTC
 	Evidence Evidence
 
+	// Partial says that tasks are or may be missing, as from a cut file. Its stacks are evidence; its
+	// counts, and the absence of a task, are not. A problem of its input gives the cause.
+	Partial bool
+
 	Groups []Group
 	Tasks  []Task // in the dump's order; profiles have none
 

@@ -85,9 +85,11 @@ func (h *history) place(g *goroutine, first bool) {
 	}
 	h.moment.add(g)
 	if g.damage != "" {
-		h.run.Lose("goroutine "+strconv.FormatUint(uint64(g.id), 10), g.damage)
+		h.run.Lose(placeOf(g.id), g.damage)
 	}
 }
+
+func placeOf(id graph.TaskID) string { return "goroutine " + strconv.FormatUint(uint64(id), 10) }
 
 func (h *history) startMoment(b *banner) {
 	// No process outlives its banner, so what follows one is a restarted program's.

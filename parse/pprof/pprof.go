@@ -6,11 +6,13 @@
 //
 // Profiles (goroutine, goroutineleak, block, mutex) count by stack. They come as text or protobuf,
 // and both forms become samples before they become a snapshot or a recording.
+//
+// The Delve debugger lists goroutines in a form of its own.
 package pprof
 
 import "taskdump/parse/internal/text"
 
-// Formats are the text forms: tracebacks and debug=1 profiles.
+// Formats are the text forms: tracebacks, debug=1 profiles and Delve's listing.
 var Formats = []text.Format{
 	{
 		Clues: []string{"goroutine", "panic: ", "fatal error: ", "SIG", "Exception 0x", "pthread_create failed"},
@@ -22,11 +24,17 @@ var Formats = []text.Format{
 		Opens: opensProfile,
 		New:   func() text.Parser { return newProfileParser() },
 	},
+	{
+		Clues: []string{delveClue},
+		Opens: opensDelve,
+		New:   func() text.Parser { return newDelveParser() },
+	},
 }
 
 // The values of [graph.Dump.Format].
 const (
 	formatTraceback = "go-traceback"
+	formatDelve     = "go-delve"
 	formatGoroutine = "go-goroutine-profile"
 	formatLeak      = "go-leak-profile"
 	formatBlock     = "go-block-profile"

@@ -77,15 +77,7 @@ func parseCounts(line []byte) (r record, timed bool, pcs []byte, ok bool) {
 
 // Take implements [text.Parser].
 func (p *profileParser) Take(window []byte) int {
-	taken := 0
-	for taken < len(window) {
-		line, length := text.Line(window[taken:])
-		if !p.takeLine(bytes.TrimSpace(line)) {
-			break
-		}
-		taken += length
-	}
-	return taken
+	return text.TakeLines(window, func(line []byte) bool { return p.takeLine(bytes.TrimSpace(line)) })
 }
 
 func (p *profileParser) takeLine(line []byte) bool {

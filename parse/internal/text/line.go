@@ -16,6 +16,19 @@ func Line(window []byte) (line []byte, length int) {
 	return line, length
 }
 
+// TakeLines offers the lines of window to take until it declines one, and returns the length of
+// those before that.
+func TakeLines(window []byte, take func(line []byte) bool) (taken int) {
+	for taken < len(window) {
+		line, length := Line(window[taken:])
+		if !take(line) {
+			break
+		}
+		taken += length
+	}
+	return taken
+}
+
 // Uint reads the digits, in base 10 or 16, at the front of b. It is false if there are none or
 // they overflow. Unlike strconv it finds the end of the number itself, and never allocates.
 func Uint(b []byte, base uint64) (value uint64, rest []byte, ok bool) {
