@@ -2,6 +2,7 @@ package threads
 
 import (
 	"bytes"
+	"cmp"
 
 	"taskdump/graph"
 	"taskdump/parse/internal/text"
@@ -12,6 +13,7 @@ type header struct {
 	name      []byte
 	id        graph.TaskID
 	nativeID  uint64
+	hexID     uint64 // the value of tid, whose meaning depends on the dialect
 	cpuMillis uint32
 	state     state
 	awaits    []byte // the rest of the line, from the object that it waits on
@@ -94,8 +96,13 @@ func (h *header) readField(word []byte) bool {
 		// HotSpot's is an address, which reads as zero; Android's is the id.
 		if h.id == 0 {
 			h.id = decimalID(value)
+			h.hexID, _, _ = parseHex(value)
 		}
 	case "nid":
+		if string(value) == "NA" { // IntelliJ's debugger, which gives the Java id as tid and sees only monitors.
+			h.id, h.evidence = cmp.Or(h.id, graph.TaskID(h.hexID)), h.evidence|graph.MonitorOwners
+			break
+		}
 		h.nativeID, _, _ = parseHex(value)
 		// IntelliJ copies HotSpot's header, with zeros.
 		if h.hotSpot, h.evidence = h.nativeID != 0, h.evidence|graph.MonitorOwners; !h.hotSpot {

@@ -200,7 +200,10 @@ func (p *jstackParser) threadLine(line []byte) bool {
 		p.await(line[len("on "):])
 	case hasPrefix(line, "owned by "):
 		p.ownedBy(line)
-	case string(line) == "...":
+	case hasPrefix(line, "waiting for ") && bytes.Contains(line, []byte(debuggerRelease)):
+		p.awaitRelease(line[len("waiting for "):])
+	case hasPrefix(line, "blocks ") && len(p.scanner.Stack) == 0: // The waiter's own entry says more.
+	case string(line) == "...", hasPrefix(line, "Incompatible thread state"):
 		t.flags |= graph.Truncated
 	case hasPrefix(line, "| "):
 		p.androidDetails(line)
@@ -209,6 +212,20 @@ func (p *jstackParser) threadLine(line []byte) bool {
 			"native: #", "No compile task", "Compiling: ") || line[0] == '#' && bytes.Contains(line, []byte(" pc "))
 	}
 	return true
+}
+
+const debuggerRelease = " to release lock on "
+
+// awaitRelease reads what follows "waiting for" in an export of IntelliJ's debugger: the owner's
+// name, and its monitor. A thread in Object.wait has the line too, if another holds that monitor.
+func (p *jstackParser) awaitRelease(line []byte) {
+	name, object, _ := bytes.Cut(line, []byte(debuggerRelease))
+	t := &p.thread
+	if t.manner = notified; t.state == blocked {
+		t.manner = entering
+	}
+	p.await(object)
+	p.locks.claim(t.awaited, owner{name: p.dump.Symbols.InternName(name)})
 }
 
 func (p *jstackParser) carry(guest graph.TaskID) {
