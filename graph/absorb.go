@@ -84,7 +84,7 @@ func (t *translation) recording(r *Recording) {
 	for i := range r.Waits {
 		w := &r.Waits[i]
 		w.Stack, w.Waker = t.stacks[w.Stack], t.stacks[w.Waker]
-		w.Holder, w.Object = t.frames[w.Holder], t.strings[w.Object]
+		w.Holder, w.Object, w.Peer = t.frames[w.Holder], t.strings[w.Object], t.strings[w.Peer]
 	}
 	for i := range r.Lifetimes {
 		l := &r.Lifetimes[i]

@@ -79,6 +79,19 @@ func TestAbsorbKeepsWhatIDsMeant(t *testing.T) {
 	}
 }
 
+func TestAbsorbKeepsAWaitsPeer(t *testing.T) {
+	p, other := process("main.first", "one"), graph.NewProcess(graph.Go)
+	other.Recordings = []*graph.Recording{{Waits: []graph.TimedWait{{WaitKey: graph.WaitKey{Peer: other.Symbols.InternString("db:5432")}}}}}
+	p.Absorb(other)
+	wait := &p.Recordings[0].Waits[0]
+	if peer := p.Symbols.String(wait.Peer); peer != "db:5432" {
+		t.Errorf("the peer is %q", peer)
+	}
+	if wait.Peer = 99; p.Validate() == nil {
+		t.Error("a peer out of range is valid")
+	}
+}
+
 func TestValidateFindsBrokenInvariants(t *testing.T) {
 	for want, damage := range map[string]func(*graph.Snapshot){
 		"task 0 has an id out of range":    func(s *graph.Snapshot) { s.Tasks[0].Group = 1 },

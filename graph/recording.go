@@ -79,7 +79,7 @@ type WaitKey struct {
 	Waker  StackID  // the stack that ended the wait, in an execution trace
 	Holder FrameID  // the innermost frame known to hold a monitor
 	Object StringID // the class of the lock, or the class being initialized
-	Peer   StringID // the other end of a socket, as host:port
+	Peer   StringID // the other end of a socket, as host:port; zero for those that come after a stack has had many
 	Event  Event
 	Kind   TaskKind
 	Wait   Wait

@@ -65,7 +65,7 @@ func (s *Snapshot) validate(symbols *Symbols) error {
 
 func (r *Recording) validate(symbols *Symbols) error {
 	for i := range r.Waits {
-		if w := &r.Waits[i]; !symbols.knows(w.Object, w.Holder, w.Stack, w.Waker) {
+		if w := &r.Waits[i]; !symbols.knows(w.Object, w.Holder, w.Stack, w.Waker) || !symbols.knows(w.Peer, 0) {
 			return fmt.Errorf("wait %d has an id out of range", i)
 		}
 	}

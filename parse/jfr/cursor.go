@@ -21,7 +21,7 @@ const continued = 0x8080808080808080 // in each byte of an integer, the bit that
 // uint reads an integer: seven bits a byte, low bits first, and all eight bits of a ninth byte.
 func (c *cursor) uint() uint64 {
 	var padded [9]byte
-	rest := c.data[c.at:]
+	rest := c.data[c.at:cap(c.data)] // Reaching past the record saves a copy, and is checked below.
 	if len(rest) < len(padded) {
 		copy(padded[:], rest)
 		rest = padded[:]
@@ -99,6 +99,10 @@ const (
 )
 
 func (c *cursor) skipString() {
+	if rest := c.data[c.at:]; len(rest) > 1 && (rest[0] == utf8String || rest[0] == latin1String) && rest[1] < 0x80 && int(rest[1]) <= len(rest)-2 {
+		c.at += 2 + int(rest[1]) // Nearly all are this short.
+		return
+	}
 	switch c.byte() {
 	case nullString, emptyString:
 	case pooledString:

@@ -156,6 +156,7 @@ func everything() []byte {
 	w.setting("jdk.VirtualThreadPinned", "threshold", "20 ms")
 	w.started(8, "job-8", 0)
 	w.ended(8, 2)
+	w.read(w.stack("shop/Db.query"), str("db"), "10.0.0.7", 5432)
 	w.event("jdk.ThreadDump", 0, str("Full thread dump\n"))
 	return slices.Concat(w.bytes(), pins(chunkLength, 1).bytes())
 }

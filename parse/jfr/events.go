@@ -30,6 +30,8 @@ const (
 
 func (t eventType) isWait() bool { return pinned <= t && t <= socketWrite }
 
+func (t eventType) isSocket() bool { return t == socketRead || t == socketWrite }
+
 // decoded gives the name of each event type and, for a wait, its place in the graph.
 var decoded = [eventTypes]struct {
 	name  string

@@ -165,7 +165,7 @@ func (r *metadataReader) element(owner *class, depth int) {
 		r.schema.byName[a.name] = declared
 	case tag == "field" && owner != nil:
 		owner.fields = append(owner.fields,
-			field{class: r.declare(a.class), array: a.array, pooled: a.pooled, column: columnOf(a.name)})
+			field{class: r.declare(a.class), array: a.array, pooled: a.pooled, column: columnOf(owner.event, a.name)})
 	}
 	for n := r.count(); n > 0 && !r.broken; n-- {
 		r.element(declared, depth+1)

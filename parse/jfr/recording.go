@@ -15,6 +15,7 @@ type jvm struct {
 	clockZero time.Time // of the latest chunk
 	facts     facts
 	waits     map[graph.WaitKey]int // an index into recording.Waits
+	peers     knownPeers
 	census    census
 	dumps     []embeddedDump
 }
@@ -26,7 +27,7 @@ type identity struct {
 }
 
 func newJVM() *jvm {
-	j := &jvm{dump: graph.NewDump(format, graph.JVM), waits: map[graph.WaitKey]int{}, census: newCensus()}
+	j := &jvm{dump: graph.NewDump(format, graph.JVM), waits: map[graph.WaitKey]int{}, peers: knownPeers{}, census: newCensus()}
 	j.dump.Events = map[string]int64{}
 	return j
 }
@@ -60,6 +61,7 @@ func (j *jvm) add(s *summary) {
 
 	for i := range part.Waits {
 		wait := &part.Waits[i]
+		wait.Peer = j.peers.admit(j.dump.Symbols, wait.Stack, s.peers[i])
 		if at, ok := j.waits[wait.WaitKey]; ok {
 			r.Waits[at].Merge(wait)
 		} else {

@@ -26,6 +26,9 @@ const (
 	colJVMStart
 	colPID
 	colCPUs
+	colHost
+	colAddress
+	colPort
 
 	colJavaName
 	colGroup
@@ -40,7 +43,17 @@ const (
 	columns
 )
 
-func columnOf(fieldName string) column {
+func columnOf(event eventType, fieldName string) column {
+	if event.isSocket() { // A lock's events have an address too, which is not worth reading.
+		switch fieldName {
+		case "host":
+			return colHost
+		case "address":
+			return colAddress
+		case "port":
+			return colPort
+		}
+	}
 	switch fieldName {
 	case "startTime":
 		return colStartTime
@@ -129,6 +142,9 @@ func (c *cursor) read(fields []field, into *row) {
 			into[f.column] = c.uint()
 		case f.encoding == asByte && !f.array:
 			into[f.column] = uint64(c.byte())
+		case f.encoding == asString && !f.array:
+			into[f.column] = uint64(c.at)
+			c.skipString()
 		default:
 			into[f.column] = uint64(c.at)
 			c.skipField(f, 0)

@@ -21,6 +21,7 @@ type summary struct {
 
 	// process has symbols of its own and one recording. It is nil if the chunk is unreadable.
 	process *graph.Process
+	peers   []string // for each of the recording's waits
 	events  map[string]int64
 	facts
 	clockZero time.Time // when the JVM's tick counter was zero
@@ -120,7 +121,7 @@ type lastEvent struct {
 	values row
 	rest   []byte // its wanted fields after the times; nil unless it is a wait
 	thread uint32
-	wait   *graph.TimedWait
+	wait   *sum
 }
 
 // readEvent takes in one event, and reports whether it is plausible.
@@ -157,6 +158,9 @@ func (d *decoder) readEvent(c *cursor, t *class) bool {
 		}
 		if len(t.wanted) > 0 && t.wanted[len(t.wanted)-1].scalar() { // Otherwise the cursor has not passed it all.
 			last.rest = rest[:len(rest)-len(c.data[c.at:])]
+			if t.event.isSocket() {
+				last.wait = d.waits.withPeer(last.wait, t, r, c)
+			}
 		}
 	}
 	last.wait.Observe(time.Unix(0, start), duration)
@@ -190,9 +194,9 @@ func (d *decoder) finish(s *summary) {
 	recording := &graph.Recording{
 		Start:    time.Unix(0, d.StartNanos).UTC(),
 		Window:   d.Duration,
-		Waits:    d.waits.all(),
 		Carriers: d.threads.carriers(),
 	}
+	recording.Waits, s.peers = d.waits.all()
 	// The header of a cut chunk speaks for more than is left.
 	if seen := time.Duration(d.lastEnd - d.StartNanos); seen > 0 && (d.Duration == 0 || d.cut() && seen < d.Duration) {
 		recording.Window = seen

@@ -24,11 +24,18 @@ type pin struct {
 	wait  graph.Wait
 }
 
+// A sum is the waits of one chunk that share a key, and for a socket a peer.
+type sum struct {
+	graph.TimedWait
+	peer  string    // not yet a symbol, since the whole recording may have no room for it
+	parts *peerSums // of a socket's sum without a peer
+}
+
 // A waitTable sums the waits of one chunk.
 type waitTable struct {
 	*stackTable
-	waits  []*graph.TimedWait // in order of first appearance
-	byWait map[graph.WaitKey]*graph.TimedWait
+	waits  []*sum // in order of first appearance
+	byWait map[graph.WaitKey]*sum
 	recent [cacheSlots]recentSite
 
 	pins      []pin
@@ -40,20 +47,20 @@ type waitTable struct {
 
 type recentSite struct {
 	site
-	wait *graph.TimedWait
+	wait *sum
 }
 
 func newWaitTable(stacks *stackTable) *waitTable {
 	return &waitTable{
 		stackTable: stacks,
-		byWait:     map[graph.WaitKey]*graph.TimedWait{},
+		byWait:     map[graph.WaitKey]*sum{},
 		pinByText:  map[string]uint32{},
 		readings:   map[graph.StackID]graph.Wait{},
 	}
 }
 
 // of returns the sum that an event belongs to.
-func (w *waitTable) of(t *class, r *row, kind graph.TaskKind) *graph.TimedWait {
+func (w *waitTable) of(t *class, r *row, kind graph.TaskKind) *sum {
 	at := site{stack: r[colStackTrace], lockClass: r[colLockClass], event: t.event, kind: kind}
 	if t.event == pinned {
 		if at.kind = graph.VirtualThread; r[colReason] != 0 {
@@ -67,13 +74,19 @@ func (w *waitTable) of(t *class, r *row, kind graph.TaskKind) *graph.TimedWait {
 	return recent.wait
 }
 
-func (w *waitTable) atSite(at site) *graph.TimedWait {
+func (w *waitTable) atSite(at site) *sum {
 	key := w.keyOf(at)
 	wait := w.byWait[key]
 	if wait == nil {
-		wait = &graph.TimedWait{WaitKey: key}
-		w.waits, w.byWait[key] = append(w.waits, wait), wait
+		wait = w.newSum(key)
+		w.byWait[key] = wait
 	}
+	return wait
+}
+
+func (w *waitTable) newSum(key graph.WaitKey) *sum {
+	wait := &sum{TimedWait: graph.TimedWait{WaitKey: key}}
+	w.waits = append(w.waits, wait)
 	return wait
 }
 
@@ -170,10 +183,13 @@ func between(text []byte, prefix, suffix string) ([]byte, bool) {
 	return middle, opens && closes
 }
 
-func (w *waitTable) all() []graph.TimedWait {
-	waits := make([]graph.TimedWait, len(w.waits))
-	for i, wait := range w.waits {
-		waits[i] = *wait
+// all returns the sums, and the peer of each.
+func (w *waitTable) all() (waits []graph.TimedWait, peers []string) {
+	waits, peers = make([]graph.TimedWait, 0, len(w.waits)), make([]string, 0, len(w.waits))
+	for _, wait := range w.waits {
+		if wait.Count > 0 {
+			waits, peers = append(waits, wait.TimedWait), append(peers, wait.peer)
+		}
 	}
-	return waits
+	return waits, peers
 }

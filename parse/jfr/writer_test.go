@@ -25,6 +25,8 @@ var testTypes = []string{
 	"jdk.VirtualThreadSubmitFailed startTime:long stackTrace:*jdk.types.StackTrace exceptionMessage:java.lang.String",
 	"jdk.VirtualThreadStart startTime:long eventThread:*java.lang.Thread javaThreadId:long",
 	"jdk.VirtualThreadEnd startTime:long eventThread:*java.lang.Thread javaThreadId:long",
+	"jdk.SocketRead startTime:long duration:long eventThread:*java.lang.Thread stackTrace:*jdk.types.StackTrace " +
+		"host:java.lang.String address:java.lang.String port:long bytesRead:long",
 	"jdk.ThreadDump startTime:long result:java.lang.String",
 	"jdk.ActiveSetting startTime:long id:long name:java.lang.String value:java.lang.String",
 	"jdk.JVMInformation startTime:long jvmArguments:java.lang.String pid:long jvmStartTime:long jvmVersion:java.lang.String",
@@ -149,6 +151,11 @@ func (w *writer) stack(functions ...string) uint64 {
 
 func (w *writer) pin(thread, stack uint64, at, length time.Duration) {
 	w.record(typeID("jdk.VirtualThreadPinned"), uints(thread, stack, ticks(length), ticks(at)))
+}
+
+// read records a socket read of 30 ms. The host is encoded already, since it can be a key.
+func (w *writer) read(stack uint64, host []byte, address string, port uint64) {
+	w.event("jdk.SocketRead", w.from, uints(ticks(30*time.Millisecond), 0, stack), host, str(address), uints(port, 1))
 }
 
 func (w *writer) started(id uint64, name string, at time.Duration) {
