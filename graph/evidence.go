@@ -13,7 +13,7 @@ const (
 	AllCoroutines
 
 	Identities    // single tasks, with ids that hold from one dump to the next
-	WaitAges      // how long tasks have waited
+	WaitAges      // how long tasks have waited; without it, a task that has no age need not be young
 	Creators      // which task started which
 	CPUTimes      // the CPU time of each thread
 	MonitorOwners // who holds each monitor

@@ -49,7 +49,7 @@ type Snapshot struct {
 type Group struct {
 	Shape
 	Count          int
-	MinAge, MaxAge Seconds // the range of the tasks' Age
+	MinAge, MaxAge Seconds // the range of the tasks' Age, in which zero is unknown
 }
 
 // Seconds is a duration in the few bytes that a task can afford.

@@ -34,7 +34,7 @@ type stackless struct {
 }
 
 func newMoment(r *run, b *banner) *moment {
-	return &moment{run: r, builder: graph.NewBuilder(graph.Identities | graph.WaitAges), banner: b}
+	return &moment{run: r, builder: graph.NewBuilder(graph.Identities), banner: b}
 }
 
 func (m *moment) count() int { return len(m.builder.Tasks) + len(m.stackless) }
@@ -108,6 +108,10 @@ func (m *moment) add(g *goroutine) {
 }
 
 func (m *moment) addTask(task graph.Task, read *reading) (graph.TaskIndex, *graph.Group) {
+	// Go stamps waits only in its second and later collections, so until one shows, any may be old.
+	if task.Age != 0 {
+		m.builder.Evidence |= graph.WaitAges
+	}
 	if task.Parent != 0 {
 		m.builder.Evidence |= graph.Creators
 	}

@@ -169,6 +169,13 @@ func TestSeveralDumps(t *testing.T) {
 	}
 }
 
+func TestAgesAreEvidenceOnlyOnceOneShows(t *testing.T) {
+	snapshots := only(t, readTraceback(t, running(5)+parked(1)+running(5)+entry(1, "select, 3 minutes")+parked(2))).Snapshots
+	if before, after := snapshots[0].Evidence.Has(graph.WaitAges), snapshots[1].Evidence.Has(graph.WaitAges); before || !after {
+		t.Errorf("ages are claimed without any: %v, and with one: %v", before, after)
+	}
+}
+
 func TestCrashLoopIsBounded(t *testing.T) {
 	dumps := readTraceback(t, strings.Repeat("panic: a\n"+running(5), maxRuns+2))
 	if len(dumps) != maxRuns || len(dumps[0].Problems) != 1 || len(dumps[1].Problems) != 0 {

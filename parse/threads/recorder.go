@@ -96,7 +96,7 @@ func (r *recorder) add(t *thread) {
 			t.kind = graph.VirtualThread
 		}
 	}
-	if t.runsNoJava() {
+	if t.runsNoJava() || facts.writesDump {
 		t.flags |= graph.System
 	}
 	shape := t.shape(facts, r.dump.Runtime.Major)

@@ -73,6 +73,24 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+func TestIdleThreadsThatTheJVMCallsRunnableDoNotRun(t *testing.T) {
+	for stack, want := range map[string]graph.Wait{
+		"": graph.WaitRuntime,
+		"jdk.internal.vm.ThreadSnapshot.create jdk.internal.vm.ThreadDumper.dumpThreadsToJson": graph.WaitRuntime,
+		"io.grpc.netty.shaded.io.netty.channel.epoll.Native.epollWait0 java.lang.Thread.run":   graph.WaitPoll,
+		"sun.nio.ch.PollArrayWrapper.poll0 java.lang.Thread.run":                               graph.WaitPoll,
+		"jdk.internal.vm.ThreadDumper.dumpThreadsToJson shop.Main.main":                        graph.NoWait,
+	} {
+		input := "\"a\" #7 daemon prio=9 tid=0x01 nid=0x02 runnable\n   java.lang.Thread.State: RUNNABLE\n"
+		for function := range strings.FieldsSeq(stack) {
+			input += "\tat " + function + "(Native Method)\n"
+		}
+		if got := javatest.Read(t, input, Formats)[0].Newest().Groups[0].Wait; got != want {
+			t.Errorf("in %q it waits on %v, want %v", stack, got, want)
+		}
+	}
+}
+
 func TestEndlessWarningsKeepTheFirstAndTheLast(t *testing.T) {
 	var log strings.Builder
 	for second := 1; second <= 2500; second++ {

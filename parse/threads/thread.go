@@ -86,6 +86,7 @@ type stackFacts struct {
 	carrying      bool
 	inObjectWait  bool
 	inInitializer bool
+	writesDump    bool // it is the Attach Listener, at work on this very dump
 }
 
 func readFacts(symbols *graph.Symbols, stack []graph.FrameID) stackFacts {
@@ -96,6 +97,7 @@ func readFacts(symbols *graph.Symbols, stack []graph.FrameID) stackFacts {
 	top, bottom := symbols.Function(stack[0]), symbols.Function(stack[len(stack)-1])
 	facts.virtual = facts.Unmounted || facts.Pinned || bottom == "java.lang.VirtualThread.run"
 	facts.carrying = top == "jdk.internal.vm.Continuation.run"
+	facts.writesDump = strings.HasPrefix(bottom, "jdk.internal.vm.ThreadDumper.")
 	facts.inObjectWait = strings.HasPrefix(top, "java.lang.Object.wait")
 	for _, frame := range stack {
 		facts.inInitializer = facts.inInitializer || strings.HasSuffix(symbols.Function(frame), ".<clinit>")
@@ -117,7 +119,8 @@ func (t *thread) shape(facts stackFacts, jdk int) graph.Shape {
 	case facts.carrying || t.flags.Has(graph.Carrier):
 		// A carrier's own state describes neither it nor the thread that it carries.
 		shape.Wait, shape.Object, shape.Flags = graph.UnknownWait, 0, shape.Flags|graph.Carrier
-	case shape.Flags.Has(graph.System) && shape.Wait != graph.NoWait && t.stack == 0:
+	case shape.Flags.Has(graph.System):
+		// The JVM calls every thread that is outside Java code RUNNABLE, though these nearly always sleep.
 		shape.Wait = graph.WaitRuntime
 	}
 	if t.kind == graph.PlatformThread {

@@ -15,7 +15,7 @@ type call struct {
 
 func waitOf(class, method string) call {
 	for _, known := range calls[class[strings.LastIndexByte(class, '.')+1:]] {
-		if strings.HasPrefix(method, known.prefix) && strings.HasPrefix(class, known.pkg) {
+		if strings.HasPrefix(method, known.prefix) && strings.Contains(class, known.pkg) { // A library can be shaded.
 			return known.call
 		}
 	}
@@ -65,6 +65,7 @@ var calls = index([]callRow{
 	{graph.WaitPoll, true, "sun.nio.ch.EPollArrayWrapper epollWait"},
 	{graph.WaitPoll, true, "sun.nio.ch.KQueueArrayWrapper kevent"},
 	{graph.WaitPoll, true, "sun.nio.ch.DevPollArrayWrapper poll"},
+	{graph.WaitPoll, true, "sun.nio.ch.PollArrayWrapper poll"},
 	{graph.WaitPoll, true, "sun.nio.ch.PollSelectorImpl poll"},
 	{graph.WaitPoll, true, "sun.nio.fs.WindowsNativeDispatcher GetQueuedCompletionStatus"},
 	{graph.WaitPoll, true, "sun.awt.X11.XToolkit waitForEvents"},
