@@ -18,6 +18,13 @@ func NewDump(format string, family Family) *Dump {
 	return &Dump{Process: NewProcess(family), Format: format}
 }
 
+// MarkPartial says of all snapshots that tasks may be missing from them.
+func (d *Dump) MarkPartial() {
+	for _, snapshot := range d.Snapshots {
+		snapshot.Partial = true
+	}
+}
+
 // maxProblems keeps a thoroughly damaged file from filling memory and the report.
 const maxProblems = 10
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -45,6 +46,10 @@ func valid(t testing.TB, incident *graph.Incident, err error) *graph.Incident {
 		if err := process.Validate(); err != nil {
 			t.Fatalf("%s: %v", process.Name, err)
 		}
+	}
+	sound := !slices.ContainsFunc(incident.Inputs, func(input graph.Input) bool { return input.Status != graph.OK })
+	if sound && strings.Contains(partials(incident), "partial") {
+		t.Fatal("a snapshot is partial, and no input says why")
 	}
 	for _, input := range incident.Inputs {
 		if (input.Status == graph.OK) != (len(input.Problems) == 0) || strings.Contains(fmt.Sprint(input.Problems), "internal error") {
@@ -88,7 +93,7 @@ func outlineProcess(b *strings.Builder, p *graph.Process) {
 	}
 	fmt.Fprintln(b, "process", p.Runtime, p.Crash, p.Scheduler)
 	for _, s := range p.Snapshots {
-		fmt.Fprintln(b, "snapshot", s.Total(), s.Evidence, s.Mounts, len(s.Holdings), len(s.Receivers), len(s.Labels))
+		fmt.Fprintln(b, "snapshot", s.Total(), s.Partial, s.Evidence, s.Mounts, len(s.Holdings), len(s.Receivers), len(s.Labels))
 		for _, g := range s.Groups {
 			fmt.Fprintln(b, g.Count, g.Kind, g.Wait, g.Hold, g.Flags, stack(g.Stack), stack(g.Creator), stack(g.Origin))
 		}

@@ -136,8 +136,12 @@ func readFile(file unpack.File, piece arrange.Piece, hash bool) result {
 	}
 	piece.Protobuf = pprof.IsProto(file.Content.Head())
 	found, err := decode(file.Content)
-	r := result{input: describe(piece.Path, piece.Named, found, cmp.Or(file.Content.Err(), err))}
+	err = cmp.Or(file.Content.Err(), err)
+	r := result{input: describe(piece.Path, piece.Named, found, err)}
 	for _, f := range found {
+		if newest := f.Newest(); err != nil && newest != nil && !f.Ended {
+			newest.Partial = true
+		}
 		if holdsAnything(f.Dump) {
 			piece.Dump, piece.Writer, piece.Digest = f.Dump, f.Writer, file.Content.Digest()
 			r.pieces = append(r.pieces, piece)

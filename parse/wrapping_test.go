@@ -452,6 +452,11 @@ func TestMailIsJoinedButNotTrusted(t *testing.T) {
 		if input := incident.Inputs[0]; input.Status != graph.Partial || !strings.Contains(input.Problems[0].Message, "mail") {
 			t.Errorf("%s is %v: %v", name, input.Status, input.Problems)
 		}
+		if s := incident.Processes[0].Newest(); !s.Partial {
+			t.Errorf("%s: its counts are trusted", name)
+		} else {
+			s.Partial = false
+		}
 		_, got, _ := strings.Cut(outline(incident), "\n")
 		if _, want, _ := strings.Cut(outline(read(t, dumps[name])), "\n"); got != want {
 			t.Errorf("%s: %s", name, firstDifference(got, want))

@@ -90,6 +90,7 @@ func (p *intelliJParser) line(line []byte) bool {
 		return false
 	case bytes.HasPrefix(rest, []byte(sectionMark)):
 		p.endDump()
+		p.dump.Ended = true
 		return false
 	case bytes.HasPrefix(rest, []byte("at ")):
 		p.checkIndent(indent)
@@ -110,7 +111,7 @@ func (p *intelliJParser) line(line []byte) bool {
 func (p *intelliJParser) checkIndent(frame int) {
 	first := p.copies > 0 && len(p.scanner.Stack) == 0
 	if first && !p.flat && frame <= p.path[len(p.path)-1].indent {
-		p.flat = true
+		p.flat, p.snapshot.Partial = true, true
 		p.dump.Lose("", "the coroutine tree has lost its indentation, so parents are unknown and counts may be too low; use the file that the IDE wrote")
 	}
 }

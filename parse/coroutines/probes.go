@@ -94,8 +94,9 @@ func (p *probesParser) entry(j job, s state) {
 	if p.snapshot == nil || p.snapshot.Time.IsZero() && len(p.snapshot.Tasks) > 0 && j.id != 0 && p.snapshot.Tasks[0].ID == j.id {
 		p.beginDump(graph.Identities, time.Time{})
 	}
-	if p.beginCoroutine(j, s, 1); len(p.snapshot.Tasks) > 0 {
-		p.snapshot.Evidence |= graph.AllCoroutines
+	if p.beginCoroutine(j, s, 1); len(p.snapshot.Tasks) > 0 && !p.snapshot.Evidence.Has(graph.AllCoroutines) {
+		p.snapshot.Evidence, p.snapshot.Partial = p.snapshot.Evidence|graph.AllCoroutines, true
+		java.LoseOnce(p.dump, "the start of the dump is missing, so it may list only some of the coroutines")
 	}
 }
 

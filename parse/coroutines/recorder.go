@@ -34,7 +34,7 @@ func (r *recorder) Take(window []byte) int { return r.scanner.Take(window) }
 func (r *recorder) beginDump(evidence graph.Evidence, at time.Time) {
 	r.endDump()
 	r.snapshot = graph.NewBuilder(evidence)
-	r.snapshot.Time = at
+	r.snapshot.Time, r.dump.Ended = at, false
 	java.AddSnapshot(r.dump, r.snapshot.Snapshot)
 }
 
@@ -74,11 +74,13 @@ func (r *recorder) endCoroutine() {
 	r.scanner.End()
 }
 
-// lose records damage at the last coroutine that was read.
+// lose records damage at the last coroutine that was read, in which others may have been lost.
 func (r *recorder) lose(message string) {
 	place := ""
-	if r.snapshot != nil && len(r.snapshot.Tasks) > 0 {
-		place = "coroutine " + strconv.Itoa(len(r.snapshot.Tasks))
+	if r.snapshot != nil {
+		if r.snapshot.Partial = true; len(r.snapshot.Tasks) > 0 {
+			place = "coroutine " + strconv.Itoa(len(r.snapshot.Tasks))
+		}
 	}
 	r.dump.Lose(place, message)
 }

@@ -27,12 +27,3 @@ func numberAfter(b []byte, prefix string, base uint64) (value uint64, rest []byt
 	}
 	return value, rest, true
 }
-
-// isEllipsis reports whether a line is a person's mark for something left out of a paste.
-func isEllipsis(line []byte) bool {
-	switch string(line) {
-	case "...", "....", "[...]", "(...)", "…", "<snip>", "[snip]":
-		return true
-	}
-	return false
-}

@@ -2,6 +2,7 @@ package pprof
 
 import (
 	"bytes"
+	"cmp"
 
 	"taskdump/graph"
 )
@@ -79,6 +80,7 @@ func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 		case outside:
 			p.history.headless = true
 		}
+		p.dropOpenFrame()
 		p.open = openFrame{text: append(p.open.text[:0], raw[:indent+len(createdBy)+len(function)]...)}
 		return true
 	}
@@ -90,6 +92,7 @@ func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 		if p.foreign > 0 && (p.part == afterEntry || p.goroutine.endsInMain() && !hasPrefix(line, "runtime.")) {
 			return false
 		}
+		p.dropOpenFrame()
 		arguments := line[length:]
 		p.open = openFrame{
 			text:     append(p.open.text[:0], raw[:indent+length]...),
@@ -107,6 +110,15 @@ func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 	return p.takeLocation(location, unended)
 }
 
+// dropOpenFrame notes a frame whose location never came.
+func (p *tracebackParser) dropOpenFrame() {
+	if len(p.open.text) > 0 && p.part == inStack {
+		p.goroutine.damage = linesMissing
+	}
+}
+
+func isIndented(line []byte) bool { return line[0] == '\t' || line[0] == ' ' }
+
 func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
 	if len(p.open.text) == 0 {
 		l, ok := parseLocation(bytes.TrimSpace(raw))
@@ -114,7 +126,7 @@ func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
 		case ok && l.native && p.foreign > 0 && p.part == inStack:
 			// The name of a C function looks like any text until its location follows.
 			p.open = openFrame{text: append(append(p.open.text, p.declined...), '(')}
-		case ok && l.hasOffset && p.foreign == 0:
+		case ok && p.part == inStack && !p.goroutine.endsInMain() && (l.hasOffset || isIndented(raw)), ok && l.hasOffset && p.foreign == 0:
 			p.goroutine.damage = linesMissing
 			return true
 		default:
@@ -145,7 +157,7 @@ func (p *tracebackParser) addFrame(s *site) {
 	case p.part == inStack && s.creates:
 		g.creator, p.part = s, afterEntry
 	case len(g.calls)+len(g.origin) >= maxFrames:
-		g.truncated, g.damage = true, "it has more than 65,536 frames"
+		g.truncated, g.damage = true, cmp.Or(g.damage, tooDeep)
 	case p.part == inAncestors:
 		g.origin = append(g.origin, s)
 	default:

@@ -27,6 +27,8 @@ type goroutine struct {
 	unavailable bool // it ran on another thread, so its stack is not printed
 	truncated   bool
 	damage      string // what is wrong with the entry, if anything
+	last        bool   // registers follow it, which end a signal's dump
+	size        int    // in bytes
 }
 
 // A call is one frame of one goroutine.

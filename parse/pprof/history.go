@@ -84,6 +84,7 @@ func (h *history) place(g *goroutine, first bool) {
 		h.startMoment(g.banner)
 	}
 	h.moment.add(g)
+	h.moment.extent.add(g)
 	if g.damage != "" {
 		h.run.Lose(placeOf(g.id), g.damage)
 	}
@@ -101,10 +102,15 @@ func (h *history) startMoment(b *banner) {
 	if b != nil {
 		h.run.Crash = b.crash
 	}
+	first := h.moment == nil
 	h.moment = newMoment(h.run, b)
+	h.moment.extent.damaged = first && h.headless
 }
 
 func (h *history) startRun() {
+	if h.run != nil {
+		h.run.Ended = true
+	}
 	h.run = newRun()
 	h.dumps = append(h.dumps, h.run.Dump)
 	if len(h.dumps) > maxRuns {
@@ -122,6 +128,7 @@ func (h *history) endMoment() {
 	}
 	if snapshot := h.moment.finish(); len(snapshot.Tasks) > 0 {
 		h.run.Snapshots = append(h.run.Snapshots, snapshot)
+		h.moment.checkExtent()
 	} else {
 		h.run.Lose("", "the dump ends before its first goroutine")
 	}

@@ -16,6 +16,7 @@ type moment struct {
 	builder *graph.Builder
 	banner  *banner
 	seen    idSet
+	extent  extent
 
 	ledByRunning bool
 	first        graph.TaskID // the first goroutine, which a signal's dump can list again

@@ -45,8 +45,9 @@ func ReadProto(r io.Reader) ([]*graph.Dump, error) {
 	if dump == nil {
 		return nil, nil
 	}
-	if damaged {
+	if dump.Ended = true; damaged {
 		dump.Lose("", "the profile is cut or damaged, and some of the names in it are lost")
+		dump.MarkPartial() // A stack without its names counts for none of those in another profile.
 	}
 	return []*graph.Dump{dump}, nil
 }

@@ -61,7 +61,9 @@ func (t *textProfile) addGoroutines() {
 		return
 	}
 	snapshot := addSnapshot(t.dump, samples)
-	if listed := uint64(snapshot.Total()); t.headless {
+	listed := uint64(snapshot.Total())
+	snapshot.Partial, t.dump.Ended = t.headless || listed != t.total, true
+	if t.headless {
 		snapshot.Evidence = 0
 		t.dump.Lose("", "the start of the profile is missing")
 	} else if listed != t.total {

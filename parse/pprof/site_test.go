@@ -20,7 +20,7 @@ func TestEveryGoroutineGetsItsOwnFrames(t *testing.T) {
 			var input strings.Builder
 			var want [][]string
 			for id := range 12_000 {
-				fmt.Fprintf(&input, "goroutine %d [select]:\n", id+2)
+				fmt.Fprintf(&input, "goroutine %d [select]:\n", id+1)
 				var frames []string
 				for range 1 + random.IntN(14) {
 					// One name is a prefix of another, and so is one line number.

@@ -28,8 +28,10 @@ const (
 
 // The damage that more than one kind of line can show.
 const (
-	linesMissing = "lines are missing from it or after it"
+	linesMissing = "lines are missing from it or after it, or " + text.Mixed
 	cutMidLine   = "the dump is cut in the middle of a line"
+	cutMidEntry  = "the dump ends before this goroutine does"
+	tooDeep      = "it has more than 65,536 frames" // Only this loses no goroutine.
 )
 
 // A tracebackParser turns lines into goroutines. Blank lines and indentation mean nothing to it,
@@ -43,6 +45,8 @@ type tracebackParser struct {
 	goroutine *goroutine
 	open      openFrame
 	registers bool // some location has had them
+
+	offset, entryOffset int // the bytes that were taken before the line at hand, and before the open entry
 
 	banner     *banner // read, and not yet followed by a goroutine
 	nextThread bool    // the last line was the rule between the threads of GOTRACEBACK=crash
@@ -69,7 +73,7 @@ func opensTraceback(line []byte) bool {
 // Take implements [text.Parser].
 func (p *tracebackParser) Take(window []byte) int {
 	p.goroutine.window = window
-	taken := 0
+	taken, before := 0, p.offset
 	for taken < len(window) {
 		if p.part == inStack && len(p.open.text) == 0 {
 			if taken = p.takeKnownFrames(window, taken); taken == len(window) {
@@ -77,13 +81,13 @@ func (p *tracebackParser) Take(window []byte) int {
 			}
 		}
 		line, length := text.Line(window[taken:])
-		if !p.takeLine(line, window[taken+length-1] != '\n') {
+		if p.offset = before + taken; !p.takeLine(line, window[taken+length-1] != '\n') {
 			break
 		}
 		taken += length
 	}
 	p.goroutine.settle()
-	p.goroutine.window = nil
+	p.goroutine.window, p.offset = nil, before+taken
 	return taken
 }
 
@@ -124,6 +128,7 @@ func (p *tracebackParser) takeHeader(line []byte) bool {
 	if h.labels != nil {
 		p.labels = h.labels
 	}
+	p.dropOpenFrame()
 	p.endEntry()
 	g := p.goroutine
 	g.reset(h)
@@ -137,13 +142,14 @@ func (p *tracebackParser) endEntry() {
 	g := p.goroutine
 	if p.part != outside {
 		if len(g.calls) == 0 && !g.unavailable && !g.isWhole() {
-			g.truncated, g.damage = true, "its frames are missing"
+			g.truncated, g.damage = true, "its frames are missing, or "+text.Mixed
 		}
+		g.size = p.offset - p.entryOffset
 		window := g.window
 		p.goroutine = p.history.add(g)
 		p.goroutine.window = window
 	}
-	p.open.text = p.open.text[:0]
+	p.open.text, p.entryOffset = p.open.text[:0], p.offset
 }
 
 // takeMark reads the lines that stand for frames that are not there, or that divide an entry.
@@ -164,7 +170,7 @@ func (p *tracebackParser) takeMark(line []byte) bool {
 	case string(line) == "...additional frames elided...":
 		g.truncated = g.truncated || p.part == inStack
 	case hasPrefix(line, "...") && hasSuffix(line, " frames elided..."), hasPrefix(line, "non-Go function at pc="):
-	case isEllipsis(line) && p.foreign == 0:
+	case text.IsEllipsis(line) && p.foreign == 0:
 		g.damage = linesMissing
 		g.truncated = g.truncated || p.part == inStack && !g.endsInMain()
 	default:
@@ -181,21 +187,25 @@ func (p *tracebackParser) takeBanner(line []byte) bool {
 			p.banner, b.further = b, p.nextThread && b.signal
 		}
 		p.banner.signal = p.banner.signal || b.signal
-		p.signalled, p.nextThread = b.signal, false
+		p.signalled, p.nextThread = p.banner.signal, false
 		return true
 	}
 	if p.signalled && string(line) == "-----" {
 		p.nextThread = true
 		return true
 	}
-	return p.banner != nil && p.banner.take(line) || p.signalled && isRegister(line)
+	if p.signalled && isRegister(line) {
+		p.goroutine.last = true
+		return true
+	}
+	return p.banner != nil && p.banner.take(line)
 }
 
 // Close implements [text.Parser].
 func (p *tracebackParser) Close() []*graph.Dump {
 	if g := p.goroutine; p.part != outside && g.damage == "" {
 		if p.part != afterEntry && len(p.open.text) > 0 && p.foreign <= 1 || p.part == inStack && !g.isWhole() {
-			g.truncated, g.damage = p.part == inStack, "the dump ends before this goroutine does"
+			g.truncated, g.damage = p.part == inStack, cutMidEntry
 		}
 	}
 	p.endEntry()

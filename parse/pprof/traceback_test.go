@@ -142,8 +142,8 @@ func TestSeveralDumps(t *testing.T) {
 		"crash loop":           {"panic: a\n" + running(5) + "panic: a\n" + running(6), "[5] crash | [6] crash"},
 		"dump, then crash":     {running(5) + parked(1) + "panic: a\n" + running(6), "[5 1] [6] crash"},
 		"crash, then dump":     {"panic: a\n" + running(5) + logLine + running(6) + parked(1), "[5] crash | [6 1]"},
-		"two quits":            {quit + thread + parked(1) + registers + quit + thread + parked(1), "[1] | [1]"},
-		"listed twice":         {quit + thread + entry(4, "syscall") + parked(1) + entry(4, "syscall"), "[4 1]"},
+		"two quits":            {quit + thread + parked(1) + registers + quit + thread + parked(1) + registers, "[1] | [1]"},
+		"listed twice":         {quit + thread + entry(4, "syscall") + parked(1) + entry(4, "syscall") + registers, "[4 1]"},
 		"a section a thread": {quit + thread + parked(1) + stackless9 + registers + "\n-----\n\n" + quit + thread +
 			registers + "\n-----\n\n" + quit + running(9) + registers, "[1 9]"},
 		"abort after a panic": {"panic: a\n" + running(5) + parked(1) + "SIGABRT: abort\nPC=0x1 m=0 sigcode=4294967290\n" +
@@ -158,6 +158,11 @@ func TestSeveralDumps(t *testing.T) {
 		"cut in a header":       {parked(1) + "goroutine 2 [sel", "[1] partial"},
 		"left out":              {parked(1) + "...\n" + parked(2), "[1 2] partial"},
 		"a lost header":         {parked(1) + strings.TrimPrefix(parked(2), "goroutine 2 [select]:\n"), "[1] partial"},
+		"no registers":          {quit + thread + parked(1) + parked(2), "[1 2] partial"},
+		"no first goroutines":   {parked(7) + parked(8), "[7 8] partial"},
+		"main has returned":     {running(7) + parked(8), "[7 8]"},
+		"cut, then another":     {running(5) + parked(1) + "goroutine 2 [select]:\na.B()\n\ta.go:1 +0x1\n" + running(5) + parked(1), "[5 1 2] [5 1] partial"},
+		"a lost location":       {strings.Replace(entry(1, "select", "a.B()", "a.C()"), "\tshop/cart/cart.go:10 +0x1c\n", "", 1), "[1] partial"},
 		"no last line end":      {strings.TrimSpace(parked(1)), "[1]"},
 		"another tool's stack":  {parked(1) + "WARNING: DATA RACE\n  a.B()\n      a.go:1 +0x1\n", "[1]"},
 	} {
@@ -212,7 +217,7 @@ func TestCrashes(t *testing.T) {
 		{"SIGABRT: abort\nPC=0x1 m=0 sigcode=0\n", nil, false},
 		{quit, nil, false},
 	} {
-		dump := only(t, readTraceback(t, c.banner+"\n"+running(5)+parked(1)))
+		dump := only(t, readTraceback(t, c.banner+"\n"+running(5)+parked(1)+registers))
 		s := dump.Newest()
 		if !reflect.DeepEqual(dump.Crash, c.want) || s.Groups[0].Flags.Has(graph.Faulting) != c.faulting || s.Groups[1].Flags != 0 {
 			t.Errorf("%q: got %+v, flags %b", c.banner, dump.Crash, s.Groups[0].Flags)

@@ -29,6 +29,7 @@ func (r *actuatorReader) read(d *decoder) {
 		for range r.elements() {
 			r.readThread()
 		}
+		r.dump.Ended = r.err == nil
 	}
 	r.endJSON(d)
 }

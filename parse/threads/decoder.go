@@ -63,7 +63,7 @@ func (d *decoder) problem() string {
 	if d.cut() {
 		return "the dump is cut after this point"
 	}
-	return "the JSON is damaged, and the rest of the dump is lost"
+	return "the rest of the dump is lost: the JSON is damaged, or " + text.Mixed
 }
 
 // enter reads the token that opens an object or array, or else passes over the value.

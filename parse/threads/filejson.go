@@ -57,6 +57,7 @@ func (r *fileReader) readDump() {
 			for range r.elements() {
 				r.readContainer()
 			}
+			r.dump.Ended = r.err == nil
 		default:
 			r.skip()
 		}
@@ -216,7 +217,7 @@ func (r *fileReader) frame(d *decoder) graph.FrameID {
 	}
 	frame, ok := r.frames.Element(element)
 	if !ok {
-		r.lose("a frame of the next thread is unreadable")
+		r.loseDetail("a frame of the next thread is unreadable")
 	}
 	r.elementOf.Put(key, nil, int(frame))
 	return frame

@@ -79,6 +79,7 @@ func (p *javacoreParser) dumpLine(tag, rest []byte) {
 		} else if hasPrefix(rest, "Javadump End") {
 			p.titled = false
 			p.finish()
+			p.dump.Ended = true
 		}
 	case "1TIDATETIME":
 		const layout = "2006/01/02 at 15:04:05"

@@ -87,9 +87,10 @@ func (r *recorder) isWhole(d *decoder, t *thread) bool {
 // endJSON ends the snapshot that d has read, whole or not.
 func (r *recorder) endJSON(d *decoder) {
 	if limit := d.limit(); limit != "" {
-		r.lose(limit)
+		r.loseDetail(limit)
 	} else if d.err != nil && (len(r.snapshot.Tasks) > 0 || !d.cut()) {
-		r.lose(d.problem())
+		r.loseDetail(d.problem())
 	}
+	r.snapshot.Partial = r.snapshot.Partial || d.err != nil && !r.dump.Ended
 	r.end()
 }

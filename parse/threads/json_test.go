@@ -61,7 +61,7 @@ snapshot of 2 [platform virtual ids]
 1 "main" platform thread: unknown, holds thread at=a.B.c:1/1
 2 "x" platform thread: unknown, holds thread at=a.B.f:2/1
 jvm-json pid=8
-lost entry 1: the JSON is damaged, and the rest of the dump is lost
+lost entry 1: the rest of the dump is lost: the JSON is damaged, or two processes wrote to this log at once
 snapshot of 1 [platform virtual ids]
 1 "main" platform thread: unknown, holds thread at=a.B.c:1/1`)
 }

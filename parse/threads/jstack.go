@@ -2,6 +2,7 @@ package threads
 
 import (
 	"bytes"
+	"strings"
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
@@ -49,17 +50,20 @@ type jstackParser struct {
 // progress is what is known of the open dump.
 type progress struct {
 	bannered bool
+	hotSpot  bool // the JVM itself printed it
 	wantsEnd bool // its dialect has an end mark
 	ended    bool // no more threads belong to it
 	seen     map[graph.TaskID]bool
 	fullList bool // it has a thread that every JVM has exactly one of
 	awaited  lock // in the deadlock report, the lock whose owner comes next
+	tally    tally
 }
 
 // entry is what is known of the open thread beyond its record.
 type entry struct {
 	vmThread      bool // so far it has neither a Java id nor a Java state
 	inObjectWait  bool
+	stated        bool // it has had the line with its state
 	synchronizers bool // the lines are those of its ownable synchronizers
 }
 
@@ -99,6 +103,8 @@ func (p *jstackParser) dumpLine(line []byte) bool {
 		p.bannered, p.wantsEnd = true, true
 	case p.snapshot == nil:
 		return false
+	case hasPrefix(line, "_java_thread_list="):
+		p.tally.stated, _ = numberAfter(line, " length=")
 	case hasPrefix(line, "JNI global ref", "----- end ", "Found one Java-level deadlock", "<EndOfDump>"):
 		p.endThread(p.addThread)
 		p.ended = true
@@ -139,8 +145,9 @@ func (p *jstackParser) header(h header) {
 	if p.snapshot.Evidence |= h.evidence; len(p.snapshot.Tasks) > 0 {
 		p.snapshot.Evidence |= graph.AllPlatformThreads
 	}
-	p.wantsEnd = p.wantsEnd || h.hotSpot && p.bannered
-	p.fullList = p.fullList || string(h.name) == "Reference Handler" || string(h.name) == "Signal Dispatcher"
+	p.hotSpot = p.hotSpot || h.hotSpot
+	p.tally.add(h)
+	p.fullList = p.fullList || string(h.name) == referenceHandler || string(h.name) == "Signal Dispatcher"
 	p.entry = entry{vmThread: h.hotSpot && h.id == 0, inObjectWait: h.inObjectWait}
 	if h.id == 0 {
 		h.id = p.makeUpID(h.name, h.nativeID)
@@ -174,8 +181,12 @@ func (p *jstackParser) startsOver(h header) bool {
 func (p *jstackParser) threadLine(line []byte) bool {
 	t := &p.thread
 	if rest, ok := cutPrefix(line, "java.lang.Thread.State: "); ok {
+		if p.stated {
+			p.loseHeader()
+			return true
+		}
 		word, rest := cutWord(rest)
-		t.state, p.vmThread = parseState(word), false
+		t.state, p.vmThread, p.stated = parseState(word), false, true
 		if object, ok := cutPrefix(rest, "on "); ok {
 			p.await(object)
 		}
@@ -203,6 +214,11 @@ func (p *jstackParser) threadLine(line []byte) bool {
 	case hasPrefix(line, "waiting for ") && bytes.Contains(line, []byte(debuggerRelease)):
 		p.awaitRelease(line[len("waiting for "):])
 	case hasPrefix(line, "blocks ") && len(p.scanner.Stack) == 0: // The waiter's own entry says more.
+	case p.hotSpot && text.IsEllipsis(line): // In other dialects it is the tool's own, and stands for frames.
+		p.lose("lines are left out of it or after it")
+		if !p.scanner.Whole() {
+			t.flags |= graph.Truncated
+		}
 	case string(line) == "...", hasPrefix(line, "Incompatible thread state"):
 		t.flags |= graph.Truncated
 	case hasPrefix(line, "| "):
@@ -212,6 +228,15 @@ func (p *jstackParser) threadLine(line []byte) bool {
 			"native: #", "No compile task", "Compiling: ") || line[0] == '#' && bytes.Contains(line, []byte(" pc "))
 	}
 	return true
+}
+
+// loseHeader ends the open thread at a line that is another's, so that their stacks do not mix.
+func (p *jstackParser) loseHeader() {
+	if !p.scanner.Whole() {
+		p.thread.flags |= graph.Truncated
+	}
+	p.endThread(p.addThread)
+	p.lose("the next thread has lost its first line, or " + text.Mixed)
 }
 
 const debuggerRelease = " to release lock on "
@@ -271,16 +296,33 @@ func (p *jstackParser) addThread(t *thread) {
 }
 
 func (p *jstackParser) finish() {
-	lacksEnd := ""
-	switch {
-	case p.ended:
-	case p.wantsEnd:
-		lacksEnd = "the dump ends before its last line"
-	case p.bannered && !p.scanner.Whole():
-		lacksEnd = cutInStack
+	if open := p.snapshot; open != nil {
+		if p.hotSpot && !p.bannered {
+			p.checkStart()
+		}
+		p.checkTally()
+		damaged := open.Partial
+		p.endDump(p.addThread, p.lacksEnd())
+		// A cut among the VM's own threads, which come last, takes none of the program's.
+		open.Partial = open.Partial && (damaged || !p.tally.vmThreads) && !p.tally.complete()
+		p.dump.Ended = p.ended || p.tally.vmThreads
 	}
-	p.endDump(p.addThread, lacksEnd)
 	p.progress = progress{}
+}
+
+// lacksEnd says how it shows that the open dump is cut, if it does.
+func (p *jstackParser) lacksEnd() string {
+	switch jdk := p.dump.Runtime.Major; {
+	case p.ended, p.tally.lastOfOldJDK && 0 < jdk && jdk < firstEndMarkJDK:
+	case p.wantsEnd, p.hotSpot && (p.bannered || p.roll.fromStart):
+		return "the dump ends before its last line"
+	case p.scanner.Whole():
+	case p.bannered:
+		return cutInStack
+	case p.fullList && len(p.scanner.Stack) > 0 && !strings.HasSuffix(p.dump.Symbols.Function(p.scanner.Last()), ".run"):
+		return cutInStack // A few pasted threads may end anywhere, but not a tool's whole list.
+	}
+	return ""
 }
 
 // Close implements [text.Parser].

@@ -16,6 +16,7 @@ type listing struct {
 	scanner  *java.Scanner
 	thread   thread
 	inThread bool
+	roll     roll
 
 	preamble   preamble
 	brokenName []byte // the lines so far of a header whose name has a line end in it
@@ -69,10 +70,11 @@ func (l *listing) beginDump(evidence graph.Evidence) {
 	l.identify(l.preamble.pid, l.preamble.version)
 	l.scanner.Use(l.dump.Symbols)
 	l.begin(evidence, l.preamble.time)
-	l.preamble = preamble{}
+	l.preamble, l.roll = preamble{}, roll{}
 }
 
 func (l *listing) beginThread(id graph.TaskID, name []byte, kind graph.TaskKind) {
+	l.callRoll(name)
 	l.thread.reset()
 	l.thread.ID, l.thread.Name, l.thread.kind = id, l.dump.Symbols.InternName(name), kind
 	l.inThread, l.preamble, l.brokenName = true, preamble{}, l.brokenName[:0]

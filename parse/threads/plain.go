@@ -114,8 +114,11 @@ func (p *plainParser) finish() {
 		p.endEntry()
 	}
 	lacksEnd := ""
-	if p.headed && !p.scanner.Whole() {
+	if (p.headed || p.roll.fromStart) && !p.scanner.Whole() {
 		lacksEnd = cutInStack
+	}
+	if !p.headed {
+		p.checkStart()
 	}
 	p.endDump(p.addFromFile, lacksEnd)
 }

@@ -69,7 +69,7 @@ func differ[T comparable](a, b T) bool {
 
 func (r *recorder) begin(evidence graph.Evidence, at time.Time) {
 	r.snapshot, r.locks, r.madeUp = graph.NewBuilder(evidence|graph.Identities), ledger{}, nil
-	r.snapshot.Time, r.added = at, 0
+	r.snapshot.Time, r.added, r.dump.Ended = at, 0, false
 }
 
 // makeUpID returns an id that is the same in the next dump, for dialects that print none.
@@ -126,8 +126,15 @@ func (r *recorder) end() {
 	r.snapshot = nil
 }
 
-// lose records damage at the last thread that was read.
+// lose records damage in which threads may have been lost.
 func (r *recorder) lose(message string) {
+	if r.loseDetail(message); r.snapshot != nil {
+		r.snapshot.Partial = true
+	}
+}
+
+// loseDetail records damage at the last thread that was read.
+func (r *recorder) loseDetail(message string) {
 	place := ""
 	if r.snapshot != nil && len(r.snapshot.Tasks) > 0 {
 		place = "entry " + strconv.Itoa(r.added)

@@ -153,7 +153,9 @@ func generate(threads, distinct, maxDepth int) generated {
 		fmt.Fprintf(&json, `{"tid": "%d", "name": "task-%d", "virtual": true, "state": "WAITING", "parkBlocker": {"object": "shop.Latch@%x"}, "stack": [%s]}`,
 			id, id, id, strings.Join(elements, ",\n"))
 	}
-	g.plain, g.jstack, g.json = plain.String(), jstack.String(), json.String()+"]}]}}"
+	g.plain = "7\n2026-05-02T10:00:01Z\n25.0.3+9\n\n" + plain.String()
+	g.jstack = "Full thread dump OpenJDK 64-Bit Server VM (25.0.3+9):\n\n" + jstack.String() + "JNI global refs: 9\n"
+	g.json = json.String() + "]}]}}"
 	return g
 }
 

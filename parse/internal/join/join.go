@@ -60,6 +60,7 @@ func Fits(base, more *graph.Snapshot) bool {
 // Snapshots joins two snapshots that fit and share symbols. Neither may be used afterwards.
 func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapshot {
 	var joined *graph.Snapshot
+	whole := wholeCensus(base) | wholeCensus(more)
 	switch role := RoleOf(more); {
 	case role == Leaks:
 		joined = markLeaks(symbols, base, more)
@@ -74,7 +75,9 @@ func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapsh
 		joined = unite(symbols, first, second)
 	default:
 		joined = richer(base, more)
+		whole = wholeCensus(joined)
 	}
+	joined.Partial = joined.Evidence&graph.AllTasks != whole
 	sources := slices.Clone(base.Sources)
 	for _, source := range more.Sources {
 		if !slices.Contains(sources, source) {
@@ -85,10 +88,19 @@ func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapsh
 	return joined
 }
 
+// wholeCensus returns the kinds of task of which s lacks none.
+func wholeCensus(s *graph.Snapshot) graph.Evidence {
+	if s.Partial {
+		return 0
+	}
+	return s.Evidence & graph.AllTasks
+}
+
 func listed(s *graph.Snapshot) bool { return len(s.Tasks) > 0 }
 
 // richer picks one of two dumps of the same tasks: the larger if the other is far short of it, as a
-// dump that was cut is, then the one that lists single tasks, then the one that knows more waits.
+// dump that was cut is, then the one that lists single tasks, then a whole one, then the one that
+// knows more waits.
 func richer(a, b *graph.Snapshot) *graph.Snapshot {
 	winner, loser := a, b
 	switch {
@@ -98,6 +110,10 @@ func richer(a, b *graph.Snapshot) *graph.Snapshot {
 		}
 	case listed(a) != listed(b):
 		if listed(b) {
+			winner, loser = b, a
+		}
+	case a.Partial != b.Partial:
+		if a.Partial {
 			winner, loser = b, a
 		}
 	case vagueShare(b) < vagueShare(a):

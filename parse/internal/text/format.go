@@ -12,6 +12,9 @@ package text
 
 import "taskdump/graph"
 
+// Mixed ends a problem that has this as one of its possible causes.
+const Mixed = "two processes wrote to this log at once"
+
 // A Format is a line-based dump format.
 type Format struct {
 	// Clues are literal strings, at least one of which is in every line that Opens accepts. They

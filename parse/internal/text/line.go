@@ -47,3 +47,12 @@ func Uint(b []byte, base uint64) (value uint64, rest []byte, ok bool) {
 	}
 	return value, b[n:], n > 0
 }
+
+// IsEllipsis reports whether a line is a person's mark for something left out of a paste.
+func IsEllipsis(line []byte) bool {
+	switch string(line) {
+	case "...", "....", "[...]", "(...)", "…", "<snip>", "[snip]":
+		return true
+	}
+	return false
+}

@@ -200,6 +200,9 @@ func (p *pass) feed(window []byte) {
 // failure returns what kept a closed pass from reading all of its dumps.
 func (p *pass) failure(found []Found) error {
 	if p.err == nil && p.broken && len(found) > 0 {
+		for _, f := range found {
+			f.MarkPartial()
+		}
 		return errBroken
 	}
 	return p.err
