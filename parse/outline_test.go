@@ -144,6 +144,9 @@ func fixtures(t testing.TB) folder {
 func textDumps(t testing.TB) folder {
 	t.Helper()
 	texts := folder{"actuator": actuatorSample, "vertx": vertxSample, "visualvm": visualVMSample, "intellij": intelliJSample}
+	delve, err := os.ReadFile("pprof/testdata/delve.txt")
+	must(err)
+	texts["wild/delve"] = string(delve)
 	for name, content := range fixtures(t) {
 		if utf8.ValidString(content) && !strings.Contains(content, "\x00") && len(read(t, content).Processes) > 0 {
 			texts[name] = content

@@ -557,7 +557,7 @@ func TestLogGivesItsTimesToSnapshots(t *testing.T) {
 func grepped(file string, numbered bool, dump string) string {
 	number := 0
 	return eachLine(dump, func(line string) string {
-		mark := map[bool]string{true: ":", false: "-"}[strings.HasPrefix(line, "goroutine") || strings.Contains(line, `"thread`) ||
+		mark := map[bool]string{true: ":", false: "-"}[strings.HasPrefix(line, "goroutine") || strings.Contains(line, "Goroutine ") || strings.Contains(line, `"thread`) ||
 			strings.Contains(line, "tid=") || strings.Contains(line, "has been blocked")]
 		if number++; numbered {
 			line = strconv.Itoa(number) + mark + line

@@ -14,6 +14,7 @@ var intelliJFormat = text.Format{
 		n, ok := parseNode(line)
 		return ok && n.state != noState || isIntelliJBanner(line)
 	},
+	Syntax: syntax,
 	New: func() text.Parser {
 		p := &intelliJParser{}
 		p.init("intellij-coroutines", p.line)

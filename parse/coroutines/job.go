@@ -89,6 +89,8 @@ const (
 	lost // it is said to run, but its thread was not found
 )
 
+const staleNote = "(Last suspension stacktrace, not an actual stacktrace)"
+
 // cutState reads the state at the front of b.
 func cutState(b []byte) (s state, rest []byte) {
 	for _, known := range [...]struct {
@@ -97,7 +99,7 @@ func cutState(b []byte) (s state, rest []byte) {
 	}{
 		{"SUSPENDED", suspended},
 		{"CREATED", created},
-		{"RUNNING (Last suspension stacktrace, not an actual stacktrace)", lost},
+		{"RUNNING " + staleNote, lost},
 		{"RUNNING", running},
 	} {
 		if len(b) >= len(known.words) && string(b[:len(known.words)]) == known.words {

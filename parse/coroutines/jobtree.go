@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/java"
 	"taskdump/parse/internal/text"
 )
 
@@ -15,6 +16,7 @@ var jobTreeFormat = text.Format{
 		n, _, ok := parseJobLine(line)
 		return ok && (n.state != noState || n.status == active || n.status == completing || n.status == cancelling)
 	},
+	Syntax: syntax,
 	New: func() text.Parser {
 		p := &jobTreeParser{}
 		p.init("job-tree", func([]byte) bool { return false })
@@ -68,7 +70,10 @@ func (p *jobTreeParser) Take(window []byte) int {
 func (p *jobTreeParser) node(line []byte, n node, frame []byte) {
 	// Nothing parts one tree from the next, but a job cannot be in the same tree twice.
 	if p.snapshot == nil || p.seen[n.id] > 0 || n.state == noState && bytes.Equal(line, p.root) {
-		p.beginTree(0)
+		rootless := p.snapshot != nil && len(p.path) > 0 && n.indent > p.path[0].indent
+		if p.beginTree(0); rootless {
+			java.LoseToMixing(p.dump, p.snapshot.Snapshot)
+		}
 		p.root = append(p.root[:0], line...)
 	}
 	p.add(n)
@@ -90,12 +95,15 @@ func (p *jobTreeParser) Close() []*graph.Dump {
 	if len(p.dump.Snapshots) == 0 {
 		return nil
 	}
+	if p.nested {
+		return dumps
+	}
+	for _, snapshot := range p.dump.Snapshots {
+		snapshot.Evidence &^= graph.Creators
+	}
 	// Coroutines alone may all stand at the margin, since coroutineScope prints no line of its own.
-	if p.belowScope && !p.nested {
+	if p.belowScope {
 		p.dump.Lose("", "the job tree has lost its indentation, so parents are unknown; save it straight to a file, or paste it in a code block")
-		for _, snapshot := range p.dump.Snapshots {
-			snapshot.Evidence &^= graph.Creators
-		}
 	}
 	return dumps
 }

@@ -18,6 +18,7 @@ var probesFormat = text.Format{
 		_, state, _ := parseEntry(line)
 		return bannered || state != noState || parseTimeout(line) != nil
 	},
+	Syntax: syntax,
 	New: func() text.Parser {
 		p := &probesParser{}
 		p.init("coroutines", p.line)
@@ -68,12 +69,12 @@ func (p *probesParser) line(line []byte) bool {
 		p.entry(job, state)
 		// The dump has no last line end, so whatever is printed next can follow on the same line.
 		if at, ok := parseBanner(tail); ok {
-			p.beginDump(graph.AllCoroutines|graph.Identities, at)
+			p.begin(graph.AllCoroutines, at)
 		}
 		return true
 	}
 	if at, ok := parseBanner(line); ok {
-		p.beginDump(graph.AllCoroutines|graph.Identities, at)
+		p.begin(graph.AllCoroutines, at)
 		return true
 	}
 	if crash := parseTimeout(line); crash != nil {
@@ -92,12 +93,30 @@ func (p *probesParser) line(line []byte) bool {
 func (p *probesParser) entry(j job, s state) {
 	// Dumps that have lost their banners still start over with their oldest coroutine.
 	if p.snapshot == nil || p.snapshot.Time.IsZero() && len(p.snapshot.Tasks) > 0 && j.id != 0 && p.snapshot.Tasks[0].ID == j.id {
-		p.beginDump(graph.Identities, time.Time{})
+		p.begin(0, time.Time{})
 	}
+	p.scanner.NoteHeader()
 	if p.beginCoroutine(j, s, 1); len(p.snapshot.Tasks) > 0 && !p.snapshot.Evidence.Has(graph.AllCoroutines) {
 		p.snapshot.Evidence, p.snapshot.Partial = p.snapshot.Evidence|graph.AllCoroutines, true
 		java.LoseOnce(p.dump, "the start of the dump is missing, so it may list only some of the coroutines")
 	}
+}
+
+func (p *probesParser) begin(evidence graph.Evidence, at time.Time) {
+	p.checkMixing()
+	p.beginDump(evidence|graph.Identities, at)
+}
+
+func (p *probesParser) checkMixing() {
+	if p.snapshot != nil && p.scanner.Mixed(p.snapshot.Tasks) {
+		java.LoseToMixing(p.dump, p.snapshot.Snapshot)
+	}
+}
+
+// Close implements [text.Parser].
+func (p *probesParser) Close() []*graph.Dump {
+	p.checkMixing()
+	return p.recorder.Close()
 }
 
 // isBrokenEntry reports whether line is the first part of an entry's header, rather than prose.

@@ -1,6 +1,10 @@
 package pprof
 
-import "taskdump/parse/internal/text"
+import (
+	"bytes"
+
+	"taskdump/parse/internal/text"
+)
 
 func hasPrefix(b []byte, prefix string) bool {
 	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
@@ -9,6 +13,8 @@ func hasPrefix(b []byte, prefix string) bool {
 func hasSuffix(b []byte, suffix string) bool {
 	return len(b) >= len(suffix) && string(b[len(b)-len(suffix):]) == suffix
 }
+
+func has(b []byte, part string) bool { return bytes.Contains(b, []byte(part)) }
 
 func cutPrefix(b []byte, prefix string) ([]byte, bool) {
 	if hasPrefix(b, prefix) {

@@ -98,8 +98,8 @@ func parseDelveLocation(line []byte) (file []byte, number int, ok bool) {
 	return file, number, ok && len(rest) == 0 || string(line) == ":0"
 }
 
-// parseDelveTotal reads `[18 goroutines]`.
+// parseDelveTotal reads `[18 goroutines]`. As the only line without indentation, it can have kept a prefix.
 func parseDelveTotal(line []byte) (total uint64, ok bool) {
-	total, rest, ok := numberAfter(line, "[", 10)
+	total, rest, ok := numberAfter(line[max(bytes.LastIndexByte(line, '['), 0):], "[", 10)
 	return total, ok && string(rest) == " goroutines]"
 }

@@ -123,8 +123,8 @@ func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
 	if len(p.open.text) == 0 {
 		l, ok := parseLocation(bytes.TrimSpace(raw))
 		switch {
-		case ok && l.native && p.foreign > 0 && p.part == inStack:
-			// The name of a C function looks like any text until its location follows.
+		case ok && l.native && p.foreign > 0 && p.part == inStack && !hasSuffix(raw, string(p.declined)):
+			// The name of a C function looks like any text until its location follows. A line can be offered twice.
 			p.open = openFrame{text: append(append(p.open.text, p.declined...), '(')}
 		case ok && p.part == inStack && !p.goroutine.endsInMain() && (l.hasOffset || isIndented(raw)), ok && l.hasOffset && p.foreign == 0:
 			p.goroutine.damage = linesMissing

@@ -10,24 +10,30 @@
 // The Delve debugger lists goroutines in a form of its own.
 package pprof
 
-import "taskdump/parse/internal/text"
+import (
+	"taskdump/parse/internal/rejoin"
+	"taskdump/parse/internal/text"
+)
 
 // Formats are the text forms: tracebacks, debug=1 profiles and Delve's listing.
 var Formats = []text.Format{
 	{
-		Clues: []string{"goroutine", "panic: ", "fatal error: ", "SIG", "Exception 0x", "pthread_create failed"},
-		Opens: opensTraceback,
-		New:   func() text.Parser { return newTracebackParser() },
+		Clues:  []string{"goroutine", "panic: ", "fatal error: ", "SIG", "Exception 0x", "pthread_create failed"},
+		Opens:  opensTraceback,
+		Syntax: []*rejoin.Syntax{tracebackSyntax},
+		New:    func() text.Parser { return newTracebackParser() },
 	},
 	{
-		Clues: []string{" profile: total ", "--- contention:", "--- mutex:", " @ 0x"},
-		Opens: opensProfile,
-		New:   func() text.Parser { return newProfileParser() },
+		Clues:  []string{" profile: total ", "--- contention:", "--- mutex:", " @ 0x"},
+		Opens:  opensProfile,
+		Syntax: []*rejoin.Syntax{profileSyntax},
+		New:    func() text.Parser { return newProfileParser() },
 	},
 	{
-		Clues: []string{delveClue},
-		Opens: opensDelve,
-		New:   func() text.Parser { return newDelveParser() },
+		Clues:  []string{delveClue},
+		Opens:  opensDelve,
+		Syntax: []*rejoin.Syntax{delveSyntax},
+		New:    func() text.Parser { return newDelveParser() },
 	},
 }
 

@@ -126,7 +126,10 @@ func (p *profileParser) startProfile(format string) {
 }
 
 func (p *profileParser) startRecord(r record, timed bool, pcs []byte) {
-	p.endRecord()
+	if !p.endRecord() && !p.profile.gapped {
+		p.profile.gapped = true
+		p.profile.dump.Lose("", "lines are missing from a stack, or "+text.Mixed)
+	}
 	if p.profile == nil {
 		// Without its first lines, a record of delays has neither a meaning nor a unit.
 		if timed {

@@ -17,6 +17,7 @@ type textProfile struct {
 	frames  map[string]graph.FrameID // by their line
 
 	headless                bool
+	gapped                  bool // a record has lacked frames, which has been reported
 	total                   uint64
 	cyclesPerSecond, period uint64
 }

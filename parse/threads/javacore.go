@@ -6,6 +6,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/text"
 )
 
@@ -17,6 +18,7 @@ var javacoreFormat = text.Format{
 		return string(tag) == "0SECTION" && bytes.HasSuffix(rest, []byte("subcomponent dump routine")) ||
 			string(tag) == "3XMTHREADINFO" && hasPrefix(rest, `"`)
 	},
+	Syntax: []*rejoin.Syntax{javacoreSyntax, java.FrameSyntax},
 	New: func() text.Parser {
 		p := &javacoreParser{}
 		p.init("javacore", '"', func([]byte) bool { return false })

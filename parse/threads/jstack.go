@@ -6,6 +6,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/text"
 )
 
@@ -18,6 +19,7 @@ var jstackFormat = text.Format{
 		_, ok := parseHeader(line)
 		return ok || isJstackBanner(line) || isAndroidBanner(line) || hasPrefix(line, androidThreads)
 	},
+	Syntax: []*rejoin.Syntax{jstackSyntax, java.FrameSyntax},
 	New: func() text.Parser {
 		p := &jstackParser{}
 		p.init("jstack", '"', p.line)

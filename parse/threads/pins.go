@@ -6,6 +6,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/text"
 )
 
@@ -16,6 +17,7 @@ var pinFormat = text.Format{
 		_, ok := parsePinHeader(bytes.TrimSpace(line))
 		return ok
 	},
+	Syntax: []*rejoin.Syntax{pinSyntax, java.FrameSyntax},
 	New: func() text.Parser {
 		p := &pinParser{dump: graph.NewDump("pin-trace", graph.JVM), indexes: map[graph.WaitKey]int{}}
 		p.scanner = java.NewScanner(p.dump.Symbols, '#', p.line)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/text"
 )
 
@@ -14,6 +16,7 @@ var plainFormat = text.Format{
 		_, ok := parsePlainHeader(bytes.TrimSpace(line))
 		return ok
 	},
+	Syntax: []*rejoin.Syntax{java.FrameSyntax},
 	New: func() text.Parser {
 		p := &plainParser{}
 		p.init("jvm-plain", '#', p.line)
@@ -88,6 +91,9 @@ func (p *plainParser) header(h plainHeader) {
 		p.beginDump(0)
 		p.headed = headed
 	}
+	if len(p.brokenName) == 0 {
+		p.scanner.NoteHeader()
+	}
 	p.endEntry()
 	if p.headed || len(p.snapshot.Tasks) > 0 {
 		p.snapshot.Evidence |= graph.AllPlatformThreads | graph.AllVirtualThreads
@@ -116,6 +122,9 @@ func (p *plainParser) finish() {
 	lacksEnd := ""
 	if (p.headed || p.roll.fromStart) && !p.scanner.Whole() {
 		lacksEnd = cutInStack
+	}
+	if p.snapshot != nil && p.scanner.Mixed(p.snapshot.Tasks) {
+		java.LoseToMixing(p.dump, p.snapshot.Snapshot)
 	}
 	if !p.headed {
 		p.checkStart()

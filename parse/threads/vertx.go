@@ -6,6 +6,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/stamp"
 	"taskdump/parse/internal/text"
 )
@@ -18,6 +19,7 @@ var vertxFormat = text.Format{
 		_, ok := parseWarning(line)
 		return ok
 	},
+	Syntax: []*rejoin.Syntax{vertxSyntax, java.FrameSyntax},
 	New: func() text.Parser {
 		p := &vertxParser{}
 		p.init("vertx-blocked-thread", '[', p.line)

@@ -34,6 +34,7 @@ type Scanner struct {
 	spaced      bool // blank lines stand before this stack's frames, so one does not end it
 	foreign     int  // the foreign lines since the last frame
 	tryRun      bool // no text ahead has been hashed yet, which keeps the hashing linear
+	layout      layout
 }
 
 // NewScanner returns a scanner for a format in which each task's header has headerByte in it.

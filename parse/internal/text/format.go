@@ -7,10 +7,13 @@
 // that line: a prefix, a record of a structured log, or noise such as colour. It then opens every
 // line and passes the content to a further scanner, so wrappings combine in any order. Each writer
 // that an envelope names, such as a pod, gets a router with parsers of its own. Lines that
-// a terminal broke at its margin are joined before all this.
+// were broken at a margin are joined by package rejoin, before or between any of these steps.
 package text
 
-import "taskdump/graph"
+import (
+	"taskdump/graph"
+	"taskdump/parse/internal/rejoin"
+)
 
 // Mixed ends a problem that has this as one of its possible causes.
 const Mixed = "two processes wrote to this log at once"
@@ -26,6 +29,9 @@ type Format struct {
 	// fragment of one: a banner or a task's header. It is strict, so that prose and ordinary log
 	// lines never pass, but allows leading white space.
 	Opens func(line []byte) bool
+
+	// Syntax tells its lines from the rows into which a terminal or a mail program breaks them.
+	Syntax []*rejoin.Syntax
 
 	// New returns a parser for one stream.
 	New func() Parser

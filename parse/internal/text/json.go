@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/rejoin"
 )
 
 // JSON makes a line-based format of a JSON dump, so that it too is found in pastes and behind
@@ -98,8 +99,8 @@ func continuesJSON(text []byte) bool {
 	case '"', '}', ']', ',':
 		return true
 	case '{', '[':
-		return len(bytes.Trim(text, "{}[], ")) == 0 || hasAnyPrefix(text, `{"thread`, `{"tid"`, `{"container"`, `{"class`, `{"methodName"`, `{"module`) ||
-			hasAnyPrefix(text, `{"`) && text[len(text)-1] == ','
+		return len(bytes.Trim(text, "{}[], ")) == 0 || rejoin.HasPrefix(text, `{"thread`, `{"tid"`, `{"container"`, `{"class`, `{"methodName"`, `{"module`) ||
+			rejoin.HasPrefix(text, `{"`) && text[len(text)-1] == ','
 
 	}
 	return string(bytes.TrimRight(text, ", ")) == "null"

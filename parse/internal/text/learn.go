@@ -18,7 +18,7 @@ func (p *pass) openings(line []byte, suspects formatSet) []opening {
 	if format := p.opens(line, suspects); format >= 0 {
 		found = append(found, opening{0, format})
 	}
-	for offset := len(line) - len(trimIndent(line)) + 1; offset < min(len(line), maxPrefix); offset++ {
+	for offset := len(line) - len(trimIndent(line)) + 1; offset < min(len(line), MaxPrefix); offset++ {
 		if !canEndPrefix(line, offset) {
 			continue
 		}

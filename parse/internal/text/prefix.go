@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-const maxPrefix = 1 << 10
+// MaxPrefix is the most bytes that can stand before a line of a dump.
+const MaxPrefix = 1 << 10
 
 // A prefix is the envelope of lines that have something put before them. It knows the shape of
 // one example, and accepts any prefix with as many fields that begin and end in the same ways.
@@ -100,7 +101,7 @@ func newPrefix(p *pass, example []byte, delimited bool) *prefix {
 
 func fieldLength(text []byte) int {
 	depth, firstSpace := 0, -1
-	for i, c := range text[:min(len(text), maxPrefix)] {
+	for i, c := range text[:min(len(text), MaxPrefix)] {
 		switch {
 		case c == '[' || c == '(':
 			depth++
@@ -148,7 +149,7 @@ func (x *prefix) match(line []byte) bool {
 			}
 			end += i + 1
 		}
-		if end > maxPrefix || f.last != 0 && line[end-1] != f.last {
+		if end > MaxPrefix || f.last != 0 && line[end-1] != f.last {
 			return false
 		}
 		x.spans, at = append(x.spans, span{at, end}), end
@@ -225,7 +226,7 @@ func (x *prefix) remember(t *template, text []byte) {
 	if last := x.spans[len(x.spans)-1]; x.column > 0 {
 		t.gap = max(x.column-(last.end-last.start), 1)
 	}
-	var bits, mask [maxPrefix + 8]byte
+	var bits, mask [MaxPrefix + 8]byte
 	for i, c := range text {
 		if mask[i] = 0xff; isDigit(c) {
 			mask[i] = 0xf0

@@ -57,7 +57,7 @@ func (s *scanner) learnEncoding(line []byte) envelope {
 			return x
 		}
 		r := newRecord(line, at)
-		if start := recordStart(line[:at]); len(r.key) > 0 && !isBlank(line[:start]) && start <= maxPrefix {
+		if start := recordStart(line[:at]); len(r.key) > 0 && !isBlank(line[:start]) && start <= MaxPrefix {
 			return newPrefix(s.pass, line[:start], false) // The inner scanner will find the record.
 		}
 		return r

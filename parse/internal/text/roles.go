@@ -12,7 +12,7 @@ const maxClock = len("2006-01-02T15:04:05.000000000+07:00 ")
 
 // clockIn returns the offset of the first date and time in text, or -1.
 func clockIn(text []byte) int {
-	at, start, _ := stamp.Find(string(text[:min(len(text), maxPrefix)]))
+	at, start, _ := stamp.Find(string(text[:min(len(text), MaxPrefix)]))
 	if at.IsZero() {
 		return -1
 	}

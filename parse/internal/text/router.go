@@ -13,6 +13,8 @@ const (
 	// only searched for clues, which is many times faster.
 	patience = 300
 
+	maxPieces = 3 // foreign lines after one of a dump that are suspected of being its rows
+
 	blankRun = 4 // Taking no more bytes than this is no sign of life: they may be blank lines.
 )
 
@@ -68,7 +70,7 @@ func (r *router) take(window, clock []byte) []byte {
 func (r *router) drop(line []byte) {
 	if r.warm() {
 		r.declined = r.declined || r.credit == patience
-		r.broken = r.broken || r.credit == patience && isStray(line) && bytes.HasSuffix(line, newline)
+		r.broken = r.broken || r.credit > patience-maxPieces && r.grammar.IsPiece(line) && bytes.HasSuffix(line, newline)
 		r.credit--
 		r.order.observe(r.pass, line)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/stream"
 )
 
@@ -48,8 +49,7 @@ func Read(r io.Reader, formats ...Format) ([]*graph.Dump, error) {
 
 // Scan is [Read] for a stream whose own failure the caller looks after.
 func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
-	p := newPass(formats)
-	p.assume(guesses{margin: p.earlyFold(content.Head())})
+	p := newPass(formats, guesses{fold: earlyFold(content.Head(), formats)})
 	var kept [][]byte // the start of the input, in case it must be read again
 	size := 0
 	for block := content.Next(); len(block) > 0 && p.err == nil; block = content.Next() {
@@ -65,14 +65,11 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 			p, kept = p.settleWriters(kept), nil
 		}
 		p.push(block)
-		if margin := p.lateFold(block); margin != nil && kept != nil {
-			p.close()
-			p = p.reread(guesses{margin: margin}, kept...)
-		} else if margin != nil {
-			p.broken = true
-		}
+		p = p.refold(block, kept)
 	}
 	if p.close(); kept != nil {
+		p = p.refold(nil, kept) // The last lines were read only now.
+		p.close()
 		p = p.settleWriters(kept)
 	}
 	found := p.close()
@@ -83,10 +80,11 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 		return nil, errReversed
 	}
 	whole := bytes.Join(kept, nil)
-	if p.fold != nil {
-		whole = slices.Concat(bytes.Clone(p.fold.join(whole)), p.fold.rest())
+	if joiner := p.root.joiner; joiner != nil {
+		whole = slices.Concat(bytes.Clone(joiner.Join(whole)), joiner.Rest())
 	}
 	again := p.reread(guesses{oneWriter: p.oneWriter}, reverseLines(whole))
+	again.broken = again.broken || p.fold != nil && (p.fold.Guessed() || p.fold.depth > 0)
 	if turned := again.close(); len(turned) > 0 && !again.reversed {
 		return turned, again.failure(turned)
 	}
@@ -156,11 +154,12 @@ func (b *lineBuffer) split(block []byte, feed func(window []byte)) bool {
 type pass struct {
 	formats []Format
 	clues   *clueSet
+	grammar rejoin.Grammar
 	guesses
 
-	lines lineBuffer
-	fold  *fold
-	root  *scanner
+	lines  lineBuffer
+	opened opened
+	root   *scanner
 
 	routers  []*router
 	byWriter map[string]*router
@@ -177,24 +176,18 @@ type pass struct {
 	err           error
 }
 
-func newPass(formats []Format) *pass {
-	p := &pass{formats: formats, clues: newClueSet(formats), byWriter: map[string]*router{}}
-	p.root = &scanner{pass: p, router: p.newRouter()}
+func newPass(formats []Format, g guesses) *pass {
+	p := &pass{formats: formats, clues: newClueSet(formats), guesses: g, byWriter: map[string]*router{}}
+	p.withGrammar().root = p.newScanner(p.newRouter(), 0)
+	p.broken = g.fold != nil && g.fold.Guessed()
 	return p
 }
 
 // push reads the next bytes of the stream.
 func (p *pass) push(block []byte) {
-	if !p.lines.split(block, p.feed) {
+	if p.opened = (opened{lines: p.opened.lines[:0]}); !p.lines.split(block, p.root.receive) {
 		p.err = errLongLine
 	}
-}
-
-func (p *pass) feed(window []byte) {
-	if p.fold != nil {
-		window = p.fold.join(window)
-	}
-	p.root.feed(window)
 }
 
 // failure returns what kept a closed pass from reading all of its dumps.
@@ -240,10 +233,7 @@ func (p *pass) close() []Found {
 
 func (p *pass) finish() []Found {
 	if p.err == nil {
-		p.feed(p.lines.take())
-	}
-	if p.fold != nil {
-		p.root.feed(p.fold.rest())
+		p.root.receive(p.lines.take())
 	}
 	p.root.close()
 	var found []Found

@@ -1,6 +1,10 @@
 package text
 
-import "bytes"
+import (
+	"bytes"
+
+	"taskdump/parse/internal/rejoin"
+)
 
 const (
 	maxWrappings = 8         // around one line; a JSON log in a container's log in a CI log has three
@@ -20,6 +24,7 @@ type scanner struct {
 	writer string
 	depth  int
 	clock  []byte
+	joiner *rejoin.Joiner // nil unless the lines that it gets are broken
 
 	started bool
 	behind  lookbehind
@@ -35,7 +40,25 @@ type scanner struct {
 	takenBefore int // what parsers had taken when idle was last reset
 }
 
-// feed takes whole lines. Only the last of the stream may lack its end.
+func (p *pass) newScanner(r *router, depth int) *scanner {
+	s := &scanner{pass: p, router: r, depth: depth}
+	if p.fold != nil && p.fold.depth == depth {
+		s.joiner = p.grammar.NewJoiner(p.fold.Margin)
+	}
+	return s
+}
+
+// receive takes whole lines, or whole rows of broken ones. Only the last of the stream may lack its end.
+func (s *scanner) receive(window []byte) {
+	if s.depth > 0 && s.measured < maxMeasured {
+		s.opened.add(window, s.depth)
+	}
+	if s.joiner != nil { // It comes before any envelope, since only a line's first row has that.
+		window = s.joiner.Join(window)
+	}
+	s.feed(window)
+}
+
 func (s *scanner) feed(window []byte) {
 	if len(s.held) > 0 {
 		window, s.held = append(s.held, window...), nil
@@ -224,6 +247,9 @@ func (s *scanner) checkClocks(window []byte) {
 }
 
 func (s *scanner) close() {
+	if s.joiner != nil {
+		s.feed(s.joiner.Rest())
+	}
 	s.closing = true
 	s.feed(nil)
 	s.forgetEnvelope()

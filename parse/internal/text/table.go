@@ -3,6 +3,8 @@ package text
 import (
 	"bytes"
 	"iter"
+
+	"taskdump/parse/internal/rejoin"
 )
 
 // A table is the envelope of lines that are one column of an export: CSV, or cells between bars or tabs.
@@ -128,7 +130,7 @@ func isColumn(text []byte) bool {
 	}
 	for len(text) > 0 {
 		line, length := Line(text)
-		if text = text[length:]; hasAnyPrefix(line, "\"\t", "\"#\t", `"  `, `" - `) && isCSVCell(line) {
+		if text = text[length:]; rejoin.HasPrefix(line, "\"\t", "\"#\t", `"  `, `" - `) && isCSVCell(line) {
 			return true
 		}
 	}

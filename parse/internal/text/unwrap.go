@@ -98,7 +98,8 @@ func (s *scanner) choose(name []byte) {
 	case len(s.boxes) == maxWriters:
 		box = s.latest
 	default:
-		inner := &scanner{pass: s.pass, router: s.router, writer: s.writer, depth: s.depth + 1, clock: bytes.Clone(s.clock)}
+		inner := s.newScanner(s.router, s.depth+1)
+		inner.writer, inner.clock = s.writer, bytes.Clone(s.clock)
 		if len(name) > 0 {
 			inner.writer = string(bytes.TrimSpace([]byte(s.writer + " " + string(name))))
 			inner.router = s.routerOf(inner.writer, s.router)
@@ -117,7 +118,7 @@ func (s *scanner) choose(name []byte) {
 
 func (b *mailbox) flush() {
 	if len(b.lines) > 0 {
-		b.scanner.feed(b.lines)
+		b.scanner.receive(b.lines)
 		b.lines = b.lines[:0]
 	}
 }
