@@ -97,10 +97,13 @@ func TestTwoProcessesInOneLogAreNoticed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			want := outline(read(t, other+dump))
-			// More rounds would meet coroutine dumps that take turns only between entries, which nothing shows.
-			for round := range 2 {
+			runs := []int{3, lines / 3}
+			if format == "coroutines" { // Two that take only a few turns can look like two sound dumps.
+				runs[1] = min(runs[1], 8)
+			}
+			for round := range 2 * *rounds {
 				l := newLogger(uint64(i*1000 + round))
-				expectRightOrPartial(t, format+" in turns", inTurns(l, other, dump, []int{3, lines / 3}[round%2]), want)
+				expectRightOrPartial(t, format+" in turns", inTurns(l, other, dump, runs[round%2]), want)
 			}
 		})
 	}

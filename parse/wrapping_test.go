@@ -7,6 +7,7 @@ import (
 	"html"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -489,6 +490,23 @@ func TestWordInPrefixChangesInALargeDump(t *testing.T) {
 	}
 }
 
+func TestWordInPrefixFirstChangesLate(t *testing.T) {
+	dump := goDump(1, 50_000)
+	at := strings.Index(dump, "goroutine 49000 ")
+	with := func(word, text string) string {
+		return eachLine(text, func(line string) string { return "10:00:01 " + word + " " + line })
+	}
+	for _, log := range []string{with("alpha", dump[:at]) + with("beta", dump[at:]), with("alpha", dump[:at+29]) + with("beta", dump[at+29:])} {
+		incident := read(t, log)
+		if problems := incident.Inputs[0].Problems; !strings.Contains(fmt.Sprint(problems), "word in the prefix") || strings.Contains(partials(incident), "whole") {
+			t.Errorf("it is %s, with the problems %v", partials(incident), problems)
+		}
+	}
+	if incident := read(t, with("alpha", dump)+with("beta", goDump(1, 2))); partials(incident) != "whole whole" {
+		t.Errorf("two processes are %s", partials(incident))
+	}
+}
+
 func TestFlatCoroutineTreeIsPartial(t *testing.T) {
 	input := read(t, eachLine(intelliJSample, strings.TrimSpace)).Inputs[0]
 	if input.Status != graph.Partial || len(input.Problems) != 1 || !strings.Contains(input.Problems[0].Message, "indentation") {
@@ -507,8 +525,8 @@ func TestFlatJobTreeIsPartial(t *testing.T) {
 	}
 	// The children of a coroutineScope are printed like this.
 	_, children, _ := strings.Cut(tree, "\n")
-	if input := read(t, children).Inputs[0]; input.Status != graph.OK {
-		t.Errorf("without its root it is %v: %v", input.Status, input.Problems)
+	if incident = read(t, children); incident.Inputs[0].Status != graph.OK || incident.Processes[0].Newest().Evidence.Has(graph.Creators) {
+		t.Errorf("without its root it claims to show parents, or has the problems %v", incident.Inputs[0].Problems)
 	}
 }
 
@@ -519,14 +537,20 @@ func TestVertxWarningsKeepTheirTimes(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"clean":      log,
+		"no dates":   strings.ReplaceAll(log, "2026-05-02 ", ""),
+		"records":    regexp.MustCompile(`(?m)^(\S+) (\S+),(\d+) WARN (.*)$`).ReplaceAllString(log, `{"time":"${1}T$2.${3}Z","message":"$4"}`),
 		"grep -n":    numbered("%d:%s", log),
 		"grep -n -A": grepped("", true, log),
 		"fold -s 60": folded(log, 60, true),
 		"fold -s 72": folded(log, 72, true),
 	} {
-		if got := counts(read(t, text)); got != "input: 1 2 1" {
-			t.Errorf("%s: got %q", name, got)
+		if incident := read(t, text); counts(incident) != "input: 1 2 1" || incident.Inputs[0].Status != graph.OK {
+			t.Errorf("%s: got %q and %v", name, counts(incident), incident.Inputs[0].Problems)
 		}
+	}
+	untimed := regexp.MustCompile(`(?m)^2026.* - `).ReplaceAllString(log, "")
+	if problems := read(t, untimed).Inputs[0].Problems; !strings.Contains(fmt.Sprint(problems), "no times") {
+		t.Errorf("without times the problems are %v", problems)
 	}
 }
 

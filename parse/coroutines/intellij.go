@@ -101,9 +101,13 @@ func (p *intelliJParser) line(line []byte) bool {
 	}
 	// Within a tree a job can print itself in any way, and still has children.
 	n.copies = max(n.copies, 1)
-	p.add(n)
-	p.scanner.Damaged = p.scanner.Unended && !bytes.HasSuffix(line, []byte("]")) && !bytes.HasSuffix(line, []byte("}")) &&
+	cut := p.scanner.Unended && !bytes.HasSuffix(line, []byte("]")) && !bytes.HasSuffix(line, []byte("}")) &&
 		(n.state == noState || bytes.Contains(line, []byte(" [")))
+	if n.state == noState && n.status != noStatus && n.isCoroutine() {
+		n.state = unprobed
+	}
+	p.add(n)
+	p.scanner.Damaged = cut
 	return true
 }
 

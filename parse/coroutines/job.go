@@ -78,6 +78,17 @@ func parseJob(b []byte) job {
 	return j
 }
 
+// isCoroutine reports whether a builder such as launch made the job. The other classes that end in
+// Coroutine stand for a block, such as withContext's, inside their parent.
+func (j job) isCoroutine() bool {
+	switch string(bytes.TrimPrefix(j.class, []byte("Lazy"))) {
+	case "StandaloneCoroutine", "DeferredCoroutine", "BlockingCoroutine", "ProducerCoroutine", "FlowProduceCoroutine",
+		"ActorCoroutine", "BroadcastCoroutine":
+		return true
+	}
+	return false
+}
+
 // A state is what the debug probes last saw a coroutine do.
 type state uint8
 
@@ -86,7 +97,8 @@ const (
 	created
 	suspended
 	running
-	lost // it is said to run, but its thread was not found
+	lost     // it is said to run, but its thread was not found
+	unprobed // they do not know it: it is older than they are, or its body has returned
 )
 
 const staleNote = "(Last suspension stacktrace, not an actual stacktrace)"

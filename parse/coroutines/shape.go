@@ -81,6 +81,10 @@ func (c *coroutine) shape(facts stackFacts) graph.Shape {
 	case c.state == lost, c.status == completed:
 		shape.Hold = graph.UnknownHold
 		shape.Flags |= graph.Stale
+	case c.state == unprobed && c.status == completing:
+		shape.Wait = graph.WaitJoin
+	case c.state == unprobed:
+		shape.Hold = graph.UnknownHold
 	case c.state == created:
 		shape.Flags |= graph.Unstarted
 		// A lazy coroutine is in no queue, and one that was cancelled will do no work.

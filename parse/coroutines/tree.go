@@ -28,8 +28,7 @@ type ancestor struct {
 	copies int
 }
 
-// A node is one line of a tree. It is a coroutine if it has a state, and otherwise a scope or a
-// job that only waits for its children.
+// A node is one line of a tree. One without a state is a scope or a plain job, and no task.
 type node struct {
 	job
 	state  state

@@ -2,7 +2,7 @@ package threads
 
 import (
 	"bytes"
-"slices"
+	"slices"
 
 	"taskdump/parse/internal/rejoin"
 )

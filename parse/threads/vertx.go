@@ -2,6 +2,8 @@ package threads
 
 import (
 	"bytes"
+	"regexp"
+	"sync"
 	"time"
 
 	"taskdump/graph"
@@ -63,7 +65,9 @@ func parseWarning(line []byte) (w warning, ok bool) {
 
 type vertxParser struct {
 	listing
-	warned map[graph.TaskID]bool // the threads of the open snapshot
+	warned  map[graph.TaskID]bool // the threads of the open snapshot
+	checked time.Time             // when they were logged; it can lack a date
+	clock   []byte
 }
 
 // sameCheck is how far apart the warnings of one round of the checker can be logged.
@@ -77,18 +81,39 @@ func (p *vertxParser) line(line []byte) bool {
 		}
 		return ok
 	}
-	_, start, _ := stamp.Find(string(line)) // A line number or a level can come before the time.
-	at, _, _ := java.Time(line[start:])
-	if p.snapshot == nil || p.warned[w.id] || at.Sub(p.snapshot.Time).Abs() > sameCheck {
+	at, dated := p.timeOf(line)
+	if p.snapshot == nil || p.warned[w.id] || at.Sub(p.checked).Abs() > sameCheck {
 		p.endDump(p.add, "")
-		p.begin(graph.WaitAges, at)
-		p.warned = map[graph.TaskID]bool{}
+		p.begin(graph.WaitAges, time.Time{})
+		if p.warned, p.checked = map[graph.TaskID]bool{}, at; dated {
+			p.snapshot.Time = at
+		}
+	} else if at.IsZero() {
+		java.LoseOnce(p.dump, "the warnings have no times, so threads that are shown together may have been blocked at different times")
 	}
 	p.endThread(p.add)
 	p.warned[w.id] = true
 	p.beginThread(w.id, w.name, graph.PlatformThread)
 	p.thread.Age = graph.Seconds(max(clamp(w.millis/1000), 1))
 	return true
+}
+
+// LoggedAt implements [text.TimedParser].
+func (p *vertxParser) LoggedAt(clock []byte) { p.clock = clock }
+
+var timeOfDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d\d:\d\d:\d\d([.,]\d+)?`) })
+
+// timeOf returns when a warning was logged, or zero. Many loggers print no date by default.
+func (p *vertxParser) timeOf(line []byte) (at time.Time, dated bool) {
+	_, start, _ := stamp.Find(string(line)) // A line number or a level can come before the time.
+	if at, _, dated = java.Time(line[start:]); dated {
+		return at, true
+	}
+	if at, _, _ = stamp.Find(string(p.clock)); !at.IsZero() {
+		return at, true
+	}
+	at, _ = time.Parse(time.TimeOnly, string(timeOfDay().Find(line))) // It is zero if there is none.
+	return at, false
 }
 
 // Close implements [text.Parser].

@@ -54,3 +54,12 @@ type Parser interface {
 	// Close returns what was read: one dump for each process, with a snapshot for each moment.
 	Close() []*graph.Dump
 }
+
+// A TimedParser needs the times that were taken off its lines to tell one moment from the next.
+type TimedParser interface {
+	Parser
+
+	// LoggedAt is called before Take with text that starts with the time, and is empty if none is known.
+	// It is valid until Take returns.
+	LoggedAt(clock []byte)
+}

@@ -1,5 +1,7 @@
 package text
 
+import "slices"
+
 // guesses are what a pass assumes of its whole stream. The start of the stream is kept, so that it
 // can be read again if one proves wrong.
 type guesses struct {
@@ -31,6 +33,14 @@ func (p *pass) settleWriters(blocks [][]byte) *pass {
 	}
 	p.close()
 	return p.reread(merged, blocks...)
+}
+
+// splitLate reports whether a guessed writer that came after [pass.settleWriters] lacks part of its first dump.
+func (p *pass) splitLate() bool {
+	return p.guessedWriter && slices.ContainsFunc(p.found, func(f Found) bool {
+		r := p.byWriter[f.Writer]
+		return r != nil && r.late && len(f.Snapshots) > 0 && f.Snapshots[0].Partial
+	})
 }
 
 // A yield is how much a pass has found.

@@ -23,6 +23,7 @@ type router struct {
 	*pass
 	writer   string
 	handedOn bool // a writer has taken it over
+	late     bool // its writer came after the guesses were settled
 
 	readings []*reading // by format
 	current  *reading
@@ -33,7 +34,8 @@ type router struct {
 // A reading is one parser at work, and the times at which the log shows it to have been so.
 type reading struct {
 	Parser
-	clock      []byte // the last that was parsed
+	timed      TimedParser // the same, if it is one
+	clock      []byte      // the last that was parsed
 	clocksRead int
 	latest     time.Time
 	bursts     []time.Time // when each run of lines began
@@ -48,6 +50,7 @@ func (r *router) reads(format int) bool { return r.warm() && r.current == r.read
 func (r *router) open(format int, preamble [][]byte) {
 	if r.readings[format] == nil {
 		r.readings[format] = &reading{Parser: r.formats[format].New()}
+		r.readings[format].timed, _ = r.readings[format].Parser.(TimedParser)
 	}
 	r.current, r.credit = r.readings[format], patience
 	for _, line := range preamble {
@@ -57,6 +60,9 @@ func (r *router) open(format int, preamble [][]byte) {
 
 // take offers lines that were logged at the time that clock starts with, and returns the rest.
 func (r *router) take(window, clock []byte) []byte {
+	if r.current.timed != nil {
+		r.current.timed.LoggedAt(clock)
+	}
 	n := r.current.Take(window)
 	r.order.observe(r.pass, window[:n])
 	if n > blankRun {

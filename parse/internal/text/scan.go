@@ -22,6 +22,7 @@ const (
 var (
 	errLongLine = fmt.Errorf("past a limit: it has a line longer than %d MiB", MaxLine>>20)
 	errBroken   = errors.New("long lines were broken in two, as by a terminal or a mail program, so frames or tasks may be wrong or missing; save the dump straight to a file")
+	errSplit    = errors.New("a word in the prefix changes too late in the log to be checked, and was taken for the name of another process, which may have cut a dump in two; cut that column off")
 	errReversed = fmt.Errorf("its lines run newest first, and it is larger than %d MiB; turn it round with tac", MaxReversed>>20)
 )
 
@@ -63,6 +64,7 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 			return nil, errReversed
 		case kept != nil:
 			p, kept = p.settleWriters(kept), nil
+			p.settled = true
 		}
 		p.push(block)
 		p = p.refold(block, kept)
@@ -170,6 +172,7 @@ type pass struct {
 	declined      bool // a parser has refused a line of this block
 	broken        bool // pieces of lines may not have been put together
 	guessedWriter bool // a word was taken for a writer's name because of where it stands
+	settled       bool // such guesses can no longer be revised
 	reversed      bool
 	closed        bool
 	found         []Found
@@ -192,17 +195,25 @@ func (p *pass) push(block []byte) {
 
 // failure returns what kept a closed pass from reading all of its dumps.
 func (p *pass) failure(found []Found) error {
-	if p.err == nil && p.broken && len(found) > 0 {
-		for _, f := range found {
-			f.MarkPartial()
-		}
-		return errBroken
+	var doubt error // of which no parser knows, and which any snapshot may have suffered from
+	switch {
+	case p.err != nil || len(found) == 0:
+		return p.err
+	case p.broken:
+		doubt = errBroken
+	case p.splitLate():
+		doubt = errSplit
+	default:
+		return nil
 	}
-	return p.err
+	for _, f := range found {
+		f.MarkPartial()
+	}
+	return doubt
 }
 
 func (p *pass) newRouter() *router {
-	r := &router{pass: p, readings: make([]*reading, len(p.formats))}
+	r := &router{pass: p, late: p.settled, readings: make([]*reading, len(p.formats))}
 	p.routers = append(p.routers, r)
 	return r
 }

@@ -29,7 +29,7 @@ type scanner struct {
 	started bool
 	behind  lookbehind
 	held    []byte // lines that wait for enough of their successors to learn from
-	closing bool
+	closing bool   // they can wait no longer
 
 	envelope    envelope
 	inner       map[string]*mailbox
@@ -244,6 +244,15 @@ func (s *scanner) checkClocks(window []byte) {
 		last = append(last[:0], clock...)
 	}
 	s.reversed = s.reversed || falls >= 4 && rises == 0 && s.taken == 0
+}
+
+// releaseHeld reads the held lines before their time is forgotten, if the first opens a dump as it is.
+func (s *scanner) releaseHeld() {
+	if line, _ := Line(s.held); len(line) > 0 && s.opens(line, allFormats) >= 0 {
+		s.closing = true
+		s.feed(nil)
+		s.closing = false
+	}
 }
 
 func (s *scanner) close() {

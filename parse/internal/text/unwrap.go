@@ -67,6 +67,7 @@ func (s *scanner) deliver(l *letter, ended bool) {
 	box := s.latest
 	if len(l.clock) > 0 && !sameSecond(l.clock, box.scanner.clock) {
 		box.flush()
+		box.scanner.releaseHeld()
 		box.scanner.clock = append(box.scanner.clock[:0], l.clock[:min(len(l.clock), maxClock)]...)
 	}
 	text, partial := l.text, &box.partial[0]
