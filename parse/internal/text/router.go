@@ -13,6 +13,8 @@ const (
 	// only searched for clues, which is many times faster.
 	patience = 300
 
+	maxPieces = 3 // foreign lines after one of a dump that are suspected of being its rows
+
 	blankRun = 4 // Taking no more bytes than this is no sign of life: they may be blank lines.
 )
 
@@ -21,6 +23,7 @@ type router struct {
 	*pass
 	writer   string
 	handedOn bool // a writer has taken it over
+	late     bool // its writer came after the guesses were settled
 
 	readings []*reading // by format
 	current  *reading
@@ -31,7 +34,8 @@ type router struct {
 // A reading is one parser at work, and the times at which the log shows it to have been so.
 type reading struct {
 	Parser
-	clock      []byte // the last that was parsed
+	timed      TimedParser // the same, if it is one
+	clock      []byte      // the last that was parsed
 	clocksRead int
 	latest     time.Time
 	bursts     []time.Time // when each run of lines began
@@ -46,6 +50,7 @@ func (r *router) reads(format int) bool { return r.warm() && r.current == r.read
 func (r *router) open(format int, preamble [][]byte) {
 	if r.readings[format] == nil {
 		r.readings[format] = &reading{Parser: r.formats[format].New()}
+		r.readings[format].timed, _ = r.readings[format].Parser.(TimedParser)
 	}
 	r.current, r.credit = r.readings[format], patience
 	for _, line := range preamble {
@@ -55,6 +60,9 @@ func (r *router) open(format int, preamble [][]byte) {
 
 // take offers lines that were logged at the time that clock starts with, and returns the rest.
 func (r *router) take(window, clock []byte) []byte {
+	if r.current.timed != nil {
+		r.current.timed.LoggedAt(clock)
+	}
 	n := r.current.Take(window)
 	r.order.observe(r.pass, window[:n])
 	if n > blankRun {
@@ -68,7 +76,7 @@ func (r *router) take(window, clock []byte) []byte {
 func (r *router) drop(line []byte) {
 	if r.warm() {
 		r.declined = r.declined || r.credit == patience
-		r.broken = r.broken || r.credit == patience && isStray(line) && bytes.HasSuffix(line, newline)
+		r.broken = r.broken || r.credit > patience-maxPieces && r.grammar.IsPiece(line) && bytes.HasSuffix(line, newline)
 		r.credit--
 		r.order.observe(r.pass, line)
 	}
