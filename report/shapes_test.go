@@ -17,7 +17,7 @@ import (
 func expect(t *testing.T, p *graph.Process, want ...string) {
 	t.Helper()
 	var got []string
-	for _, f := range report.Analyze(&graph.Incident{Processes: []*graph.Process{p}}, report.Options{}).Findings {
+	for _, f := range analyze(p).Findings {
 		if f.Severity >= report.Warning {
 			got = append(got, string(f.Kind)+" "+f.Site.Function)
 		}

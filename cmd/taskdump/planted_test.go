@@ -176,7 +176,14 @@ func TestRedactLeavesNoCanary(t *testing.T) {
 					t.Errorf("%s leaks: %q", name, leak)
 				}
 			}
-			if was, is := verdicts(t, open), verdicts(t, []byte(outputs["json"])); len(was) == 0 || !reflect.DeepEqual(was, is) {
+			was, is := verdicts(t, open), verdicts(t, []byte(outputs["json"]))
+			if p.name == "family of pools" {
+				if was[0].ID == is[0].ID {
+					t.Error("the id would confirm a guess at the threads' name")
+				}
+				was[0].ID = is[0].ID
+			}
+			if len(was) == 0 || !reflect.DeepEqual(was, is) {
 				t.Errorf("the verdicts are %v, and redacted %v", was, is)
 			}
 		})

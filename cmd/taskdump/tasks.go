@@ -42,7 +42,7 @@ show what a filter asks, a note says so.
 A PATTERN matches text that holds it as it stands, or as a regular expression.
 
 Exit status: 0 listed, even if nothing matches; 2 bad usage, no dump found, or a named file unreadable.`,
-		Example: `  taskdump tasks dumps/ --finding 08783895
+		Example: `  taskdump tasks dumps/ --finding 8efc9843
   taskdump tasks jstack.txt --state blocked --each
   taskdump tasks goroutines.txt --frame '(*Pool).Get' --min-wait 10m
   taskdump tasks goroutine.pb.gz --label tenant=acme --format json

@@ -55,8 +55,11 @@ func (t comparison) side(label string, side dig.Side, when string) {
 
 func (t comparison) findingChanges() {
 	findings := slices.DeleteFunc(slices.Clone(t.diff.Findings), func(f dig.FindingChange) bool { return f.Severity < report.Warning && !t.all })
-	if len(findings) == 0 {
+	switch {
+	case len(t.diff.Findings) == 0:
 		t.line("No fault found on either side, in what could be checked.", color.FgGreen)
+	case len(findings) == 0:
+		t.line("No fault is proved on either side. Worth a look: " + t.diff.Findings[0].Title + ".")
 	}
 	shown := t.first(len(findings), maxFindings)
 	for _, f := range findings[:shown] {

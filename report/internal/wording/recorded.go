@@ -65,7 +65,7 @@ func (w *Writer) delayText(d *fault.Delay) string {
 	if text += " in " + words.Duration(d.Window); d.Longest > 0 {
 		text += ", the longest " + words.Duration(d.Longest)
 	}
-	return text + ", so " + words.Decimal(d.Load()) + " tasks waited at any moment"
+	return text + ", or " + words.Decimal(d.Load()) + " at once on average"
 }
 
 func (w *Writer) pinnedTime(f *fault.Fault) Text {
@@ -114,7 +114,7 @@ func (w *Writer) lockDelay(f *fault.Fault) Text {
 		t.Why = append(t.Why, "this is where the waits were ended")
 	case d.Holder != nil:
 		t.Doing = delayActivity(d.Holder)
-		t.Why = append(t.Why, fmt.Sprintf("in the likely holder, %s: %s", w.delayText(d.Holder), clueText(d.Clue)))
+		t.Why = append(t.Why, "the holder is inferred: "+clueText(d.Clue), "there, "+w.delayText(d.Holder))
 		if d.Purpose == callstack.ForPermit {
 			t.Fix = sentences(unblockDelay(d.Holder), raise(pool))
 		} else if d.Holder.Wait != graph.WaitSleep {
