@@ -85,7 +85,7 @@ func (q queue) orphaned() Strain {
 	if q.lead.Kind != graph.Goroutine || q.leaves() || q.awaited() || q.Now() < 2 || !purpose.Owed() || purpose.Outside() {
 		return Strain{}
 	}
-	if q.Kind != waitgraph.Signal && len(q.holders()) > 0 && (q.holdersStuck() || q.g.Holding(q.Resource).Clue.Structural() && q.Motion != progress.Stuck) {
+	if q.Kind != waitgraph.Signal && len(q.holders()) > 0 && (q.holdersStuck() || q.clue().Structural() && q.Motion != progress.Stuck) {
 		return Strain{} // They are a queue.
 	}
 	lineage, old := q.g.Lineage(q.Waiters), q.Oldest >= threshold.VeryLong

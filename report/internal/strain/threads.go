@@ -1,8 +1,6 @@
 package strain
 
 import (
-	"slices"
-
 	"taskdump/graph"
 	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
@@ -26,22 +24,32 @@ func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	case pool.AtLimit():
 		sure = oneCall || stillFull
 	case pool.Serving():
-		sure = stillFull && busy > threshold.Few && !lead.Resting() || (single || p.Motion == progress.Stuck) && busy >= threshold.Crowd && owed
+		heldUp := (single || p.Motion == progress.Stuck) && busy >= threshold.Crowd && owed
+		sure = heldUp || stillFull && busy > threshold.Few && !lead.Resting()
 	case !owed:
 		return Strain{}
 	case lead.Purpose == callstack.ForResult:
-		if g.Holding(g.Awaited(lead)).Clue != waitgraph.OwnPool || p.Motion == progress.Moving {
-			return Strain{}
-		}
-		// Only an executor runs a subtask. Anyone may complete other futures, even from outside.
-		sure = lead.Passes(catalog.SubtaskWait) && (busy > 1 || p.Motion == progress.Stuck) || busy > 1 && (p.Motion == progress.Stuck && stillFull || lead.Wait == graph.WaitFuture && busy > threshold.Few) &&
-			!g.Cohorts.Any(completesFutures)
-		return Strain{AlarmIf(sure, None), Full}
+		return Strain{AlarmIf(waitsForItself(g, pool, lead, p), None), Full}
 	case lead.Purpose.Outside():
-		sure = stillFull && p.Hung() && !p.Reused && p.Stuck >= pool.Count(main) && (busy >= threshold.Few || pool.Entry != nil && lead.Is(catalog.BlockingCall))
+		allHung := stillFull && p.Hung() && !p.Reused && p.Stuck >= pool.Count(main)
+		sure = allHung && (busy >= threshold.Few || pool.Entry != nil && lead.Is(catalog.BlockingCall))
 	}
-	hint := oneCall && lead.Purpose.Outside() && (pool.Entry == nil || pool.Entry.Limit == 0) && (single && busy > threshold.Few || stillFull && pool.Entry != nil)
-	return Strain{AlarmIf(sure, HintIf(hint)), Full}
+	canGrow := pool.Entry != nil && pool.Entry.Limit > 0
+	notable := single && busy > threshold.Few || stillFull && pool.Entry != nil
+	return Strain{AlarmIf(sure, HintIf(oneCall && lead.Purpose.Outside() && !canGrow && notable)), Full}
+}
+
+// waitsForItself reports whether the results that a pool's workers wait for can come from that pool alone.
+func waitsForItself(g *waitgraph.Graph, pool *cohort.Workers, lead *cohort.Cohort, p progress.Progress) bool {
+	if g.Holding(g.Awaited(lead)).Clue != waitgraph.OwnPool || p.Motion == progress.Moving {
+		return false
+	}
+	busy, stuck := len(pool.Tasks), p.Motion == progress.Stuck
+	// Only an executor runs a subtask. Anyone may complete other futures, even from outside.
+	if lead.Passes(catalog.SubtaskWait) && (busy > 1 || stuck) {
+		return true
+	}
+	return (busy > 1 && stuck && g.StillFull(pool) || busy > threshold.Few && lead.Wait == graph.WaitFuture) && !g.Cohorts.Any(completesFutures)
 }
 
 // completesFutures reports whether c is the I/O thread of an asynchronous client.
@@ -57,12 +65,14 @@ func ofEventLoop(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	switch {
 	case !lead.Parked():
 		// Coroutines are meant to compute on their dispatcher, and a busy loop is caught computing in every dump.
-		return Strain{AlarmIf(lasts && !lead.Passes(catalog.CoroutineThread) && lead.Kind != graph.Coroutine && (p.Oldest > 0 || p.CPUShare >= threshold.Half || lead.Kind == graph.Goroutine && lead.InApp() && p.Left == 0), None), Stuck}
+		coroutine := lead.Kind == graph.Coroutine || lead.Passes(catalog.CoroutineThread)
+		oneJob := p.Oldest > 0 || p.CPUShare >= threshold.Half || lead.Kind == graph.Goroutine && lead.InApp() && p.Left == 0
+		return Strain{AlarmIf(lasts && !coroutine && oneJob, None), Stuck}
 	case lasts:
 		return Strain{Alarm, Stuck}
 	case lead.Purpose == callstack.ForLock:
 		return Strain{}
-	case lead.Wait == graph.WaitSyscall, lead.Wait.IsIO() && !lead.Is(catalog.BlockingCall) && lead.Any(func(f *callstack.Frame) bool { return f.Module == lead.Entry.Module && f == lead.Top }):
+	case lead.Wait == graph.WaitSyscall, lead.Wait.IsIO() && !lead.Is(catalog.BlockingCall) && lead.Top.Module == lead.Entry.Module:
 		// A dump often catches a log line, or a read that does not block.
 		return Strain{AlarmIf(p.Points() > 1 && p.Least() > 0 || blocked.Count() >= threshold.Few, None), Full}
 	}
@@ -96,30 +106,4 @@ func (q queue) runQueue() Strain {
 	lasting := q.Before() >= threshold.Crowd && q.Size != progress.Draining
 	sure := lasting && (alike || growing) || alike && (q.Points() == 1 && q.Now() >= threshold.LargeCrowd || main[0].Parked() && (growing || q.Points() == 1))
 	return Strain{AlarmIf(sure, Hint), Crowded}
-}
-
-// spinning judges tasks that run in one function in every snapshot. A batch job looks the same.
-func (q queue) spinning() Strain {
-	if q.lead.Purpose != callstack.Computing || q.lead.Wait == graph.UnknownWait && q.lead.Kind != graph.VirtualThread || !q.lead.Site.Known() {
-		return Strain{}
-	}
-	known := q.Waiters.Present().Most(func(c *cohort.Cohort) bool { return c.Is(catalog.Spins) })
-	if q.Points() == 1 {
-		return Strain{AlarmIf(known && q.Now() > 1 && slices.Min(q.cpuSeconds()) >= threshold.Hung.Seconds(), None), Spinning}
-	}
-	timed := q.g.Now.Evidence.Has(graph.CPUTimes)
-	if q.Motion != progress.Stuck || q.Throughout == 0 && !q.Piling() || timed && q.CPUShare*float64(q.Now()) < threshold.Negligible/2 || !timed && !q.Trended() {
-		return Strain{}
-	}
-	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.
-	oneRequest := q.awaited() && (q.lead.Kind != graph.PlatformThread || q.CPUShare*float64(q.Now()) >= threshold.Half) && q.Left == 0 && q.Hung()
-	return Strain{AlarmIf(known || oneRequest || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
-}
-
-func (q queue) cpuSeconds() []float64 {
-	var seconds []float64
-	for task := range q.Waiters.Tasks() {
-		seconds = append(seconds, float64(q.g.Now.Tasks[task].CPUMillis)/1000)
-	}
-	return append(seconds, threshold.Hung.Seconds())
 }

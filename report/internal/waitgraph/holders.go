@@ -156,12 +156,15 @@ func (g *Graph) lastResort(r *Resource) *Holding {
 	if waiters := r.Waiters.Present(); r.inlined() && len(waiters) == waiters.Count() && g.Waiting(r).Motion == progress.Stuck {
 		return &Holding{Holders: waiters, Clue: SameType} // Lone coroutines stand still, each at a second Mutex.
 	}
-	if pool := g.PoolOf(r.Waiters); lead.Purpose == callstack.ForResult && lead.Waiter == lead.Site && !lead.Site.IsRuntime() {
-		for _, own := range g.Workers(g.Last()) {
-			if own.Spare == 0 && !own.Serving() && own.Entry != nil && len(own.Tasks) > 0 && own.Count(g.Where(awaitsResult)) == len(own.Tasks) && (own == pool || pool == nil || pool.Serving()) {
-				r.Pool = own
-				return &Holding{Holders: own.Busy, Clue: OwnPool}
-			}
+	if lead.Purpose != callstack.ForResult || lead.Waiter != lead.Site || lead.Site.IsRuntime() {
+		return &Holding{}
+	}
+	pool, awaiting := g.PoolOf(r.Waiters), g.Where(awaitsResult)
+	for _, own := range g.Workers(g.Last()) {
+		allAwait := own.Spare == 0 && len(own.Tasks) > 0 && own.Count(awaiting) == len(own.Tasks)
+		if allAwait && own.Entry != nil && !own.Serving() && (own == pool || pool == nil || pool.Serving()) {
+			r.Pool = own
+			return &Holding{Holders: own.Busy, Clue: OwnPool}
 		}
 	}
 	return &Holding{}

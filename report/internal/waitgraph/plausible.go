@@ -24,13 +24,22 @@ func (g *Graph) plausible(r *Resource, c candidate) bool {
 		return g.canHoldLock(r, c)
 	case r.Kind == Outside:
 		return g.canAnswer(r, c)
-	case 2*c.Count > r.Waiters.Count() && (r.Kind == Signal && !r.Lead().Purpose.Owed() || r.Lead().Suspended() && r.Lead().Top.InApp()) && c.Hold != graph.HoldsWorker:
+	case r.mayBeNoQueue() && !r.outnumbers(c) && c.Hold != graph.HoldsWorker:
 		return false
 	case c.Clue.Structural():
 		return canHoldShare(r, c)
 	}
 	return g.canServe(r, c)
 }
+
+// mayBeNoQueue reports whether the wait itself leaves open that the tasks are idle or in a delay.
+func (r *Resource) mayBeNoQueue() bool {
+	lead := r.Lead()
+	return r.Kind == Signal && !lead.Purpose.Owed() || lead.Suspended() && lead.Top.InApp()
+}
+
+// outnumbers reports whether there are at least two waiters for each task of a candidate.
+func (r *Resource) outnumbers(c candidate) bool { return r.Waiters.Count() >= 2*c.Count }
 
 // queuesToo reports whether c waits for r itself, or in the very same way for its like.
 func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
@@ -44,19 +53,25 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
 	switch {
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
-		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && 2*c.Count <= r.Waiters.Count()
+		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && r.outnumbers(c)
 	case c.Clue < SameType, g.awaited[c.Cohort] != r, c.Clue == PastTheCall && r.Kind != Permits, r.Kind == Outside:
 		return false
 	case r.Kind == Lock:
 		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
 		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Waiters.Count() >= threshold.LargeCrowd
-		return c.Count <= r.Objects()+1 && (crossed || c.Clue.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing) || c.Wait == graph.WaitReadLock && c.Clue.Structural()
+		nested := c.Clue.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing
+		secondRead := c.Wait == graph.WaitReadLock && c.Clue.Structural()
+		return c.Count <= r.Objects()+1 && (crossed || nested) || secondRead
 	case c.Clue == KnownUse, c.Clue == Consumer:
 		return true
-	case 2*c.Count > r.Waiters.Count(), !c.Clue.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
+	case !r.outnumbers(c), !c.Clue.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
 		return false
 	}
-	return c.Clue.Structural() && r.Kind == Permits || c.Clue == PastTheWait || waiting.Motion == progress.Stuck && (r.Kind == Permits || waiting.Size == progress.Growing)
+	stuck := waiting.Motion == progress.Stuck
+	if r.Kind != Permits {
+		return c.Clue == PastTheWait || stuck && waiting.Size == progress.Growing
+	}
+	return c.Clue.Structural() || stuck
 }
 
 // keepsPace reports whether c fares as the holder of such a queue must: if nobody gets through, it is stuck too.
@@ -65,12 +80,14 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Clue < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
 		return false
 	}
-	return waiting.Motion != progress.Stuck || !waiting.Tracked || waiting.Left > 0 || c.Clue >= PastTheWait || g.Progress(cohort.Set{c.Cohort}).Motion != progress.Moving
+	standstill := waiting.Motion == progress.Stuck && waiting.Tracked && waiting.Left == 0
+	return !standstill || c.Clue >= PastTheWait || g.Progress(cohort.Set{c.Cohort}).Motion != progress.Moving
 }
 
 func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	// An object's background loop shares its type and receiver, and a wait on a condition lets go of the lock.
-	if c.Resting() && (!c.Clue.Structural() || c.Clue == SameReceiver) || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
+	ownLoop := c.Resting() && (!c.Clue.Structural() || c.Clue == SameReceiver)
+	if ownLoop || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
 		return false
 	}
 	shared := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
@@ -117,8 +134,10 @@ func canHoldShare(r *Resource, c candidate) bool {
 	} else if c.Resting() || c.Is(catalog.ClientIO) && c.Purpose == callstack.ForOutput && r.Kind == Signal {
 		return false
 	}
-	return c.Clue != PastTheCall || r.Kind == Queue && c.Entry.Func == lead.Entry.Func && c.Purpose != callstack.ForResult || lead.Suspended() ||
-		lead.Purpose.Owed() && !c.At(c.Depth).InApp() && c.At(c.Depth).Module == lead.Top.Module
+	// Any two tasks of one program share callers, so that clue needs support.
+	sameJob := r.Kind == Queue && c.Entry.Func == lead.Entry.Func && c.Purpose != callstack.ForResult
+	sameLibrary := lead.Purpose.Owed() && !c.At(c.Depth).InApp() && c.At(c.Depth).Module == lead.Top.Module
+	return c.Clue != PastTheCall || sameJob || sameLibrary || lead.Suspended()
 }
 
 // canServe is for a task that only nearby code links to the waiters. It must be at work on something

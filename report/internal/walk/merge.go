@@ -89,7 +89,7 @@ func sameSite(a, b *fault.Fault) bool {
 	return a.Site.Enclosing == b.Site.Enclosing && (a.Site.InApp() || a.Site == b.Site) && (a.Site.Func == b.Site.Func || !a.Site.IsMain)
 }
 
-// follows reports whether f is only tasks that only keep company with those of another fault: they
+// follows reports whether f is tasks that only keep company with those of another fault: they
 // were started by them, or by the same code, or grow in step with them.
 func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 	if f.Root == nil || f.Weakest.Structural() || len(other.Cause) == 0 {
@@ -97,7 +97,9 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 	}
 	lead, involved := f.Cause[0], cohort.Union(other.Cause, other.Victims())
 	// A library's callers and its own tasks are held up by one thing, and no stack links them.
-	if cause := other.Cause[0]; lead.Purpose.Owed() && !lead.Top.IsRuntime() && !lead.Top.InApp() && lead.Top.Module == cause.Top.Module && !(lead.InApp() && cause.InApp()) {
+	cause := other.Cause[0]
+	sameLibrary := !lead.Top.IsRuntime() && !lead.Top.InApp() && lead.Top.Module == cause.Top.Module
+	if sameLibrary && lead.Purpose.Owed() && (!lead.InApp() || !cause.InApp()) {
 		return true
 	} else if f.Kind != rules.Leak {
 		return false
@@ -105,15 +107,25 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 	if living := g.Lineage(f.Cause).Living; living.Most(involved.Members()) && (!lead.Purpose.Owed() || other.Kind != rules.Leak) {
 		return true
 	}
-	growth := g.Counts(f.Cause).Growth()
+	growth, librarysOwn := g.Counts(f.Cause).Growth(), !lead.Purpose.Owed() && !lead.InApp()
+	if librarysOwn && inStep(growth, g.Counts(involved).Growth()) {
+		return true
+	}
 	return slices.ContainsFunc(involved.BySite(), func(set cohort.Set) bool {
-		kin := set[0].Site.Module == lead.Site.Module && !lead.InApp() || lead.Starter.Known() && lead.Kind == graph.Goroutine && lead.Starter.Enclosing == set[0].Starter.Enclosing ||
-			lead.Site.Owner != "" && lead.Site.Owner == set[0].Site.Owner || lead.Entry.Enclosing == set[0].Site.Enclosing || set[0].Entry.Enclosing == lead.Site.Enclosing
+		related := akin(lead, set[0])
 		if growth == 0 {
-			return kin && inStep(f.Cause.Count(), set.Count())
+			return related && inStep(f.Cause.Count(), set.Count())
 		}
-		return (kin || !lead.Purpose.Owed() && !lead.InApp()) && inStep(growth, g.Counts(set).Growth()) || kin && lead.Idle()
-	}) || !lead.Purpose.Owed() && !lead.InApp() && inStep(growth, g.Counts(involved).Growth())
+		return (related || librarysOwn) && inStep(growth, g.Counts(set).Growth()) || related && lead.Idle()
+	})
+}
+
+// akin reports whether two cohorts belong to one library, starter or type, or one runs the other's function.
+func akin(a, b *cohort.Cohort) bool {
+	return a.Site.Module == b.Site.Module && !a.InApp() ||
+		a.Kind == graph.Goroutine && a.Starter.Known() && a.Starter.Enclosing == b.Starter.Enclosing ||
+		a.Site.Owner != "" && a.Site.Owner == b.Site.Owner ||
+		a.Entry.Enclosing == b.Site.Enclosing || b.Entry.Enclosing == a.Site.Enclosing
 }
 
 // inStep reports whether one number is about a small whole multiple of the other.

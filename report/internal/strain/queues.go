@@ -1,0 +1,102 @@
+package strain
+
+import (
+	"taskdump/graph"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
+	"taskdump/report/internal/waitgraph"
+)
+
+// canQueue reports whether something in the process could be keeping the tasks waiting.
+func (q queue) canQueue() bool {
+	return !q.lead.Resting() && q.Kind != waitgraph.Outside && q.Kind != waitgraph.Nothing
+}
+
+// crowded judges a queue for something bounded by its length.
+func (q queue) crowded() Strain {
+	switch {
+	case q.fillsTwoPools():
+		return Strain{Alarm, Crowded}
+	case q.Now() < threshold.Crowd && !q.persists(threshold.Several), !q.canQueue(), q.clue() == waitgraph.Started:
+		return Strain{}
+	case q.Size == progress.Draining, q.isBatch():
+		return Strain{HintIf(q.Kind == waitgraph.Permits && q.Now() >= threshold.Crowd), Crowded}
+	}
+	holders := q.holders().Count()
+	if q.Kind == waitgraph.Signal && holders == 0 {
+		// So many in the middle of one operation, and none at work on it.
+		midway := q.lead.Wait == graph.WaitCondition && q.lead.Purpose == callstack.ForResult && q.lead.Kind == graph.PlatformThread
+		return Strain{AlarmIf(midway && q.Points() == 1 && q.Now() >= threshold.LargeCrowd, None), Crowded}
+	}
+	if long := q.Now() >= max(threshold.Crowd, holders/2) && q.lasts() || q.persists(threshold.Several); !long {
+		return Strain{}
+	}
+	switch q.Kind {
+	case waitgraph.Permits:
+		// Workers may idle on a semaphore, and a limit on background work is there to be waited for.
+		background := holders == 0 && q.lead.IsShallow() || holders > 0 && q.Motion == progress.Stuck && q.Arrived == 0
+		return Strain{AlarmIf(q.awaited() || q.Entry != nil || q.Size == progress.Growing || !background, Hint), Crowded}
+	case waitgraph.Queue:
+		outrun := holders > 0 && q.clue().Structural() && q.Arrived > 0 && q.Now() >= 2*holders
+		return Strain{AlarmIf(q.awaited() || outrun, HintIf(holders > 0)), Crowded}
+	}
+	return Strain{q.behindAFew(), Crowded}
+}
+
+// behindAFew grades a crowd whose wait does not say that it is a queue. Only a steady few who are
+// further on can show that.
+func (q queue) behindAFew() Level {
+	holders, clue := q.holders().Count(), q.clue()
+	if q.Now() < 2*holders || !q.g.Counts(q.holders()).Bounded() {
+		return None
+	}
+	fillDispatcher := holders >= threshold.DispatcherSize
+	onThreads := q.lead.Suspended() && (clue.Structural() || fillDispatcher) &&
+		q.holders().Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker && c.Parked() })
+	behindTheCall := q.Now() >= threshold.LargeCrowd && clue >= waitgraph.InsideTheCall
+	var sure bool
+	switch {
+	case q.Pool != nil:
+		sure = q.Now() >= holders+threshold.Crowd && q.lead.Purpose.Owed() || onThreads
+	case onThreads:
+		sure = fillDispatcher || behindTheCall && q.Motion != progress.Stuck
+	case q.lead.Purpose.Owed():
+		// A cold cache has a crowd behind one shared call for a moment.
+		sure = q.Points() == 1 && q.Now() >= threshold.Throng*holders && clue.Structural()
+	default:
+		return AlarmIf((q.awaited() || q.lead.Suspended()) && behindTheCall && q.holders()[0].Parked(), None)
+	}
+	return AlarmIf(sure, HintIf(clue.Structural()))
+}
+
+// fillsTwoPools reports whether the waiters take up one pool, and those who serve them another.
+func (q queue) fillsTwoPools() bool {
+	if q.Kind != waitgraph.Queue && q.Kind != waitgraph.Permits || q.Now() < threshold.Several || !q.lasts() || q.Size == progress.Draining {
+		return false
+	}
+	return q.holders().Most(func(c *cohort.Cohort) bool { return c.Purpose.Outside() }) && q.Pool != nil && q.g.PoolOf(q.Waiters) != nil
+}
+
+// isBatch reports whether the waiters were all started at once by a task that now waits for them.
+// The limit is then doing its job, and nobody else is kept waiting.
+func (q queue) isBatch() bool {
+	if q.awaited() || q.Arrived > 0 || q.Growth() > 0 || q.Motion == progress.Stuck && q.holdersStuck() {
+		return false
+	}
+	lineage := q.g.Lineage(q.Waiters)
+	return lineage.Parents == 1 && lineage.Living.Any(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitJoin })
+}
+
+// backlog judges a queue that moves, but not as fast as it fills.
+func (q queue) backlog() Strain {
+	grows := q.Size == progress.Growing && q.Growth() >= threshold.Crowd && float64(q.Growth()) >= threshold.Minor*float64(q.Counts[0])
+	if !grows || !q.canQueue() {
+		return Strain{}
+	}
+	ownSubtasks := q.clue() == waitgraph.Started
+	bounded := len(q.holders()) > 0 && !ownSubtasks && q.g.Counts(q.holders()).Bounded()
+	servedInOrder := q.OldestLeave && q.Lasting() > 0 && q.Trended() && q.lead.Wait != graph.WaitReceive && !ownSubtasks
+	return Strain{AlarmIf(q.Kind == waitgraph.Queue && (q.Tracked || bounded) || bounded && q.clue().Structural() || servedInOrder, None), Backlog}
+}

@@ -1,0 +1,42 @@
+package strain
+
+import (
+	"time"
+
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
+)
+
+// spinning judges tasks that run in one function in every snapshot. A batch job looks the same.
+func (q queue) spinning() Strain {
+	if q.lead.Purpose != callstack.Computing || q.lead.Wait == graph.UnknownWait && q.lead.Kind != graph.VirtualThread || !q.lead.Site.Known() {
+		return Strain{}
+	}
+	known := q.Waiters.Present().Most(func(c *cohort.Cohort) bool { return c.Is(catalog.Spins) })
+	if q.Points() == 1 {
+		return Strain{AlarmIf(known && q.Now() > 1 && q.eachHasComputedFor(threshold.Hung), None), Spinning}
+	}
+	cpus, computes := q.CPUShare*float64(q.Now()), q.Trended()
+	if q.g.Now.Evidence.Has(graph.CPUTimes) {
+		computes = cpus >= threshold.Negligible/2
+	}
+	if q.Motion != progress.Stuck || q.Throughout == 0 && !q.Piling() || !computes {
+		return Strain{}
+	}
+	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.
+	oneRequest := q.awaited() && (q.lead.Kind != graph.PlatformThread || cpus >= threshold.Half) && q.Left == 0 && q.Hung()
+	return Strain{AlarmIf(known || oneRequest || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
+}
+
+func (q queue) eachHasComputedFor(least time.Duration) bool {
+	for task := range q.Waiters.Tasks() {
+		if int64(q.g.Now.Tasks[task].CPUMillis) < least.Milliseconds() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,108 @@
+package strain
+
+import (
+	"taskdump/graph"
+	"taskdump/report/catalog"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
+	"taskdump/report/internal/waitgraph"
+)
+
+// stuck judges waits that someone ought to have ended.
+func (q queue) stuck() Strain {
+	switch {
+	case q.lead.Resting(), q.Kind == waitgraph.Nothing && !q.lead.Retries():
+		return Strain{}
+	case q.deserted():
+		return Strain{AlarmIf(q.Motion == progress.Stuck, Hint), Deserted}
+	case q.Motion != progress.Stuck, q.Size == progress.Draining:
+		return Strain{}
+	}
+	return Strain{q.standstill(), Stuck}
+}
+
+// deserted reports whether many requests go on waiting after their clients have left.
+func (q queue) deserted() bool {
+	if q.lead.Duty != cohort.Request || q.lead.Is(catalog.ClientIO) || q.Now() < threshold.Crowd || q.Motion == progress.Moving {
+		return false
+	}
+	stayed, owed := q.Motion == progress.Stuck && q.Accumulated(), q.lead.Purpose.Owed()
+	if !stayed && !owed {
+		return false
+	}
+	// If none at all is watched, the server may just not watch such requests.
+	unwatched := q.g.Unwatched(q.Waiters)
+	return 2*unwatched > q.Now() && (stayed || unwatched < q.Now())
+}
+
+// hung reports whether the waits are known to have lasted longer than a slow call does.
+func (q queue) hung() bool {
+	return q.Hung() && (!q.Reused || q.Size == progress.Growing || q.Kind == waitgraph.Permits)
+}
+
+// several reports whether more stand still together than chance explains.
+func (q queue) several() bool { return q.Stuck >= threshold.Few }
+
+// standstill grades waits that do not end by what they are for.
+func (q queue) standstill() Level {
+	hung := q.hung()
+	switch purpose := q.lead.Purpose; {
+	case q.lead.Is(catalog.ClientIO):
+		return HintIf(q.Stuck >= threshold.Throng) // Some clients are always slow.
+	case purpose == callstack.ForReply, purpose == callstack.ForSystem:
+		return AlarmIf(hung && q.unanswered(), HintIf(hung && q.lead.InApp()))
+	case purpose == callstack.ForOutput:
+		return AlarmIf(hung && (q.lead.Logs() || q.Stuck >= threshold.Crowd), HintIf(hung))
+	case purpose == callstack.ForPermit && (q.awaited() || q.Entry != nil):
+		return AlarmIf((q.several() || hung) && !q.isBatch(), None)
+	case q.stalledMidway(), purpose == callstack.ForResult && q.callsBack():
+		return AlarmIf(hung, None)
+	case purpose == callstack.ForResult && q.lead.Closes() && q.lead.Site.Func != q.lead.Entry.Func:
+		return AlarmIf(q.Oldest >= threshold.VeryLong || hung && (q.several() || q.awaited()), HintIf(hung))
+	case purpose.Owed() && q.awaited():
+		// A long poll is a timed wait in the application's own code.
+		longPoll := q.lead.Flags.Has(graph.Timed) && purpose == callstack.ForResult && q.lead.Callee() == nil
+		overdue := hung && !longPoll && (q.Stuck > 1 || q.lead.Duty == cohort.Gate)
+		return AlarmIf(overdue || q.several() && q.holdersStuck(), HintIf(hung))
+	case purpose == callstack.ForPermit, purpose == callstack.ForRoom:
+		return AlarmIf((q.several() || hung && q.Oldest > 0) && q.holdersStuck(), None)
+	case purpose == callstack.ForTime:
+		return AlarmIf(hung && q.awaited() && q.Stuck >= threshold.Crowd, None)
+	}
+	return AlarmIf(q.awaited() && q.several() && hung && q.holdersStuck() && q.clue().Structural(), None)
+}
+
+// unanswered reports whether hung calls are more than one slow job or a set of long polls.
+func (q queue) unanswered() bool {
+	many := q.Stuck >= threshold.Several || q.several() && (q.Tracked || q.Oldest > threshold.Long)
+	return (many || q.lead.Duty == cohort.Gate || q.callsBack()) && !q.watchInStep()
+}
+
+// stalledMidway reports whether a crowd has stopped deep inside an operation, with nobody in sight to let it go on.
+func (q queue) stalledMidway() bool {
+	asks := q.lead.Purpose == callstack.ForPermit || q.lead.Purpose == callstack.ForResult && q.lead.Wait == graph.WaitCondition
+	return asks && q.Stuck >= threshold.Crowd && !q.lead.IsShallow() && len(q.holders()) == 0
+}
+
+// watchInStep reports whether these look like long polls: the loops of many objects, each in one call
+// on a shared connection, for which nobody waits.
+func (q queue) watchInStep() bool {
+	loops := q.lead.Any(func(f *callstack.Frame) bool {
+		return !f.IsRuntime() && f.Module != q.lead.Top.Module && f.Does(catalog.AboutIdle|catalog.AboutSubscribe|catalog.AboutRetry)
+	})
+	if q.awaited() || q.lead.ParksOn.IsIO() || q.Size == progress.Growing || !loops && q.Accumulated() {
+		return false
+	}
+	lineage := q.g.Lineage(q.Waiters)
+	return lineage.Parents >= threshold.Several && !lineage.Living.Any(func(parent *cohort.Cohort) bool {
+		return parent.Purpose == callstack.ForResult || parent.Duty == cohort.Request
+	})
+}
+
+// callsBack reports whether a library's own task waits, in a callback, for that library.
+func (q queue) callsBack() bool {
+	ownTask := q.lead.Entry.Module == q.lead.Top.Module && !q.lead.Top.InApp()
+	return q.Kind == waitgraph.Signal && ownTask && q.lead.InApp() && q.clue() == waitgraph.Reentered
+}
