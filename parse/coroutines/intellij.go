@@ -14,6 +14,7 @@ var intelliJFormat = text.Format{
 		n, ok := parseNode(line)
 		return ok && n.state != noState || isIntelliJBanner(line)
 	},
+	Syntax: syntax,
 	New: func() text.Parser {
 		p := &intelliJParser{}
 		p.init("intellij-coroutines", p.line)
@@ -90,6 +91,7 @@ func (p *intelliJParser) line(line []byte) bool {
 		return false
 	case bytes.HasPrefix(rest, []byte(sectionMark)):
 		p.endDump()
+		p.dump.Ended = true
 		return false
 	case bytes.HasPrefix(rest, []byte("at ")):
 		p.checkIndent(indent)
@@ -99,9 +101,13 @@ func (p *intelliJParser) line(line []byte) bool {
 	}
 	// Within a tree a job can print itself in any way, and still has children.
 	n.copies = max(n.copies, 1)
-	p.add(n)
-	p.scanner.Damaged = p.scanner.Unended && !bytes.HasSuffix(line, []byte("]")) && !bytes.HasSuffix(line, []byte("}")) &&
+	cut := p.scanner.Unended && !bytes.HasSuffix(line, []byte("]")) && !bytes.HasSuffix(line, []byte("}")) &&
 		(n.state == noState || bytes.Contains(line, []byte(" [")))
+	if n.state == noState && n.status != noStatus && n.isCoroutine() {
+		n.state = unprobed
+	}
+	p.add(n)
+	p.scanner.Damaged = cut
 	return true
 }
 
@@ -110,7 +116,7 @@ func (p *intelliJParser) line(line []byte) bool {
 func (p *intelliJParser) checkIndent(frame int) {
 	first := p.copies > 0 && len(p.scanner.Stack) == 0
 	if first && !p.flat && frame <= p.path[len(p.path)-1].indent {
-		p.flat = true
+		p.flat, p.snapshot.Partial = true, true
 		p.dump.Lose("", "the coroutine tree has lost its indentation, so parents are unknown and counts may be too low; use the file that the IDE wrote")
 	}
 }

@@ -1,6 +1,10 @@
 package pprof
 
-import "taskdump/parse/internal/text"
+import (
+	"bytes"
+
+	"taskdump/parse/internal/text"
+)
 
 func hasPrefix(b []byte, prefix string) bool {
 	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
@@ -9,6 +13,8 @@ func hasPrefix(b []byte, prefix string) bool {
 func hasSuffix(b []byte, suffix string) bool {
 	return len(b) >= len(suffix) && string(b[len(b)-len(suffix):]) == suffix
 }
+
+func has(b []byte, part string) bool { return bytes.Contains(b, []byte(part)) }
 
 func cutPrefix(b []byte, prefix string) ([]byte, bool) {
 	if hasPrefix(b, prefix) {
@@ -26,13 +32,4 @@ func numberAfter(b []byte, prefix string, base uint64) (value uint64, rest []byt
 		return 0, b, false
 	}
 	return value, rest, true
-}
-
-// isEllipsis reports whether a line is a person's mark for something left out of a paste.
-func isEllipsis(line []byte) bool {
-	switch string(line) {
-	case "...", "....", "[...]", "(...)", "…", "<snip>", "[snip]":
-		return true
-	}
-	return false
 }

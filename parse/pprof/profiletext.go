@@ -77,15 +77,7 @@ func parseCounts(line []byte) (r record, timed bool, pcs []byte, ok bool) {
 
 // Take implements [text.Parser].
 func (p *profileParser) Take(window []byte) int {
-	taken := 0
-	for taken < len(window) {
-		line, length := text.Line(window[taken:])
-		if !p.takeLine(bytes.TrimSpace(line)) {
-			break
-		}
-		taken += length
-	}
-	return taken
+	return text.TakeLines(window, func(line []byte) bool { return p.takeLine(bytes.TrimSpace(line)) })
 }
 
 func (p *profileParser) takeLine(line []byte) bool {
@@ -134,7 +126,10 @@ func (p *profileParser) startProfile(format string) {
 }
 
 func (p *profileParser) startRecord(r record, timed bool, pcs []byte) {
-	p.endRecord()
+	if !p.endRecord() && !p.profile.gapped {
+		p.profile.gapped = true
+		p.profile.dump.Lose("", "lines are missing from a stack, or "+text.Mixed)
+	}
 	if p.profile == nil {
 		// Without its first lines, a record of delays has neither a meaning nor a unit.
 		if timed {

@@ -6,6 +6,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/text"
 )
 
@@ -17,6 +18,7 @@ var javacoreFormat = text.Format{
 		return string(tag) == "0SECTION" && bytes.HasSuffix(rest, []byte("subcomponent dump routine")) ||
 			string(tag) == "3XMTHREADINFO" && hasPrefix(rest, `"`)
 	},
+	Syntax: []*rejoin.Syntax{javacoreSyntax, java.FrameSyntax},
 	New: func() text.Parser {
 		p := &javacoreParser{}
 		p.init("javacore", '"', func([]byte) bool { return false })
@@ -79,6 +81,7 @@ func (p *javacoreParser) dumpLine(tag, rest []byte) {
 		} else if hasPrefix(rest, "Javadump End") {
 			p.titled = false
 			p.finish()
+			p.dump.Ended = true
 		}
 	case "1TIDATETIME":
 		const layout = "2006/01/02 at 15:04:05"

@@ -73,6 +73,24 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+func TestIdleThreadsThatTheJVMCallsRunnableDoNotRun(t *testing.T) {
+	for stack, want := range map[string]graph.Wait{
+		"": graph.WaitRuntime,
+		"jdk.internal.vm.ThreadSnapshot.create jdk.internal.vm.ThreadDumper.dumpThreadsToJson": graph.WaitRuntime,
+		"io.grpc.netty.shaded.io.netty.channel.epoll.Native.epollWait0 java.lang.Thread.run":   graph.WaitPoll,
+		"sun.nio.ch.PollArrayWrapper.poll0 java.lang.Thread.run":                               graph.WaitPoll,
+		"jdk.internal.vm.ThreadDumper.dumpThreadsToJson shop.Main.main":                        graph.NoWait,
+	} {
+		input := "\"a\" #7 daemon prio=9 tid=0x01 nid=0x02 runnable\n   java.lang.Thread.State: RUNNABLE\n"
+		for function := range strings.FieldsSeq(stack) {
+			input += "\tat " + function + "(Native Method)\n"
+		}
+		if got := javatest.Read(t, input, Formats)[0].Newest().Groups[0].Wait; got != want {
+			t.Errorf("in %q it waits on %v, want %v", stack, got, want)
+		}
+	}
+}
+
 func TestEndlessWarningsKeepTheFirstAndTheLast(t *testing.T) {
 	var log strings.Builder
 	for second := 1; second <= 2500; second++ {
@@ -135,7 +153,9 @@ func generate(threads, distinct, maxDepth int) generated {
 		fmt.Fprintf(&json, `{"tid": "%d", "name": "task-%d", "virtual": true, "state": "WAITING", "parkBlocker": {"object": "shop.Latch@%x"}, "stack": [%s]}`,
 			id, id, id, strings.Join(elements, ",\n"))
 	}
-	g.plain, g.jstack, g.json = plain.String(), jstack.String(), json.String()+"]}]}}"
+	g.plain = "7\n2026-05-02T10:00:01Z\n25.0.3+9\n\n" + plain.String()
+	g.jstack = "Full thread dump OpenJDK 64-Bit Server VM (25.0.3+9):\n\n" + jstack.String() + "JNI global refs: 9\n"
+	g.json = json.String() + "]}]}}"
 	return g
 }
 

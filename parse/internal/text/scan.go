@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/stream"
 )
 
@@ -21,6 +22,7 @@ const (
 var (
 	errLongLine = fmt.Errorf("past a limit: it has a line longer than %d MiB", MaxLine>>20)
 	errBroken   = errors.New("long lines were broken in two, as by a terminal or a mail program, so frames or tasks may be wrong or missing; save the dump straight to a file")
+	errSplit    = errors.New("a word in the prefix changes too late in the log to be checked, and was taken for the name of another process, which may have cut a dump in two; cut that column off")
 	errReversed = fmt.Errorf("its lines run newest first, and it is larger than %d MiB; turn it round with tac", MaxReversed>>20)
 )
 
@@ -48,8 +50,7 @@ func Read(r io.Reader, formats ...Format) ([]*graph.Dump, error) {
 
 // Scan is [Read] for a stream whose own failure the caller looks after.
 func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
-	p := newPass(formats)
-	p.assume(guesses{margin: p.earlyFold(content.Head())})
+	p := newPass(formats, guesses{fold: earlyFold(content.Head(), formats)})
 	var kept [][]byte // the start of the input, in case it must be read again
 	size := 0
 	for block := content.Next(); len(block) > 0 && p.err == nil; block = content.Next() {
@@ -63,16 +64,14 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 			return nil, errReversed
 		case kept != nil:
 			p, kept = p.settleWriters(kept), nil
+			p.settled = true
 		}
 		p.push(block)
-		if margin := p.lateFold(block); margin != nil && kept != nil {
-			p.close()
-			p = p.reread(guesses{margin: margin}, kept...)
-		} else if margin != nil {
-			p.broken = true
-		}
+		p = p.refold(block, kept)
 	}
 	if p.close(); kept != nil {
+		p = p.refold(nil, kept) // The last lines were read only now.
+		p.close()
 		p = p.settleWriters(kept)
 	}
 	found := p.close()
@@ -83,10 +82,11 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 		return nil, errReversed
 	}
 	whole := bytes.Join(kept, nil)
-	if p.fold != nil {
-		whole = slices.Concat(bytes.Clone(p.fold.join(whole)), p.fold.rest())
+	if joiner := p.root.joiner; joiner != nil {
+		whole = slices.Concat(bytes.Clone(joiner.Join(whole)), joiner.Rest())
 	}
 	again := p.reread(guesses{oneWriter: p.oneWriter}, reverseLines(whole))
+	again.broken = again.broken || p.fold != nil && (p.fold.Guessed() || p.fold.depth > 0)
 	if turned := again.close(); len(turned) > 0 && !again.reversed {
 		return turned, again.failure(turned)
 	}
@@ -156,11 +156,12 @@ func (b *lineBuffer) split(block []byte, feed func(window []byte)) bool {
 type pass struct {
 	formats []Format
 	clues   *clueSet
+	grammar rejoin.Grammar
 	guesses
 
-	lines lineBuffer
-	fold  *fold
-	root  *scanner
+	lines  lineBuffer
+	opened opened
+	root   *scanner
 
 	routers  []*router
 	byWriter map[string]*router
@@ -171,42 +172,48 @@ type pass struct {
 	declined      bool // a parser has refused a line of this block
 	broken        bool // pieces of lines may not have been put together
 	guessedWriter bool // a word was taken for a writer's name because of where it stands
+	settled       bool // such guesses can no longer be revised
 	reversed      bool
 	closed        bool
 	found         []Found
 	err           error
 }
 
-func newPass(formats []Format) *pass {
-	p := &pass{formats: formats, clues: newClueSet(formats), byWriter: map[string]*router{}}
-	p.root = &scanner{pass: p, router: p.newRouter()}
+func newPass(formats []Format, g guesses) *pass {
+	p := &pass{formats: formats, clues: newClueSet(formats), guesses: g, byWriter: map[string]*router{}}
+	p.withGrammar().root = p.newScanner(p.newRouter(), 0)
+	p.broken = g.fold != nil && g.fold.Guessed()
 	return p
 }
 
 // push reads the next bytes of the stream.
 func (p *pass) push(block []byte) {
-	if !p.lines.split(block, p.feed) {
+	if p.opened = (opened{lines: p.opened.lines[:0]}); !p.lines.split(block, p.root.receive) {
 		p.err = errLongLine
 	}
 }
 
-func (p *pass) feed(window []byte) {
-	if p.fold != nil {
-		window = p.fold.join(window)
-	}
-	p.root.feed(window)
-}
-
 // failure returns what kept a closed pass from reading all of its dumps.
 func (p *pass) failure(found []Found) error {
-	if p.err == nil && p.broken && len(found) > 0 {
-		return errBroken
+	var doubt error // of which no parser knows, and which any snapshot may have suffered from
+	switch {
+	case p.err != nil || len(found) == 0:
+		return p.err
+	case p.broken:
+		doubt = errBroken
+	case p.splitLate():
+		doubt = errSplit
+	default:
+		return nil
 	}
-	return p.err
+	for _, f := range found {
+		f.MarkPartial()
+	}
+	return doubt
 }
 
 func (p *pass) newRouter() *router {
-	r := &router{pass: p, readings: make([]*reading, len(p.formats))}
+	r := &router{pass: p, late: p.settled, readings: make([]*reading, len(p.formats))}
 	p.routers = append(p.routers, r)
 	return r
 }
@@ -237,10 +244,7 @@ func (p *pass) close() []Found {
 
 func (p *pass) finish() []Found {
 	if p.err == nil {
-		p.feed(p.lines.take())
-	}
-	if p.fold != nil {
-		p.root.feed(p.fold.rest())
+		p.root.receive(p.lines.take())
 	}
 	p.root.close()
 	var found []Found
