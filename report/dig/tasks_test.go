@@ -31,11 +31,11 @@ func ids(l *Listing) []uint64 {
 
 func shop(t *testing.T) *report.Report {
 	return dump(t,
+		goroutine(6, "running", "main.poolStats", 90),
 		goroutine(2, `select, 3 minutes labels:{"tenant": "acme", "shard": "1"}`, "main.(*Pool).Get", 40),
 		goroutine(3, `select, 20 minutes labels:{"tenant": "acme2", "shard": "12"}`, "main.(*Pool).Get", 40),
 		goroutine(4, "select", "main.(*Pool).Get", 40),
 		goroutine(5, "sync.RWMutex.RLock, 45 minutes", "main.lookup", 70),
-		goroutine(6, "running", "main.poolStats", 90),
 	)
 }
 
