@@ -240,3 +240,13 @@ func TestWritersToAnUnreadPipeAreSenders(t *testing.T) {
 	expect(t, archive(240), "leak main.archive")
 	expect(t, archive(0))
 }
+
+func TestALimitThatPacesBackgroundWorkIsNoFault(t *testing.T) {
+	const group, limiter = "golang.org/x/sync/errgroup.(*Group).Go", "golang.org/x/time/rate.(*Limiter).wait@v1 main.send:9"
+	producer := sketch.Tasks{Wait: graph.WaitSend, IDs: "5 | 5 | 5", Frames: group + "@v1 main.feed:12"}
+	expect(t, sketch.Process(graph.Goroutine, producer,
+		sketch.Tasks{Wait: graph.WaitSleep, IDs: "6-9 | 16-19 | 26-29", Frames: "main.feed.func1:13 " + group + ".func1@v1"}))
+	expect(t, sketch.Process(graph.Goroutine, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-8 | 1-8 | 1-8", Frames: limiter}))
+	expect(t, sketch.Process(graph.Goroutine, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-20 | 1-40 | 1-60", Frames: limiter + " net/http.serverHandler.ServeHTTP"}),
+		"saturation main.send")
+}

@@ -34,7 +34,7 @@ func (s *Stack) call() []*Frame {
 			if depth == s.SiteDepth {
 				break
 			}
-		} else if len(frames) == threshold.CallDepth || f.IsRuntime() && len(frames) > 0 && !frames[0].IsRuntime() {
+		} else if len(frames) == threshold.CallDepth || len(frames) > 0 && (f.IsRuntime() && !frames[0].IsRuntime() || frames[0].InApp() && !f.InApp()) {
 			break
 		}
 		frames = append(frames, f)

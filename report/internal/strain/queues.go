@@ -2,6 +2,7 @@ package strain
 
 import (
 	"taskdump/graph"
+	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/progress"
@@ -17,11 +18,11 @@ func (q queue) canQueue() bool {
 // crowded judges a queue for something bounded by its length.
 func (q queue) crowded() Strain {
 	switch {
-	case q.fillsTwoPools():
+	case q.fillsTwoPools(), q.answersBlocked():
 		return Strain{Alarm, Crowded}
 	case q.Now() < threshold.Crowd && !q.persists(threshold.Several), !q.canQueue(), q.clue() == waitgraph.Started:
 		return Strain{}
-	case q.Size == progress.Draining, q.isBatch():
+	case q.Size == progress.Draining, q.isBatch(), q.paced():
 		return Strain{HintIf(q.Kind == waitgraph.Permits && q.Now() >= threshold.Crowd), Crowded}
 	}
 	holders := q.holders().Count()
@@ -71,6 +72,12 @@ func (q queue) behindAFew() Level {
 	return AlarmIf(sure, HintIf(clue.Structural()))
 }
 
+// answersBlocked reports whether a crowd waits for answers while the task that passes them on is stuck in a send.
+func (q queue) answersBlocked() bool {
+	return q.Kind == waitgraph.Outside && q.lead.Purpose.Owed() && q.Now() >= threshold.LargeCrowd && q.Motion != progress.Moving &&
+		q.holders().Most(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitSend })
+}
+
 // fillsTwoPools reports whether the waiters take up one pool, and those who serve them another.
 func (q queue) fillsTwoPools() bool {
 	if q.Kind != waitgraph.Queue && q.Kind != waitgraph.Permits || q.Now() < threshold.Several || !q.lasts() || q.Size == progress.Draining {
@@ -87,6 +94,14 @@ func (q queue) isBatch() bool {
 	}
 	lineage := q.g.Lineage(q.Waiters)
 	return lineage.Parents == 1 && lineage.Living.Any(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitJoin })
+}
+
+// paced reports whether a few background workers come back again and again to a limit that is there to slow them down.
+func (q queue) paced() bool {
+	if q.Kind != waitgraph.Permits || q.awaited() || q.Oldest > 0 || q.Growth() > 0 || q.Now() >= threshold.LargeCrowd {
+		return false
+	}
+	return q.lead.Is(catalog.RateLimit) || q.Now() == 1 && len(q.holders()) > 0 && !q.holdersStuck()
 }
 
 // backlog judges a queue that moves, but not as fast as it fills.

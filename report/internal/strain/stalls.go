@@ -56,7 +56,7 @@ func (q queue) standstill() Level {
 	case purpose == callstack.ForOutput:
 		return AlarmIf(hung && (q.lead.Logs() || q.Stuck >= threshold.Crowd), HintIf(hung))
 	case purpose == callstack.ForPermit && (q.awaited() || q.Entry != nil):
-		return AlarmIf((q.several() || hung) && !q.isBatch(), None)
+		return AlarmIf((q.several() || hung) && !q.isBatch() && !q.paced(), None)
 	case q.stalledMidway(), purpose == callstack.ForResult && q.callsBack():
 		return AlarmIf(hung, None)
 	case purpose == callstack.ForResult && q.lead.Closes() && q.lead.Site.Func != q.lead.Entry.Func:

@@ -111,7 +111,7 @@ func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
 }
 
 // canAnswer is for a call through an asynchronous client. Its answer may be held up in this very
-// process: on the client's event loop, or in a full pool of the same library's server.
+// process: on the client's event loop, in the client's own task, or in a full pool of the same library's server.
 func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	lead := r.Lead()
 	if lead.ParksOn.IsIO() || lead.Top.IsRuntime() && lead.Kind == graph.Goroutine || c.Resting() {
@@ -119,6 +119,9 @@ func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	}
 	if loop := g.occupied[c.Cohort]; loop != nil {
 		return loop.Kind == EventLoop && c.Parked() && lead.Callee() != nil && !lead.Callee().IsRuntime()
+	}
+	if c.Purpose == callstack.ForRoom && c.Wait == graph.WaitSend && c.Entry.Module == lead.Top.Module && c.Clue >= SamePackage {
+		return r.outnumbers(c)
 	}
 	pool := g.PoolOf(cohort.Set{c.Cohort})
 	return pool != nil && pool.Count(r.Waiters) == 0 && !lead.Top.IsRuntime() &&

@@ -303,14 +303,16 @@ func the(name string) string {
 }
 
 func indefinite(name string) string {
-	if strings.ContainsAny(name[:1], "AEIOUaeiou") || strings.HasPrefix(name, "HTTP") {
+	// An abbreviation is read letter by letter, unless it has a vowel in second place, as NATS has.
+	spelled := len(name) > 2 && name[:3] == strings.ToUpper(name[:3]) && !strings.ContainsAny(name[1:2], "AEIOU")
+	if strings.ContainsAny(name[:1], "AEIOaeio") || spelled && strings.ContainsAny(name[:1], "FHLMNRSX") || strings.HasPrefix(name, "un") {
 		return "an " + name
 	}
 	return "a " + name
 }
 
 // bare takes the article off again.
-func bare(name string) string { return strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a ") }
+func bare(name string) string { return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a "), "an ") }
 
 func sentences(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")

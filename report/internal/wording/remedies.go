@@ -45,7 +45,7 @@ func unblockStack(s *callstack.Stack, wait graph.Wait, purpose callstack.Purpose
 		return "Find out why the file, device or program behind this call is slow or silent. A time-out cannot interrupt such a call, so bound how many run at once."
 	case purpose == callstack.ForReply && s.Connects():
 		return "Check that the server is up and accepts connections, and give the connect " + timeOut + "."
-	case purpose == callstack.ForReply:
+	case purpose == callstack.ForReply, purpose == callstack.ForInput && s.Serves(wait) && !s.Subscribes():
 		return sentences("Find out why the other end is slow or does not answer.", remedy(entry, "Give the call "+timeOut+", or a shorter one."))
 	case purpose == callstack.ForInput:
 		return "This waits for as long as the peer is silent: give it " + timeOut + ", or a connection or thread of its own."
@@ -69,7 +69,7 @@ func raise(entry *catalog.Entry) string {
 
 // release says how to let tasks that wait in this way end.
 func release(c *cohort.Cohort) string {
-	if entry := c.Has(catalog.Stranded, catalog.Client, catalog.Connection, catalog.Companion); entry != nil && entry.Remedy != "" {
+	if entry := c.Has(catalog.Stranded, catalog.Client, catalog.Connection, catalog.Companion, catalog.BlockingSend); entry != nil && entry.Remedy != "" {
 		return entry.Remedy
 	}
 	switch {

@@ -39,7 +39,7 @@ func (w *Writer) unheld(f *fault.Fault) Text {
 	case f.Sign == strain.Unclosed:
 		t.Title = fmt.Sprintf("%s each keep an unclosed %s", tasks(set), entry.Name)
 	case f.Rule == rules.UnsharedClient && entry != nil:
-		t.Title = fmt.Sprintf("%s %s objects are open", words.Number(set.Count()), entry.Name)
+		t.Title = fmt.Sprintf("%s instances of %s are open", words.Number(set.Count()), entry.Name)
 	case f.Rule == rules.UnsharedClient:
 		t.Title = fmt.Sprintf("%s of a library run in %s, each started on its own", tasks(set), site)
 	case f.Sign == strain.Piling && !lead.Purpose.Owed(), f.Sign == strain.Copies, f.Rule == rules.FleetOutlier:
