@@ -204,6 +204,9 @@ func (s *Stack) RelatedAt(entry *catalog.Entry) int {
 	return -1
 }
 
+// InsideCallback reports whether the frame at depth has called the application back.
+func (s *Stack) InsideCallback(depth int) bool { return s.InApp() && s.SiteDepth < depth }
+
 // RelatedTo reports whether the stack has one of the entry's Related frames.
 func (s *Stack) RelatedTo(entry *catalog.Entry) bool { return s.RelatedAt(entry) >= 0 }
 

@@ -188,7 +188,7 @@ func (p *Process) Loop(c *Cohort) *catalog.Entry {
 		return nil
 	}
 	for _, hit := range c.Hits {
-		if hit.Role != catalog.MustNotBlock || hit.Related {
+		if hit.Role != catalog.MustNotBlock || hit.Related || !hit.Allows(c.ParksOn) {
 			continue
 		}
 		named := len(hit.Threads) == 0 || slices.ContainsFunc(c.Tasks(), func(task graph.TaskIndex) bool {

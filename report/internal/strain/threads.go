@@ -26,7 +26,7 @@ func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	case pool.Serving():
 		heldUp := (single || p.Motion == progress.Stuck) && busy >= threshold.Crowd && owed
 		sure = heldUp || stillFull && busy > threshold.Few && !lead.Resting()
-	case !owed:
+	case !owed, lead.Is(catalog.Stream):
 		return Strain{}
 	case lead.Purpose == callstack.ForResult:
 		return Strain{AlarmIf(waitsForItself(g, pool, lead, p), None), Full}

@@ -32,6 +32,8 @@ func (g *Graph) byCatalog(r *Resource) []candidate {
 		depth := c.RelatedAt(r.Entry)
 		switch {
 		case r.Kind != Permits || depth < 0:
+		case g.awaited[c] == r && !r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Count > 0 && !w.RelatedTo(r.Entry) }) && !c.InsideCallback(depth):
+			// The frame is just on the way to the wait.
 		case !c.Is(catalog.Companion):
 			found = append(found, candidate{c, Match{KnownUse, depth}})
 		default:

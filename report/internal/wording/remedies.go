@@ -44,7 +44,7 @@ func unblockStack(s *callstack.Stack, wait graph.Wait, purpose callstack.Purpose
 	case purpose == callstack.ForOutput, purpose == callstack.ForSystem:
 		return "Find out why the file, device or program behind this call is slow or silent. A time-out cannot interrupt such a call, so bound how many run at once."
 	case purpose == callstack.ForReply && s.Connects():
-		return "Check that the server is up and accepts connections, and give the connect " + timeOut + "."
+		return sentences("Check that the server is up and accepts connections.", remedy(entry, "Give the connect "+timeOut+"."))
 	case purpose == callstack.ForReply, purpose == callstack.ForInput && s.Serves(wait) && !s.Subscribes():
 		return sentences("Find out why the other end is slow or does not answer.", remedy(entry, "Give the call "+timeOut+", or a shorter one."))
 	case purpose == callstack.ForInput:
