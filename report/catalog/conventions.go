@@ -81,7 +81,17 @@ func byWord(wordsOf map[string]string) map[string]Topics {
 func MethodTopics(name string) Topics { return topicsOf(name, conventions().methods) }
 
 // TypeTopics returns what the name of a type or package speaks of.
-func TypeTopics(name string) Topics { return topicsOf(name, conventions().types) }
+func TypeTopics(name string) Topics {
+	known := conventions().types
+	topics := topicsOf(name, known)
+	// Go's packages run their words together, as in ratelimiter. A short ending, as in catalog, is chance.
+	for start := shortestWord; topics == 0 && start <= len(name)-shortestWord && name == strings.ToLower(name); start++ {
+		topics = known[name[start:]]
+	}
+	return topics
+}
+
+const shortestWord = 4
 
 // NamesHandler reports whether a function is named as those that serve one request are.
 func NamesHandler(function string) bool { return matchesAny(conventions().handlers, function) }

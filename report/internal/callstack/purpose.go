@@ -136,6 +136,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 	}
 	near, api := call[:min(len(call), threshold.CallDepth)], call[len(call)-1]
 	inLibrary := s.Top != s.Site && s.InApp()
+	reads := !s.Top.IsRuntime() && mentions(near[:min(len(near), 2)], catalog.AboutRead) && !mentions(near, catalog.AboutCall)
 	switch {
 	case s.keepsSession():
 		return ForWork
@@ -148,13 +149,13 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForWork
 	case s.asksForLock():
 		return ForLock
-	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, background), inLibrary && s.acquires(call[len(call)-1:], background) && !s.Connects():
+	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, background), inLibrary && s.acquires(call[len(call)-1:], background) && !s.Connects() && !reads:
 		return ForPermit
 	case wait == graph.WaitSleep:
 		return ForTime
 	case !s.Top.InApp() && api.Does(catalog.AboutIdle), s.Subscribes():
 		return ForWork
-	case !s.Top.IsRuntime() && mentions(near[:min(len(near), 2)], catalog.AboutRead) && !mentions(near, catalog.AboutCall):
+	case reads:
 		return ForInput
 	case inLibrary && !api.IsRuntime() && mentions(call, catalog.AboutCall|catalog.AboutConnect) && !near[0].Does(catalog.AboutIdle):
 		return ForReply
@@ -174,7 +175,9 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 
 // keepsSession reports whether the task waits in the very function that lasts as long as a session.
 func (s *Stack) keepsSession() bool {
-	return slices.ContainsFunc(s.Hits, func(hit catalog.Hit) bool { return hit.Role == catalog.Session && !hit.Related && hit.Depth == s.TopDepth })
+	return slices.ContainsFunc(s.Hits, func(hit catalog.Hit) bool {
+		return hit.Role == catalog.Session && !hit.Related && hit.Depth == s.TopDepth
+	})
 }
 
 // asksForLock reports whether the task is in a lock that a library has built from other waits, such as a
@@ -217,7 +220,7 @@ func (s *Stack) acquires(frames []*Frame, background bool) bool {
 		if f.Does(catalog.AboutAcquire) && !f.Does(catalog.AboutRead) {
 			return true
 		}
-		ofPool := f.Owner != "" && f.BelongsTo(catalog.AboutAcquire) && !f.BelongsTo(catalog.AboutWorker) && !f.Does(catalog.AboutClose)
+		ofPool := (f.Owner != "" || f.Does(catalog.AboutCall)) && f.BelongsTo(catalog.AboutAcquire) && !f.BelongsTo(catalog.AboutWorker) && !f.Does(catalog.AboutClose)
 		return ofPool && (!background || f.Does(catalog.AboutAcquire) && !f.Does(catalog.AboutIdle))
 	})
 }

@@ -100,7 +100,23 @@ func (s *Stack) findSite() int {
 	if helper >= 0 {
 		return helper
 	}
-	return max(library, s.TopDepth)
+	return max(s.pastDecoder(library), s.TopDepth)
+}
+
+// pastDecoder moves the site of a library's own reader out of another library that only decodes for it.
+func (s *Stack) pastDecoder(depth int) int {
+	owner := len(s.IDs) - 1
+	for owner > depth && s.At(owner).IsRuntime() {
+		owner--
+	}
+	for outer := depth; depth >= 0 && outer <= owner; outer++ {
+		if f := s.At(outer); f.Module == s.At(owner).Module {
+			return outer
+		} else if !f.IsRuntime() && !f.Does(catalog.AboutRead) {
+			break
+		}
+	}
+	return depth
 }
 
 // wrapsStream reports whether a frame only passes on a read or a write that some other code makes.
@@ -202,6 +218,12 @@ func (s *Stack) RelatedAt(entry *catalog.Entry) int {
 		}
 	}
 	return -1
+}
+
+// RunsJob reports whether the closure at depth was called by other code than the function that made it.
+func (s *Stack) RunsJob(depth int) bool {
+	closure := s.At(depth)
+	return closure.Func != s.Entry.Func && !slices.ContainsFunc(s.IDs[depth+1:], func(id graph.FrameID) bool { return s.reader.frames[id].Enclosing == closure.Enclosing })
 }
 
 // InsideCallback reports whether the frame at depth has called the application back.

@@ -67,6 +67,11 @@ func (c *Cohort) AtWork() bool {
 	return !c.Resting() && c.Purpose != callstack.Unexplained && (c.Purpose != callstack.ForTime || c.InApp())
 }
 
+// Computes reports whether the tasks run, or have been stopped in mid-run to let other goroutines have the CPU.
+func (c *Cohort) Computes() bool {
+	return c.Purpose == callstack.Computing || c.Purpose == callstack.ForScheduler && c.Kind == graph.Goroutine && !c.Idle()
+}
+
 // Shape returns the cohort in the graph's vocabulary.
 func (c *Cohort) Shape() graph.Shape {
 	return graph.Shape{Kind: c.Kind, Wait: c.Wait, Hold: c.Hold, Flags: c.Flags}

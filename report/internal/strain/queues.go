@@ -56,7 +56,7 @@ func (q queue) behindAFew() Level {
 	fillDispatcher := holders >= threshold.DispatcherSize
 	onThreads := q.lead.Suspended() && (clue.Structural() || fillDispatcher) &&
 		q.holders().Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker && c.Parked() })
-	behindTheCall := q.Now() >= threshold.LargeCrowd && clue >= waitgraph.InsideTheCall
+	behindTheCall := q.Now() >= threshold.LargeCrowd && clue >= waitgraph.HandedOver
 	var sure bool
 	switch {
 	case q.Pool != nil:

@@ -5,7 +5,6 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
-	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/progress"
 	"taskdump/report/internal/threshold"
@@ -13,7 +12,7 @@ import (
 
 // spinning judges tasks that run in one function in every snapshot. A batch job looks the same.
 func (q queue) spinning() Strain {
-	if q.lead.Purpose != callstack.Computing || q.lead.Wait == graph.UnknownWait && q.lead.Kind != graph.VirtualThread || !q.lead.Site.Known() {
+	if !q.lead.Computes() || q.lead.Wait == graph.UnknownWait && q.lead.Kind != graph.VirtualThread || !q.lead.Site.Known() {
 		return Strain{}
 	}
 	known := q.Waiters.Present().Most(func(c *cohort.Cohort) bool { return c.Is(catalog.Spins) })

@@ -4,7 +4,6 @@ package strain
 
 import (
 	"taskdump/report/catalog"
-	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/progress"
 	"taskdump/report/internal/threshold"
@@ -112,7 +111,7 @@ func WorthJudging(g *waitgraph.Graph, r *waitgraph.Resource) bool {
 	case lead.Purpose.Owed():
 		return len(g.Moments) > 1 || r.Waiters.MaxAge() > 0
 	}
-	return lead.Purpose == callstack.Computing && (len(g.Moments) > 1 || lead.Is(catalog.Spins))
+	return lead.Computes() && (len(g.Moments) > 1 || lead.Is(catalog.Spins))
 }
 
 func (q queue) holders() cohort.Set { return q.g.Holding(q.Resource).Holders }

@@ -24,6 +24,7 @@ const (
 	PastTheCall        // it is in a function that they have called the resource from, and has got further
 	SameReceiver       // it is in a method of the very object that holds the lock
 	KnownUse           // the catalog knows its frames as those of a holder
+	HandedOver         // it runs a closure of the function in which they wait, for some loop or pool
 	InsideTheCall      // it is in the body of the very call at which they wait
 	PastTheWait        // it is in the function where they wait, past that point
 	Started            // they started it, and wait for it
@@ -69,6 +70,8 @@ func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
 		case unordered && f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !own.IsClosure() &&
 			!other.Any(func(g *callstack.Frame) bool { return g.Func == own.Func }):
 			offer(InsideTheCall, depth) // The block of a withContext or withLock is a function of its own.
+		case f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !unordered && other.RunsJob(depth):
+			offer(HandedOver, depth)
 		case f.Func == other.Entry.Func && f.Func != waiter.Entry.Func && (f.Enclosing == own.Enclosing || own.Owner != "" && f.OuterClass() == own.OuterClass()):
 			offer(Consumer, depth)
 		case left && from > 0 && (own.Owner != "" && f.Owner == own.Owner || !own.InApp() && !own.IsRuntime() && f.Module == own.Module):

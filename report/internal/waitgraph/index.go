@@ -13,7 +13,7 @@ import (
 // come first, since holders are few and the rare stack is the one that matters.
 type codeIndex struct {
 	byName    map[string]*cohort.Set
-	receivers map[string][]graph.Receiver // by type
+	receivers map[string][]graph.Receiver // by package
 }
 
 func namesOf(f *callstack.Func) []string {
@@ -78,15 +78,15 @@ func (g *Graph) neighbours(c *cohort.Cohort) cohort.Set {
 	return cohort.Union(lists...)
 }
 
-func (g *Graph) receiversOf(owner string) []graph.Receiver {
-	receivers, ok := g.index().receivers[owner]
-	if !ok && owner != "" {
+func (g *Graph) receiversIn(pkg string) []graph.Receiver {
+	receivers, ok := g.index().receivers[pkg]
+	if !ok {
 		for _, receiver := range g.Now.Receivers {
-			if g.Frame(receiver.Frame).Owner == owner {
+			if g.Frame(receiver.Frame).Package == pkg {
 				receivers = append(receivers, receiver)
 			}
 		}
-		g.code.receivers[owner] = receivers
+		g.code.receivers[pkg] = receivers
 	}
 	return receivers
 }

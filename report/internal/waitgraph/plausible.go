@@ -102,7 +102,10 @@ func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
 		return false
 	}
 	embedded, elsewhere := false, false
-	for _, receiver := range g.receiversOf(r.Lead().Top.Owner) {
+	for _, receiver := range g.receiversIn(r.Lead().Top.Package) {
+		if g.Frame(receiver.Frame).Owner != r.Lead().Top.Owner {
+			continue
+		}
 		of := g.Of(receiver.Task)
 		embedded = embedded || g.awaited[of] == r && r.liesIn(receiver.Address)
 		elsewhere = elsewhere || of == c.Cohort
@@ -134,7 +137,7 @@ func canHoldShare(r *Resource, c candidate) bool {
 	lead := r.Lead()
 	if r.Kind == Permits {
 		return true
-	} else if c.Resting() || c.Is(catalog.ClientIO) && c.Purpose == callstack.ForOutput && r.Kind == Signal {
+	} else if c.Resting() || c.Is(catalog.ClientIO) && c.Purpose == callstack.ForOutput && r.Kind == Signal && c.Depth-c.SiteDepth < threshold.CallDepth {
 		return false
 	}
 	// Any two tasks of one program share callers, so that clue needs support.

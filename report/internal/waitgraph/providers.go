@@ -61,13 +61,26 @@ func (g *Graph) byCode(r *Resource) []candidate {
 			if other == waiter && r.Kind == Lock {
 				match = reentry(other, match)
 			}
-			if r.Kind == Lock && match.Clue == Consumer {
+			if r.Kind == Lock && (match.Clue == Consumer || match.Clue == HandedOver) {
 				match.Clue = SameType // Nobody serves a lock.
+			}
+			if depth := tookFastPath(waiter, other); r.Kind == Permits && depth >= 0 && match.Clue < InsideTheCall {
+				match = Match{InsideTheCall, depth}
 			}
 			found = append(found, candidate{other, match})
 		}
 	}
 	return found
+}
+
+// tookFastPath returns where other is in the very function at which waiter queues, and has called a
+// job from there; or -1. A limiter often runs the job on an earlier line if it need not wait.
+func tookFastPath(waiter, other *cohort.Cohort) int {
+	depth := other.Index(func(f *callstack.Frame) bool { return f.Func == waiter.Top.Func })
+	if depth <= other.TopDepth || !other.At(depth-1).IsClosure() || other.At(depth-1).Package == waiter.Top.Package {
+		return -1
+	}
+	return depth
 }
 
 // firstOwnFrame returns the depth from which c's frames can show that it holds r. If it waits for r
@@ -98,9 +111,11 @@ func (g *Graph) byReceiver(r *Resource) []candidate {
 		return nil
 	}
 	var found []candidate
-	for _, receiver := range g.receiversOf(r.Lead().Top.Owner) {
+	// Code of one package takes the locks of its other types too, but an unrelated object may lie close by.
+	for _, receiver := range g.receiversIn(r.Lead().Top.Package) {
 		c := g.Of(receiver.Task)
-		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && r.liesIn(receiver.Address) {
+		own := g.Frame(receiver.Frame).Owner == r.Lead().Top.Owner
+		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && (own || c.Purpose.Outside() && c.Purpose.Owed()) && r.liesIn(receiver.Address) {
 			found = append(found, candidate{c, Match{SameReceiver, depth}})
 		}
 	}
@@ -141,7 +156,10 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 	for _, other := range g.Resources[:min(len(g.Resources), threshold.MaxQueues)] {
 		// A request completes nobody's future, but may hold a lock or a permit.
 		holds := !other.Waiters.Serving() || r.Kind == Lock || r.Kind == Permits
-		if other != r && other.Kind == Outside && other.Lead().Purpose.Owed() && holds && other.Lead().InApp() && g.Waiting(other).Motion == progress.Stuck {
+		calls := other.Kind == Outside && other.Lead().Purpose.Owed() && other.Lead().InApp()
+		// A library may hand out its channel, which leaves no frame of its own on the sender's stack.
+		relays := r.Kind == Queue && other.Kind == Queue && lead.Top.InApp() && !other.Lead().InApp()
+		if other != r && holds && (calls || relays) && g.Waiting(other).Motion == progress.Stuck {
 			for _, c := range other.Waiters.Present() {
 				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
 			}

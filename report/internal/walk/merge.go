@@ -19,9 +19,15 @@ import (
 // hold a lock, a connection and a worker at once. The earliest rule then names the fault.
 func Distinct(g *waitgraph.Graph, faults []*fault.Fault) []*fault.Fault {
 	order := rules.All()
+	place := func(f *fault.Fault) int {
+		// A lock that a few wait for does not name a call that keeps a crowd waiting for something else.
+		if f.Rule == rules.LockQueue && f.Kind == rules.Contention && reach(f.Path) < threshold.LargeCrowd {
+			return slices.Index(order, rules.SharedCall)
+		}
+		return slices.Index(order, f.Rule)
+	}
 	slices.SortStableFunc(faults, func(a, b *fault.Fault) int {
-		return cmp.Or(cmp.Compare(b.Level, a.Level), cmp.Compare(certainty(b), certainty(a)), slices.Index(order, a.Rule)-slices.Index(order, b.Rule),
-			reach(b.Path)-reach(a.Path))
+		return cmp.Or(cmp.Compare(b.Level, a.Level), cmp.Compare(certainty(b), certainty(a)), place(a)-place(b), reach(b.Path)-reach(a.Path))
 	})
 	var kept []*fault.Fault
 	explained := map[*cohort.Cohort]*fault.Fault{}

@@ -113,6 +113,7 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 		f.Rule = rules.FullPool
 	case r.Kind == waitgraph.Carriers, r.Kind == waitgraph.Dispatcher:
 		f.Rule = rules.RunQueue
+	case r.Kind == waitgraph.Signal && h.Clue == waitgraph.HandedOver:
 	case r.Kind == waitgraph.Signal && h.Clue.Structural() && h.Holders.Count() == 1 && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Clue == waitgraph.InsideTheCall):
 		f = fault.New(rules.SharedCall, strain.None, holders)
 	case r.Kind == waitgraph.Signal && r.Lead().Purpose.Owed() && h.Holders.Count() == 1 && r.Pool == nil:

@@ -31,6 +31,7 @@ func clueText(clue waitgraph.Clue) string {
 		waitgraph.PastTheCall:   "the stack is further on in a function that the waiters are still in",
 		waitgraph.SameReceiver:  "the stack is in a method of the object that has the lock",
 		waitgraph.KnownUse:      "the stack shows it in use",
+		waitgraph.HandedOver:    "the stack runs a closure of the function in which the others wait",
 		waitgraph.InsideTheCall: "the stack is inside the very call at which the others wait",
 		waitgraph.PastTheWait:   "the stack is past the line at which the others wait",
 		waitgraph.Started:       "the waiters started that work",

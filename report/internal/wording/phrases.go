@@ -312,7 +312,9 @@ func indefinite(name string) string {
 }
 
 // bare takes the article off again.
-func bare(name string) string { return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a "), "an ") }
+func bare(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a "), "an ")
+}
 
 func sentences(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
