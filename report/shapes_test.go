@@ -250,3 +250,38 @@ func TestALimitThatPacesBackgroundWorkIsNoFault(t *testing.T) {
 	expect(t, sketch.Process(graph.Goroutine, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-20 | 1-40 | 1-60", Frames: limiter + " net/http.serverHandler.ServeHTTP"}),
 		"saturation main.send")
 }
+
+const inRequest = " net/http.serverHandler.ServeHTTP"
+
+func TestALoopIsKnownByTheFunctionThatItNeverLeaves(t *testing.T) {
+	caught := func(ids, frames string) sketch.Tasks {
+		return sketch.Tasks{Wait: graph.WaitScheduler, IDs: ids, Frames: frames + inRequest}
+	}
+	expect(t, sketch.Process(graph.Goroutine,
+		caught("7 | | ", "main.next:4 main.match:20 main.search:31"), caught(" | 7 | ", "main.peek:9 main.match:22 main.search:31"), caught(" | | 7", "main.match:19 main.search:31"),
+	), "spin main.match")
+	expect(t, sketch.Process(graph.Goroutine, caught("7 | 8 | 9", "main.match:19 main.search:31")))
+}
+
+func TestRequestsQueueBehindTheLoopThatRunsTheirClosures(t *testing.T) {
+	waiting := sketch.Tasks{Wait: graph.WaitReceive, IDs: "10-90", Frames: "main.render:70" + inRequest}
+	expect(t, sketch.Process(graph.Goroutine, waiting,
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "2", Frames: "net/http.(*persistConn).roundTrip main.stock:45 main.render.func1:66 example.org/js.(*Loop).run@v1"},
+	), "saturation main.stock")
+	expect(t, sketch.Process(graph.Goroutine, waiting))
+}
+
+func TestAnotherBranchOfADispatcherHoldsNothing(t *testing.T) {
+	const pool = "java.util.concurrent.Semaphore.acquire org.lib.Pool.borrow:5 "
+	expect(t, sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitPermit, IDs: "1-90", Name: "http-", Frames: pool + "a.b.Store.download:55 a.b.Routes.handle:20" + tomcatWorker},
+		sketch.Tasks{Wait: graph.WaitPermit, IDs: "91-120", Name: "http-", Frames: pool + "a.b.Store.size:62 a.b.Routes.handle:21" + tomcatWorker},
+	), "saturation a.b.Store.download")
+}
+
+func TestATransactionInsideAnotherWaitsForItself(t *testing.T) {
+	expect(t, sketch.Process(graph.Coroutine,
+		sketch.Tasks{Wait: graph.WaitParked, IDs: "1-150", Frames: "a.b.Db.transaction:27 a.b.Accounts.transfer:61"},
+		sketch.Tasks{Wait: graph.WaitParked, IDs: "151-160", Frames: "a.b.Db.transaction:27 a.b.Audit.append:42 a.b.Db.transaction:30 a.b.Accounts.transfer:61"},
+	), "deadlock a.b.Db.transaction")
+}

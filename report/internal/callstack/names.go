@@ -2,6 +2,7 @@ package callstack
 
 import (
 	"strings"
+	"unicode"
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
@@ -70,7 +71,8 @@ func Owner(family graph.Family, enclosing string) string {
 func Short(family graph.Family, function string) string {
 	name := Enclosing(family, function)
 	if family == graph.Go {
-		name = withoutReceiverMarks(base(name))
+		pkg := packageOf(family, name)
+		name = withoutReceiverMarks(PackageName(pkg) + name[len(pkg):])
 	}
 	outer, last := cutLast(name)
 	if _, owner := cutLast(outer); owner != "" {
@@ -83,17 +85,28 @@ func Short(family graph.Family, function string) string {
 // pools that one piece of code makes.
 func NamePattern(name string) string {
 	var family strings.Builder
-	for name != "" {
-		rest := strings.TrimLeft(name, digits+"#")
-		if rest != name {
+	for i := 0; i < len(name); i++ {
+		end := len(name) - len(strings.TrimLeft(name[i:], digits+"#"))
+		// A digit inside a word, as in Neo4j, is no number. A hexadecimal id has no letters past f.
+		inWord := end == i+1 && i > 0 && end < len(name) && unicode.IsLetter(rune(name[i-1])) && 'f' < name[end] && name[end] <= 'z'
+		if end == i || inWord {
+			family.WriteByte(name[i])
+		} else {
 			family.WriteByte('N')
-			name = rest
-			continue
+			i = end - 1
 		}
-		family.WriteByte(name[0])
-		name = name[1:]
 	}
 	return family.String()
+}
+
+// PackageName returns what Go code calls the package with an import path, which may end in a major
+// version. A Java package keeps its whole name.
+func PackageName(path string) string {
+	name := base(path)
+	if len(name) > 1 && len(name) < len(path) && strings.TrimRight(name, digits) == "v" {
+		return base(path[:len(path)-len(name)-1])
+	}
+	return name
 }
 
 // packageOf returns a function's Go import path or Java package.

@@ -187,6 +187,11 @@ func (s *Stack) asksForLock() bool {
 	if s.Wrapper() != nil {
 		return true
 	}
+	for _, f := range s.Inner(threshold.CallerDepth) {
+		if locks(f) && f.Does(catalog.AboutAcquire|catalog.AboutAwait) && f.Module == s.Waiter.Module {
+			return true
+		}
+	}
 	// A function that runs something under a lock has that word too, so it takes the wait itself or its caller.
 	near := s.Inner(2)
 	if len(near) == 2 && locks(near[1]) && near[0].Does(catalog.AboutAwait|catalog.AboutLock) && near[0].Module == near[1].Module {

@@ -3,6 +3,7 @@ package callstack
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
@@ -93,7 +94,7 @@ func (s *Stack) findSite() int {
 			helper = max(helper, depth)
 		case f.InApp():
 			return depth
-		case library < 0:
+		case library < 0 && !s.passesOn(depth):
 			library = depth
 		}
 	}
@@ -117,6 +118,15 @@ func (s *Stack) pastDecoder(depth int) int {
 		}
 	}
 	return depth
+}
+
+// passesOn reports whether a frame only wraps the method of the same name in the runtime.
+func (s *Stack) passesOn(depth int) bool {
+	if depth == 0 || depth == len(s.IDs)-1 || !s.At(depth-1).IsRuntime() || s.At(depth+1).Module != s.At(depth).Module {
+		return false
+	}
+	_, method := cutLast(s.At(depth).Function)
+	return strings.HasSuffix(s.At(depth-1).Function, "."+method)
 }
 
 // wrapsStream reports whether a frame only passes on a read or a write that some other code makes.

@@ -118,8 +118,11 @@ func (w *Workers) add(c *Cohort, task graph.TaskIndex) {
 // name to its thread's, and so does some work.
 func (p *Process) Stem(name graph.Name) string {
 	stem := p.Symbols.String(name.Stem)
-	if thread, _, renamed := strings.Cut(stem, " @"); renamed {
-		return strings.TrimRight(thread, "0123456789")
+	for _, mark := range [...]string{" @", " [", " - /"} {
+		thread, _, renamed := strings.Cut(stem, mark)
+		if pool := strings.TrimRight(thread, "0123456789"); renamed && (pool != thread || mark == " @") {
+			return pool
+		}
 	}
 	if _, numbered := name.Serial(); !numbered {
 		return callstack.NamePattern(stem)

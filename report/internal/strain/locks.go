@@ -41,8 +41,8 @@ func (q queue) nobodyGetsTheLock() bool {
 	if q.lead.Kind == graph.VirtualThread && q.g.Carriers.Exhausted() {
 		return false
 	}
-	// A lone loop that meets another's long polls at a lock is found there every time.
-	if q.Now() == 1 && !q.awaited() && q.holders().Any(func(c *cohort.Cohort) bool { return c.Purpose.Outside() }) && q.lead.Kind == graph.Goroutine {
+	// A library's loop that meets another's long polls at a lock is found there every time.
+	if q.Now() == 1 && !q.awaited() && q.lead.Kind == graph.Goroutine && !q.lead.InApp() {
 		return false
 	}
 	return len(q.holders()) == 0 || q.g.Progress(q.holders()).Motion == progress.Stuck

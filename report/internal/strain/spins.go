@@ -16,6 +16,9 @@ func (q queue) spinning() Strain {
 		return Strain{}
 	}
 	known := q.Waiters.Present().Most(func(c *cohort.Cohort) bool { return c.Is(catalog.Spins) })
+	if q.Loop == nil && q.Points() > 1 && !q.Piling() {
+		return Strain{} // They are judged with the rest of their loop.
+	}
 	if q.Points() == 1 {
 		return Strain{AlarmIf(known && q.Now() > 1 && q.eachHasComputedFor(threshold.Hung), None), Spinning}
 	}
@@ -28,7 +31,7 @@ func (q queue) spinning() Strain {
 	}
 	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.
 	oneRequest := q.awaited() && (q.lead.Kind != graph.PlatformThread || cpus >= threshold.Half) && q.Left == 0 && q.Hung()
-	return Strain{AlarmIf(known || oneRequest || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
+	return Strain{AlarmIf(known || oneRequest || q.fillsAServersPool() || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
 }
 
 func (q queue) eachHasComputedFor(least time.Duration) bool {
@@ -38,4 +41,13 @@ func (q queue) eachHasComputedFor(least time.Duration) bool {
 		}
 	}
 	return true
+}
+
+// fillsAServersPool reports whether one computation has every worker of a pool throughout, in a process that has clients.
+func (q queue) fillsAServersPool() bool {
+	pool := q.g.PoolOf(q.Waiters)
+	if pool == nil || pool.Entry == nil || !q.Trended() || float64(q.Least()) < threshold.Most*float64(pool.Size) || pool.Size <= threshold.Few {
+		return false
+	}
+	return q.g.Cohorts.Any(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitPoll })
 }

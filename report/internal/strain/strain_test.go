@@ -28,9 +28,10 @@ func TestWhoSuffers(t *testing.T) {
 		{"a request that spins", sketch.Tasks{Wait: graph.NoWait, IDs: "1 | 1 | 1", Frames: "main.crunch" + serve}, strain.Strain{Level: strain.Alarm, Sign: strain.Spinning}},
 	} {
 		g := waitgraph.New(sketch.Cohorts(graph.Goroutine, test.tasks))
-		if got := strain.Of(g, g.Resources[0]); got != test.want {
+		r := g.Resources[len(g.Resources)-1] // A loop comes after the lines in it.
+		if got := strain.Of(g, r); got != test.want {
 			t.Errorf("%s: got %+v, want %+v", test.name, got, test.want)
-		} else if got.Level > strain.None && !strain.WorthJudging(g, g.Resources[0]) {
+		} else if got.Level > strain.None && !strain.WorthJudging(g, r) {
 			t.Errorf("%s would not be judged", test.name)
 		}
 	}

@@ -49,7 +49,11 @@ func waitsForItself(g *waitgraph.Graph, pool *cohort.Workers, lead *cohort.Cohor
 	if lead.Passes(catalog.SubtaskWait) && (busy > 1 || stuck) {
 		return true
 	}
-	return (busy > 1 && stuck && g.StillFull(pool) || busy > threshold.Few && lead.Wait == graph.WaitFuture) && !g.Cohorts.Any(completesFutures)
+	lasts := busy > 1 && stuck && g.StillFull(pool)
+	if g.Cohorts.Any(completesFutures) {
+		return lasts && p.Hung() && !p.Reused
+	}
+	return lasts || busy > threshold.Few && lead.Wait == graph.WaitFuture
 }
 
 // completesFutures reports whether c is the I/O thread of an asynchronous client.

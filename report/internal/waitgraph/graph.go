@@ -38,6 +38,7 @@ type Resource struct {
 
 	Addresses map[graph.Address]bool // of a lock, as far as they are known
 	Pool      *cohort.Workers        // the threads that it is, or that serve it
+	Loop      *callstack.Frame       // the function that tasks who compute are in throughout
 	Pin       callstack.Pin          // why the carriers are kept
 
 	holding  *Holding

@@ -54,8 +54,10 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	switch {
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
 		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && r.outnumbers(c)
-	case c.Clue < SameType, g.awaited[c.Cohort] != r, c.Clue == PastTheCall && r.Kind != Permits, r.Kind == Outside:
+	case c.Clue < SameType, g.awaited[c.Cohort] != r, r.Kind == Outside:
 		return false
+	case c.Clue == PastTheCall && (r.Kind != Permits || !asksFrom(r, c.At(c.Depth).Func)):
+		return false // Two branches of a dispatcher differ in just that way.
 	case r.Kind == Lock:
 		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
 		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Waiters.Count() >= threshold.LargeCrowd
@@ -69,9 +71,14 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	}
 	stuck := waiting.Motion == progress.Stuck
 	if r.Kind != Permits {
-		return c.Clue == PastTheWait || stuck && waiting.Size == progress.Growing
+		return c.Clue >= InsideTheCall || stuck && waiting.Size == progress.Growing
 	}
 	return c.Clue.Structural() || stuck
+}
+
+// asksFrom reports whether the function is the site of some of the waiters, where they ask for r.
+func asksFrom(r *Resource, f *callstack.Func) bool {
+	return r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Count > 0 && w.Site.Func == f })
 }
 
 // keepsPace reports whether c fares as the holder of such a queue must: if nobody gets through, it is stuck too.

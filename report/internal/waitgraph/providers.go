@@ -58,7 +58,7 @@ func (g *Graph) byCode(r *Resource) []candidate {
 	for _, waiter := range waiters[:min(len(waiters), threshold.MaxWaiterPaths)] {
 		for _, other := range g.neighbours(waiter) {
 			match := Compare(waiter.Stack, other.Stack, g.firstOwnFrame(r, other), waiter.Suspended())
-			if other == waiter && r.Kind == Lock {
+			if g.awaited[other] == r {
 				match = reentry(other, match)
 			}
 			if r.Kind == Lock && (match.Clue == Consumer || match.Clue == HandedOver) {
@@ -95,10 +95,13 @@ func (g *Graph) firstOwnFrame(r *Resource, c *cohort.Cohort) int {
 	return c.SiteDepth + 1
 }
 
-// reentry finds the frame at which a task waits further out on its own stack too, as in a sync.Once that calls itself.
+// reentry finds where a task is, further out on its own stack, in the very function in which it now
+// waits, and at or past that point. So a sync.Once calls itself, and a transaction begins another.
 func reentry(c *cohort.Cohort, otherwise Match) Match {
 	for depth, f := range c.Calls() {
-		if depth > c.TopDepth && f == c.Top && c.Kind == graph.Goroutine {
+		again := f == c.Top && c.Kind == graph.Goroutine && c.Purpose == callstack.ForLock
+		past := f.Func == c.Site.Func && f.Line > c.Site.Line && depth > c.SiteDepth+1 && c.InApp()
+		if depth > c.TopDepth && (again || past) && otherwise.Clue < InsideTheCall {
 			return Match{InsideTheCall, depth}
 		}
 	}
@@ -115,7 +118,7 @@ func (g *Graph) byReceiver(r *Resource) []candidate {
 	for _, receiver := range g.receiversIn(r.Lead().Top.Package) {
 		c := g.Of(receiver.Task)
 		own := g.Frame(receiver.Frame).Owner == r.Lead().Top.Owner
-		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && (own || c.Purpose.Outside() && c.Purpose.Owed()) && r.liesIn(receiver.Address) {
+		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && (own || !c.Resting() && depth < c.TopDepth+threshold.CallDepth) && r.liesIn(receiver.Address) {
 			found = append(found, candidate{c, Match{SameReceiver, depth}})
 		}
 	}
@@ -159,7 +162,7 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 		calls := other.Kind == Outside && other.Lead().Purpose.Owed() && other.Lead().InApp()
 		// A library may hand out its channel, which leaves no frame of its own on the sender's stack.
 		relays := r.Kind == Queue && other.Kind == Queue && lead.Top.InApp() && !other.Lead().InApp()
-		if other != r && holds && (calls || relays) && g.Waiting(other).Motion == progress.Stuck {
+		if other != r && holds && (calls || relays) && (g.Waiting(other).Motion == progress.Stuck || r.Kind == Lock && onlyColleague(r, other)) {
 			for _, c := range other.Waiters.Present() {
 				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
 			}
@@ -181,6 +184,11 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 		}
 	}
 	return found
+}
+
+// onlyColleague reports whether a single task of the same sort as a lock's waiters is at work elsewhere.
+func onlyColleague(lock, other *Resource) bool {
+	return other.Waiters.Count() == 1 && other.Lead().Entry.Func == lock.Lead().Entry.Func
 }
 
 // children returns the tasks that the waiters have started and now wait for. A profile names no

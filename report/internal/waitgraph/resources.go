@@ -174,7 +174,7 @@ func (g *Graph) addThreads() {
 			r.holding = &Holding{}
 		}
 	}
-	g.addComputations()
+	g.addLoops()
 	g.addPins()
 	type blocked struct {
 		loop   *catalog.Entry
@@ -188,19 +188,6 @@ func (g *Graph) addThreads() {
 	for _, pool := range g.Workers(g.Last()) {
 		if pool.Limits() {
 			g.Resources = append(g.Resources, &Resource{Kind: Workers, Entry: pool.Entry, Pool: pool, holding: &Holding{Holders: pool.Busy, Clue: Stated}})
-		}
-	}
-}
-
-// addComputations follows the goroutines that compute in one function. Each is caught on another line
-// every time, and mostly waiting for a CPU.
-func (g *Graph) addComputations() {
-	computing := g.Ever.Where(func(c *cohort.Cohort) bool {
-		return c.Computes() && c.Kind == graph.Goroutine && c.Duty == cohort.Request
-	})
-	for _, set := range cohort.Split(computing, func(c *cohort.Cohort) *callstack.Func { return c.Site.Func }) {
-		if set[0].Count > 0 && set.Any(func(c *cohort.Cohort) bool { return c.Purpose == callstack.ForScheduler }) {
-			g.Resources = append(g.Resources, &Resource{Kind: Nothing, Waiters: set})
 		}
 	}
 }

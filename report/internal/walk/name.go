@@ -180,13 +180,15 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 	f := fault.New(rules.StuckCall, strain.None, waiters)
 	switch {
 	case r.Kind == waitgraph.Lock:
-		if f = fault.New(rules.LockQueue, strain.None, waiters.Dominant()); p.Motion == progress.Stuck && sign == strain.Stuck && lead.Wait.IsLock() && lead.Wait != graph.WaitClassInit {
+		if f = fault.New(rules.LockQueue, strain.None, waiters.Dominant()); p.Motion == progress.Stuck && sign == strain.Stuck && heldInProcess(lead) {
 			f.Rule, f.Kind = rules.LockCycle, rules.Deadlock
 		}
 	case r.Kind == waitgraph.CPUs:
 		f = fault.New(rules.RunQueue, strain.None, waiters.Dominant())
 	case sign == strain.Spinning:
-		f = fault.New(rules.BusyLoop, strain.None, waiters)
+		if f = fault.New(rules.BusyLoop, strain.None, waiters); r.Loop != nil {
+			f.Site = r.Loop
+		}
 	case sign == strain.Copies && (lead.Idle() || !lead.InApp()), sign == strain.Piling && lead.Is(catalog.Client):
 		f.Rule = rules.UnsharedClient
 	case sign == strain.Orphaned, sign == strain.Unclosed, sign == strain.Copies:
@@ -201,4 +203,13 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 		f.Kind = rules.Saturation
 	}
 	return f
+}
+
+// heldInProcess reports whether the holder of the lock that c waits for would be in the dump. One who
+// waits for a lock that other processes share wakes up now and then to ask again.
+func heldInProcess(c *cohort.Cohort) bool {
+	if c.Wait.IsLock() {
+		return c.Wait != graph.WaitClassInit
+	}
+	return c.Kind == graph.PlatformThread && !c.Flags.Has(graph.Timed) && c.WaitsOn(graph.WaitJoin, graph.WaitCondition, graph.WaitPermit)
 }

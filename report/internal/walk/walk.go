@@ -30,7 +30,7 @@ func Faults(g *waitgraph.Graph) []*fault.Fault {
 	byRoot := map[*waitgraph.Resource]*fault.Fault{}
 	followed := 0
 	for _, r := range g.Resources {
-		if !strain.WorthJudging(g, r) || followed >= threshold.MaxQueues && r.Kind < waitgraph.Workers {
+		if !strain.WorthJudging(g, r) || followed >= threshold.MaxQueues && r.Kind < waitgraph.Workers && r.Loop == nil {
 			continue
 		}
 		followed++
@@ -190,9 +190,14 @@ func (t trail) provesItself(g *waitgraph.Graph) bool {
 			weakest = min(weakest, h.Clue)
 		}
 	}
+	if weakest >= waitgraph.InsideTheCall || waiters >= threshold.Crowd {
+		return true
+	}
+	// One loop of a library can be found at a busy lock in every dump.
 	first := t.resources[t.cycle]
-	return weakest >= waitgraph.InsideTheCall || waiters >= threshold.Crowd ||
-		weakest >= waitgraph.SameType && first.Kind == waitgraph.Lock && g.Waiting(first).Motion == progress.Stuck && !g.Waiting(first).Reused
+	p := g.Waiting(first)
+	lone := waiters == 1 && p.Oldest == 0 && !first.Lead().InApp()
+	return weakest >= waitgraph.SameType && first.Kind == waitgraph.Lock && p.Motion == progress.Stuck && !p.Reused && !lone
 }
 
 // root returns the place in the trail of the resource to name: the last whose holders are seen. A lock

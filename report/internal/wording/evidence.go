@@ -73,10 +73,8 @@ func motion(p progress.Progress, who string) string {
 	if lasting < p.Now() {
 		who = words.Number(lasting) + " of " + who
 	}
-	if p.Reused {
-		return fmt.Sprintf("%s%s there %s", who, words.Verb(lasting, " is", " are"), since)
-	}
-	return fmt.Sprintf("%s%s in the same wait %s", who, words.Verb(lasting, " is", " are"), since)
+	// A task that is reused may have gone and come back, so this claims no more than the dumps show.
+	return fmt.Sprintf("%s%s at the same point %s", who, words.Verb(lasting, " is", " are"), since)
 }
 
 func have(count int, who string) string { return who + words.Verb(count, " has", " have") }

@@ -151,7 +151,7 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 				"Make the function suspend, so that it frees its thread while it waits.")
 	case lead.Suspended():
 		return site + " waits for something that its own caller holds or serves",
-			"A Mutex is not reentrant, and an actor cannot answer itself. Inside them, use the state directly; take two Mutexes in one order only."
+			"Do not ask again for what the caller already has: pass its connection, permit or state down. A Mutex is not reentrant, and an actor cannot answer itself. Take two Mutexes in one order only."
 	}
 	return fmt.Sprintf("%s in %s for %s, which only %s can free", subject(f.Cause, "waits", "wait"), site, w.resourceName(r), verb(f.Cause, "it", "they")),
 		"Do not ask for more while holding one: give back the first, do the nested work in place, or give it a pool or queue of its own."

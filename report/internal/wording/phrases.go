@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -199,23 +198,23 @@ func (w *Writer) lockName(waiter *cohort.Cohort) string {
 		return "a class initializer"
 	case waiter.TopDepth > 0 && !waiter.Wait.IsLock() && waiter.Parked() && waiter.Wrapper() != nil:
 		return "the lock in " + short(waiter.Wrapper())
+	case !waiter.Wait.IsLock() && waiter.Parked() && waiter.Waiter.Owner != "":
+		return "a lock of " + typeName(waiter.Waiter)
 	case waiter.Top.Owner != "" && (waiter.Top.Origin != catalog.Runtime || waiter.Kind == graph.Goroutine || waiter.Wait != graph.WaitMonitor || class == ""):
-		owner, _, _ := strings.Cut(short(waiter.Top), ".")
-		return "a lock of " + cmp.Or(qualified(waiter.Top, owner), owner)
+		return "a lock of " + typeName(waiter.Top)
 	case class != "" && waiter.Wait == graph.WaitMonitor:
 		return "the monitor of " + indefinite(class)
 	}
 	return "a lock in " + short(waiter.Top)
 }
 
-// qualified returns a library's type with its package, which says whose it is.
-func qualified(f *callstack.Frame, owner string) string {
+// typeName returns a method's type; a library's comes with its package, which says whose it is.
+func typeName(f *callstack.Frame) string {
+	owner, _, _ := strings.Cut(short(f), ".")
 	if f.InApp() {
-		return ""
-	} else if strings.Contains(f.Package, "/") || !strings.Contains(f.Package, ".") {
-		return f.Owner[strings.LastIndexByte(f.Owner, '/')+1:]
+		return owner
 	}
-	return f.Package + "." + owner
+	return callstack.PackageName(f.Package) + "." + owner
 }
 
 func (w *Writer) poolName(pool *cohort.Workers) string {

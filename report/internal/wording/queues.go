@@ -54,9 +54,13 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 	case r.Kind == waitgraph.Queue && h.Clue <= waitgraph.Consumer:
 		t.Title, role = fmt.Sprintf("%s for %s, whose %s in %s", waiters, resource, verb(h.Holders, "consumer is", "consumers are"), site), "consumer"
 		t.Fix = sentences(unblock(lead), "Let the senders give up, or shed load, when the queue is full.")
-	case !h.Clue.Structural():
+	case !h.Clue.Structural(), h.Clue == waitgraph.HandedOver && r.Kind == waitgraph.Signal:
 		t.Title, role = fmt.Sprintf("%s in %s, behind %s in %s", waiters, sites(r.Waiters), tasks(f.Cause), site), "worker"
-		t.Fix = unblock(lead)
+		if t.Fix = unblock(lead); h.Holders.Count() == 1 && r.Kind == waitgraph.Signal {
+			t.Fix += " One task does this for all of them, so keep slow calls off it."
+		}
+	case r.Kind == waitgraph.Signal && r.Pool == nil:
+		t.Title = fmt.Sprintf("%s in %s for %s turn, behind %s in %s", waiters, sites(r.Waiters), verb(r.Waiters, "its", "their"), tasks(f.Cause), site)
 	}
 	if r.Pool != nil && r.Entry == nil {
 		t.Fix = sentences(unblock(lead), raise(r.Pool.Entry))

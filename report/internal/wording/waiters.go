@@ -55,8 +55,11 @@ func (w *Writer) unheld(f *fault.Fault) Text {
 			t.So += "; " + t.Growth.String()
 		}
 	}
-	if len(f.Path) > 1 {
-		t.Chain = w.chain(f)
+	if victims := f.Victims(); len(f.Path) > 1 {
+		if t.Chain = w.chain(f); victims.Count() > set.Count() {
+			t.Title += "; " + subject(victims, "waits", "wait") + " behind " + verb(set, "it", "them")
+			t.So = subject(victims, "is", "are") + " held up in " + sites(victims) + counts(w.Counts(victims))
+		}
 	}
 	return t
 }
@@ -114,7 +117,7 @@ func (w *Writer) spin(f *fault.Fault) Text {
 	t := Text{
 		Title: fmt.Sprintf("%s running in %s", subject(f.Cause, "keeps", "keep"), short(f.Site)),
 		Why:   []string{fmt.Sprintf("the same %s there in all %d snapshots", words.Verb(p.Throughout, "one runs", words.Number(p.Throughout)+" run"), p.Points())},
-		So:    "each keeps a CPU busy; if this is a batch job, that is as it should be",
+		So:    "each takes all the CPU time that it gets; if this is a batch job, that is as it should be",
 		Fix:   "Check the loop's way out. If it polls, let it block or sleep until there is work.",
 	}
 	if p.Points() == 1 {
@@ -127,7 +130,11 @@ func (w *Writer) spin(f *fault.Fault) Text {
 		t.Doing, t.Fix = "a loop in "+known.Name, remedy(known, t.Fix)
 	}
 	if f.Level == strain.Alarm {
-		t.So = "each keeps a CPU busy, and its own work does not finish"
+		t.So = "each takes all the CPU time that it gets, and is not seen to finish"
+	}
+	if pool := w.PoolOf(f.Cause); pool != nil && pool.Size > 1 && lead.Has(catalog.Spins) == nil {
+		t.So = "other work for " + w.poolName(pool) + " waits in its queue, which no dump shows"
+		t.Fix = "The dumps cannot tell an endless loop from one costly job after another. Check the loop's way out, then make the work cheaper, bound it or admit less of it."
 	}
 	return t
 }

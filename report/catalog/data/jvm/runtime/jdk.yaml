@@ -6,7 +6,8 @@
     java.util.concurrent.ForkJoinPool.*anagedBlock, java.util.concurrent.ForkJoinPool.compensatedBlock, java.io.*, java.nio.*,
     java.net.Socket*, java.net.ServerSocket*, java.net.*SocketImpl*, jdk.internal.misc.*, jdk.internal.vm.*, jdk.internal.reflect.*,
     jdk.internal.foreign.*, jdk.proxy*, sun.nio.*, sun.misc.*, sun.reflect.*, sun.security.ssl.*, com.sun.proxy.*, libcore.*, dalvik.*,
-    "*$$SpringCGLIB$$*", "*$$EnhancerBy*", "*$$FastClassBy*", "*$HibernateProxy*"]
+    "*$$SpringCGLIB$$*", "*$$EnhancerBy*", "*$$FastClassBy*", "*$HibernateProxy*", "*.$Proxy*", "*_ClientProxy.*", "*_Subclass.*",
+    "*$ByteBuddy$*", "*$$_Weld*", "*$Intercepted*.*", "*$Definition$Exec.*", "*$$Lambda*"]
   example: |
     java.lang.Object.wait0
     java.lang.Object.wait

@@ -57,3 +57,11 @@
     kotlinx.coroutines.internal.LimitedDispatcher$Worker.run
     kotlinx.coroutines.scheduling.TaskImpl.run
     kotlinx.coroutines.scheduling.CoroutineScheduler.runSafely
+
+- name: coroutine dump
+  role: idle
+  frames: [kotlinx.coroutines.debug.DebugProbes.dumpCoroutines*]
+  example: |
+    kotlinx.coroutines.debug.internal.DebugProbesImpl.dumpCoroutinesSynchronized
+    kotlinx.coroutines.debug.internal.DebugProbesImpl.dumpCoroutines
+    kotlinx.coroutines.debug.DebugProbes.dumpCoroutines
