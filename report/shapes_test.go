@@ -272,7 +272,7 @@ func TestRequestsQueueBehindTheLoopThatRunsTheirClosures(t *testing.T) {
 }
 
 func TestAnotherBranchOfADispatcherHoldsNothing(t *testing.T) {
-	const pool = "java.util.concurrent.Semaphore.acquire org.lib.Pool.borrow:5 "
+	const pool = "java.util.concurrent.Semaphore.acquire com.github.lib.Pool.borrow:5 "
 	expect(t, sketch.Process(graph.PlatformThread,
 		sketch.Tasks{Wait: graph.WaitPermit, IDs: "1-90", Name: "http-", Frames: pool + "a.b.Store.download:55 a.b.Routes.handle:20" + tomcatWorker},
 		sketch.Tasks{Wait: graph.WaitPermit, IDs: "91-120", Name: "http-", Frames: pool + "a.b.Store.size:62 a.b.Routes.handle:21" + tomcatWorker},
