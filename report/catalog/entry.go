@@ -94,6 +94,7 @@ const (
 	RunBlocking         = "runBlocking"    // a thread waits for a coroutine
 	CoroutineThread     = "coroutine thread"
 	SubtaskWait         = "subtask"               // only an executor can end this wait; Related is a thread that runs such a task
+	FutureCallback      = "future's callback"     // it runs on the thread that completes futures
 	CompensatedWait     = "Object.wait"           // the scheduler adds a carrier while a virtual thread is pinned here
 	VirtualThreadHelper = "virtual thread helper" // a platform thread that exists only once virtual threads are in use
 	PoolGrowth          = "pool growth"           // an executor starts one more of its threads

@@ -89,7 +89,7 @@ func (s *Stack) findSite() int {
 	library, helper := -1, -1
 	for depth := s.TopDepth; depth < len(s.IDs); depth++ {
 		switch f := s.At(depth); {
-		case f.IsRuntime() || s.wrapsStream(depth):
+		case f.IsRuntime() || s.wrapsStream(depth) || s.isGenerated(depth):
 		case f.InApp() && f.IsHelper():
 			helper = max(helper, depth)
 		case f.InApp():
@@ -118,6 +118,11 @@ func (s *Stack) pastDecoder(depth int) int {
 		}
 	}
 	return depth
+}
+
+// isGenerated reports whether a frame is a proxy's or a stub's: it has no line to open, though its caller has.
+func (s *Stack) isGenerated(depth int) bool {
+	return depth > s.TopDepth && depth < len(s.IDs)-1 && s.At(depth).Line <= 0 && s.At(depth+1).Line > 0 && s.At(depth+1).InApp()
 }
 
 // passesOn reports whether a frame only wraps the method of the same name in the runtime.

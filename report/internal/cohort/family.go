@@ -170,7 +170,7 @@ func (p *Process) markInbound() {
 			continue
 		}
 		serves := func(f *callstack.Frame) bool { return !f.IsPlumbing() && f.BelongsTo(catalog.AboutServer) }
-		c.inbound = c.Any(serves) || serves(c.Starter) || !c.Starter.Does(catalog.AboutConnect) &&
+		c.inbound = c.Is(catalog.ClientIO) || c.Any(serves) || serves(c.Starter) || !c.Starter.Does(catalog.AboutConnect) &&
 			(c.InApp() && c.Kind != graph.Goroutine || c.Entry.InApp() || c.Any(func(f *callstack.Frame) bool { return accepts[f.Module] }))
 	}
 }

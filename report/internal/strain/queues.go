@@ -41,7 +41,8 @@ func (q queue) crowded() Strain {
 		return Strain{AlarmIf(q.awaited() || q.Entry != nil || q.Size == progress.Growing || !background, Hint), Crowded}
 	case waitgraph.Queue:
 		outrun := holders > 0 && q.clue().Structural() && q.Arrived > 0 && q.Now() >= 2*holders
-		return Strain{AlarmIf(q.awaited() || outrun, HintIf(holders > 0)), Crowded}
+		behindOne := holders == 1 && q.clue() >= waitgraph.InsideTheCall && q.Now() >= threshold.Throng && q.holders()[0].Purpose.Owed()
+		return Strain{AlarmIf(q.awaited() || outrun || behindOne, HintIf(holders > 0)), Crowded}
 	}
 	return Strain{q.behindAFew(), Crowded}
 }
@@ -112,6 +113,7 @@ func (q queue) backlog() Strain {
 	}
 	ownSubtasks := q.clue() == waitgraph.Started
 	bounded := len(q.holders()) > 0 && !ownSubtasks && q.g.Counts(q.holders()).Bounded()
+	behindHolders := bounded && q.clue().Structural() && (q.Trended() || !q.Tracked || q.Lasting() > 0)
 	servedInOrder := q.OldestLeave && q.Lasting() > 0 && q.Trended() && q.lead.Wait != graph.WaitReceive && !ownSubtasks
-	return Strain{AlarmIf(q.Kind == waitgraph.Queue && (q.Tracked || bounded) || bounded && q.clue().Structural() || servedInOrder, None), Backlog}
+	return Strain{AlarmIf(q.Kind == waitgraph.Queue && (q.Tracked || bounded) || behindHolders || servedInOrder, None), Backlog}
 }

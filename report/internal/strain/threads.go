@@ -50,7 +50,7 @@ func waitsForItself(g *waitgraph.Graph, pool *cohort.Workers, lead *cohort.Cohor
 		return true
 	}
 	lasts := busy > 1 && stuck && g.StillFull(pool)
-	if g.Cohorts.Any(completesFutures) {
+	if g.Cohorts.Any(completesFutures) && !lead.Passes(catalog.FutureCallback) {
 		return lasts && p.Hung() && !p.Reused
 	}
 	return lasts || busy > threshold.Few && lead.Wait == graph.WaitFuture

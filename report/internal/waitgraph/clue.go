@@ -107,7 +107,8 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 		return PastTheCall
 	case further && atWait:
 		return PastTheWait
-	case further:
+	case further && !f.IsHandler && waiter.Index(func(g *callstack.Frame) bool { return g == caller }) < waiter.SiteDepth+threshold.CallDepth:
+		// Further out, two lines of one function are the branches of a router.
 		return PastTheCall
 	case f != caller:
 		return NoClue

@@ -87,6 +87,9 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Clue < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
 		return false
 	}
+	if waiting.Oldest >= threshold.Long && r.Kind != Lock && c.Clue <= SameType && c.Computes() {
+		return false // Some task of a busy library is always running.
+	}
 	standstill := waiting.Motion == progress.Stuck && waiting.Tracked && waiting.Left == 0
 	return !standstill || c.Clue >= PastTheWait || g.Progress(cohort.Set{c.Cohort}).Motion != progress.Moving
 }
@@ -98,7 +101,13 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 		return false
 	}
 	shared := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
-	few := c.Count <= r.Objects()+1 || len(r.Addresses) == 0 && c.Count < r.Waiters.Count()
+	// Those who have been through the lock and left it are further on in a caller too.
+	bystanders := c.Clue == PastTheCall && !asksFrom(r, c.At(c.Depth).Func)
+	if bystanders && !c.Parked() {
+		return false
+	}
+	manyLocks := len(r.Addresses) == 0 && c.Count < r.Waiters.Count() && !bystanders
+	few := c.Count <= r.Objects()+1 || manyLocks
 	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
 	return (few || shared) && near && !g.inOtherObject(r, c)
 }

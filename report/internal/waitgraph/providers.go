@@ -162,7 +162,12 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 		calls := other.Kind == Outside && other.Lead().Purpose.Owed() && other.Lead().InApp()
 		// A library may hand out its channel, which leaves no frame of its own on the sender's stack.
 		relays := r.Kind == Queue && other.Kind == Queue && lead.Top.InApp() && !other.Lead().InApp()
-		if other != r && holds && (calls || relays) && (g.Waiting(other).Motion == progress.Stuck || r.Kind == Lock && onlyColleague(r, other)) {
+		if other == r || !holds || !calls && !relays {
+			continue
+		}
+		// Without a series or ages, only its being the one of its kind singles it out.
+		alone := other.Waiters.Count() == 1 && (relays || r.Kind == Lock && other.Lead().Entry.Func == lead.Entry.Func)
+		if motion := g.Waiting(other).Motion; motion == progress.Stuck || alone && (motion == progress.UnknownMotion || r.Kind == Lock) {
 			for _, c := range other.Waiters.Present() {
 				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
 			}
@@ -184,11 +189,6 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 		}
 	}
 	return found
-}
-
-// onlyColleague reports whether a single task of the same sort as a lock's waiters is at work elsewhere.
-func onlyColleague(lock, other *Resource) bool {
-	return other.Waiters.Count() == 1 && other.Lead().Entry.Func == lock.Lead().Entry.Func
 }
 
 // children returns the tasks that the waiters have started and now wait for. A profile names no

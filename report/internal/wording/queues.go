@@ -60,7 +60,7 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 			t.Fix += " One task does this for all of them, so keep slow calls off it."
 		}
 	case r.Kind == waitgraph.Signal && r.Pool == nil:
-		t.Title = fmt.Sprintf("%s in %s for %s turn, behind %s in %s", waiters, sites(r.Waiters), verb(r.Waiters, "its", "their"), tasks(f.Cause), site)
+		t.Title = fmt.Sprintf("%s in %s for %s turn, behind %s in %s", waiters, short(r.Lead().Waiter), verb(r.Waiters, "its", "their"), tasks(f.Cause), site)
 	}
 	if r.Pool != nil && r.Entry == nil {
 		t.Fix = sentences(unblock(lead), raise(r.Pool.Entry))
@@ -75,9 +75,11 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 // unheldResource words a queue whose holders or consumers no stack shows.
 func (w *Writer) unheldResource(f *fault.Fault) Text {
 	r, p := f.Root, w.Waiting(f.Root)
-	t := Text{Title: fmt.Sprintf("%s for %s in %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r), short(f.Site))}
-	if r.Entry == nil && r.Lead().Waiter == f.Site {
-		t.Title = fmt.Sprintf("%s for %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r))
+	t := Text{Title: fmt.Sprintf("%s for %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r))}
+	if r.Entry != nil {
+		t.Title += " in " + short(f.Site)
+	} else if r.Lead().Waiter != f.Site {
+		t.Title += ", called from " + short(f.Site)
 	}
 	switch {
 	case r.Entry != nil && r.Entry.Role == catalog.RateLimit:

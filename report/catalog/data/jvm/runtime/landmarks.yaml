@@ -15,3 +15,11 @@
   role: landmark
   frames: [java.lang.VirtualThread.unblockVirtualThreads, sun.nio.ch.Poller.*Loop, sun.nio.ch.Poller.poll]
   example: java.lang.VirtualThread.unblockVirtualThreads
+
+- name: future's callback
+  role: landmark
+  frames: [java.util.concurrent.CompletableFuture.postComplete]
+  example: |
+    java.util.concurrent.CompletableFuture$UniApply.tryFire
+    java.util.concurrent.CompletableFuture.postComplete
+    java.util.concurrent.CompletableFuture.complete
