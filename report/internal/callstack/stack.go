@@ -3,6 +3,7 @@ package callstack
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
@@ -88,19 +89,49 @@ func (s *Stack) findSite() int {
 	library, helper := -1, -1
 	for depth := s.TopDepth; depth < len(s.IDs); depth++ {
 		switch f := s.At(depth); {
-		case f.IsRuntime() || s.wrapsStream(depth):
+		case f.IsRuntime() || s.wrapsStream(depth) || s.isGenerated(depth):
 		case f.InApp() && f.IsHelper():
 			helper = max(helper, depth)
 		case f.InApp():
 			return depth
-		case library < 0:
+		case library < 0 && !s.passesOn(depth):
 			library = depth
 		}
 	}
 	if helper >= 0 {
 		return helper
 	}
-	return max(library, s.TopDepth)
+	return max(s.pastDecoder(library), s.TopDepth)
+}
+
+// pastDecoder moves the site of a library's own reader out of another library that only decodes for it.
+func (s *Stack) pastDecoder(depth int) int {
+	owner := len(s.IDs) - 1
+	for owner > depth && s.At(owner).IsRuntime() {
+		owner--
+	}
+	for outer := depth; depth >= 0 && outer <= owner; outer++ {
+		if f := s.At(outer); f.Module == s.At(owner).Module {
+			return outer
+		} else if !f.IsRuntime() && !f.Does(catalog.AboutRead) {
+			break
+		}
+	}
+	return depth
+}
+
+// isGenerated reports whether a frame is a proxy's or a stub's: it has no line to open, though its caller has.
+func (s *Stack) isGenerated(depth int) bool {
+	return depth > s.TopDepth && depth < len(s.IDs)-1 && s.At(depth).Line <= 0 && s.At(depth+1).Line > 0 && s.At(depth+1).InApp()
+}
+
+// passesOn reports whether a frame only wraps the method of the same name in the runtime.
+func (s *Stack) passesOn(depth int) bool {
+	if depth == 0 || depth == len(s.IDs)-1 || !s.At(depth-1).IsRuntime() || s.At(depth+1).Module != s.At(depth).Module {
+		return false
+	}
+	_, method := cutLast(s.At(depth).Function)
+	return strings.HasSuffix(s.At(depth-1).Function, "."+method)
 }
 
 // wrapsStream reports whether a frame only passes on a read or a write that some other code makes.
@@ -203,6 +234,15 @@ func (s *Stack) RelatedAt(entry *catalog.Entry) int {
 	}
 	return -1
 }
+
+// RunsJob reports whether the closure at depth was called by other code than the function that made it.
+func (s *Stack) RunsJob(depth int) bool {
+	closure := s.At(depth)
+	return closure.Func != s.Entry.Func && !slices.ContainsFunc(s.IDs[depth+1:], func(id graph.FrameID) bool { return s.reader.frames[id].Enclosing == closure.Enclosing })
+}
+
+// InsideCallback reports whether the frame at depth has called the application back.
+func (s *Stack) InsideCallback(depth int) bool { return s.InApp() && s.SiteDepth < depth }
 
 // RelatedTo reports whether the stack has one of the entry's Related frames.
 func (s *Stack) RelatedTo(entry *catalog.Entry) bool { return s.RelatedAt(entry) >= 0 }

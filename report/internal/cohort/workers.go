@@ -118,8 +118,11 @@ func (w *Workers) add(c *Cohort, task graph.TaskIndex) {
 // name to its thread's, and so does some work.
 func (p *Process) Stem(name graph.Name) string {
 	stem := p.Symbols.String(name.Stem)
-	if thread, _, renamed := strings.Cut(stem, " @"); renamed {
-		return strings.TrimRight(thread, "0123456789")
+	for _, mark := range [...]string{" @", " [", " - /"} {
+		thread, _, renamed := strings.Cut(stem, mark)
+		if pool := strings.TrimRight(thread, "0123456789"); renamed && (pool != thread || mark == " @") {
+			return pool
+		}
 	}
 	if _, numbered := name.Serial(); !numbered {
 		return callstack.NamePattern(stem)
@@ -188,7 +191,7 @@ func (p *Process) Loop(c *Cohort) *catalog.Entry {
 		return nil
 	}
 	for _, hit := range c.Hits {
-		if hit.Role != catalog.MustNotBlock || hit.Related {
+		if hit.Role != catalog.MustNotBlock || hit.Related || !hit.Allows(c.ParksOn) {
 			continue
 		}
 		named := len(hit.Threads) == 0 || slices.ContainsFunc(c.Tasks(), func(task graph.TaskIndex) bool {

@@ -24,13 +24,22 @@ func (g *Graph) plausible(r *Resource, c candidate) bool {
 		return g.canHoldLock(r, c)
 	case r.Kind == Outside:
 		return g.canAnswer(r, c)
-	case 2*c.Count > r.Waiters.Count() && (r.Kind == Signal && !r.Lead().Purpose.Owed() || r.Lead().Suspended() && r.Lead().Top.InApp()) && c.Hold != graph.HoldsWorker:
+	case r.mayBeNoQueue() && !r.outnumbers(c) && c.Hold != graph.HoldsWorker:
 		return false
 	case c.Clue.Structural():
 		return canHoldShare(r, c)
 	}
 	return g.canServe(r, c)
 }
+
+// mayBeNoQueue reports whether the wait itself leaves open that the tasks are idle or in a delay.
+func (r *Resource) mayBeNoQueue() bool {
+	lead := r.Lead()
+	return r.Kind == Signal && !lead.Purpose.Owed() || lead.Suspended() && lead.Top.InApp()
+}
+
+// outnumbers reports whether there are at least two waiters for each task of a candidate.
+func (r *Resource) outnumbers(c candidate) bool { return r.Waiters.Count() >= 2*c.Count }
 
 // queuesToo reports whether c waits for r itself, or in the very same way for its like.
 func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
@@ -44,19 +53,32 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
 	switch {
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
-		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && 2*c.Count <= r.Waiters.Count()
-	case c.Clue < SameType, g.awaited[c.Cohort] != r, c.Clue == PastTheCall && r.Kind != Permits, r.Kind == Outside:
+		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && r.outnumbers(c)
+	case c.Clue < SameType, g.awaited[c.Cohort] != r, r.Kind == Outside:
 		return false
+	case c.Clue == PastTheCall && (r.Kind != Permits || !asksFrom(r, c.At(c.Depth).Func)):
+		return false // Two branches of a dispatcher differ in just that way.
 	case r.Kind == Lock:
 		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
 		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Waiters.Count() >= threshold.LargeCrowd
-		return c.Count <= r.Objects()+1 && (crossed || c.Clue.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing) || c.Wait == graph.WaitReadLock && c.Clue.Structural()
+		nested := c.Clue.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing
+		secondRead := c.Wait == graph.WaitReadLock && c.Clue.Structural()
+		return c.Count <= r.Objects()+1 && (crossed || nested) || secondRead
 	case c.Clue == KnownUse, c.Clue == Consumer:
 		return true
-	case 2*c.Count > r.Waiters.Count(), !c.Clue.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
+	case !r.outnumbers(c), !c.Clue.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
 		return false
 	}
-	return c.Clue.Structural() && r.Kind == Permits || c.Clue == PastTheWait || waiting.Motion == progress.Stuck && (r.Kind == Permits || waiting.Size == progress.Growing)
+	stuck := waiting.Motion == progress.Stuck
+	if r.Kind != Permits {
+		return c.Clue >= InsideTheCall || stuck && waiting.Size == progress.Growing
+	}
+	return c.Clue.Structural() || stuck
+}
+
+// asksFrom reports whether the function is the site of some of the waiters, where they ask for r.
+func asksFrom(r *Resource, f *callstack.Func) bool {
+	return r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Count > 0 && w.Site.Func == f })
 }
 
 // keepsPace reports whether c fares as the holder of such a queue must: if nobody gets through, it is stuck too.
@@ -65,16 +87,27 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Clue < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
 		return false
 	}
-	return waiting.Motion != progress.Stuck || !waiting.Tracked || waiting.Left > 0 || c.Clue >= PastTheWait || g.Progress(cohort.Set{c.Cohort}).Motion != progress.Moving
+	if waiting.Oldest >= threshold.Long && r.Kind != Lock && c.Clue <= SameType && c.Computes() {
+		return false // Some task of a busy library is always running.
+	}
+	standstill := waiting.Motion == progress.Stuck && waiting.Tracked && waiting.Left == 0
+	return !standstill || c.Clue >= PastTheWait || g.Progress(cohort.Set{c.Cohort}).Motion != progress.Moving
 }
 
 func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	// An object's background loop shares its type and receiver, and a wait on a condition lets go of the lock.
-	if c.Resting() && (!c.Clue.Structural() || c.Clue == SameReceiver) || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
+	ownLoop := c.Resting() && (!c.Clue.Structural() || c.Clue == SameReceiver)
+	if ownLoop || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
 		return false
 	}
 	shared := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
-	few := c.Count <= r.Objects()+1 || len(r.Addresses) == 0 && c.Count < r.Waiters.Count()
+	// Those who have been through the lock and left it are further on in a caller too.
+	bystanders := c.Clue == PastTheCall && !asksFrom(r, c.At(c.Depth).Func)
+	if bystanders && !c.Parked() {
+		return false
+	}
+	manyLocks := len(r.Addresses) == 0 && c.Count < r.Waiters.Count() && !bystanders
+	few := c.Count <= r.Objects()+1 || manyLocks
 	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
 	return (few || shared) && near && !g.inOtherObject(r, c)
 }
@@ -85,7 +118,10 @@ func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
 		return false
 	}
 	embedded, elsewhere := false, false
-	for _, receiver := range g.receiversOf(r.Lead().Top.Owner) {
+	for _, receiver := range g.receiversIn(r.Lead().Top.Package) {
+		if g.Frame(receiver.Frame).Owner != r.Lead().Top.Owner {
+			continue
+		}
 		of := g.Of(receiver.Task)
 		embedded = embedded || g.awaited[of] == r && r.liesIn(receiver.Address)
 		elsewhere = elsewhere || of == c.Cohort
@@ -94,7 +130,7 @@ func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
 }
 
 // canAnswer is for a call through an asynchronous client. Its answer may be held up in this very
-// process: on the client's event loop, or in a full pool of the same library's server.
+// process: on the client's event loop, in the client's own task, or in a full pool of the same library's server.
 func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	lead := r.Lead()
 	if lead.ParksOn.IsIO() || lead.Top.IsRuntime() && lead.Kind == graph.Goroutine || c.Resting() {
@@ -102,6 +138,9 @@ func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	}
 	if loop := g.occupied[c.Cohort]; loop != nil {
 		return loop.Kind == EventLoop && c.Parked() && lead.Callee() != nil && !lead.Callee().IsRuntime()
+	}
+	if c.Purpose == callstack.ForRoom && c.Wait == graph.WaitSend && c.Entry.Module == lead.Top.Module && c.Clue >= SamePackage {
+		return r.outnumbers(c)
 	}
 	pool := g.PoolOf(cohort.Set{c.Cohort})
 	return pool != nil && pool.Count(r.Waiters) == 0 && !lead.Top.IsRuntime() &&
@@ -114,11 +153,13 @@ func canHoldShare(r *Resource, c candidate) bool {
 	lead := r.Lead()
 	if r.Kind == Permits {
 		return true
-	} else if c.Resting() || c.Is(catalog.ClientIO) && c.Purpose == callstack.ForOutput && r.Kind == Signal {
+	} else if c.Resting() || c.Is(catalog.ClientIO) && c.Purpose == callstack.ForOutput && r.Kind == Signal && c.Depth-c.SiteDepth < threshold.CallDepth {
 		return false
 	}
-	return c.Clue != PastTheCall || r.Kind == Queue && c.Entry.Func == lead.Entry.Func && c.Purpose != callstack.ForResult || lead.Suspended() ||
-		lead.Purpose.Owed() && !c.At(c.Depth).InApp() && c.At(c.Depth).Module == lead.Top.Module
+	// Any two tasks of one program share callers, so that clue needs support.
+	sameJob := r.Kind == Queue && c.Entry.Func == lead.Entry.Func && c.Purpose != callstack.ForResult
+	sameLibrary := lead.Purpose.Owed() && !c.At(c.Depth).InApp() && c.At(c.Depth).Module == lead.Top.Module
+	return c.Clue != PastTheCall || sameJob || sameLibrary || lead.Suspended()
 }
 
 // canServe is for a task that only nearby code links to the waiters. It must be at work on something

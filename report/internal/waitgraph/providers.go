@@ -32,6 +32,8 @@ func (g *Graph) byCatalog(r *Resource) []candidate {
 		depth := c.RelatedAt(r.Entry)
 		switch {
 		case r.Kind != Permits || depth < 0:
+		case g.awaited[c] == r && !r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Count > 0 && !w.RelatedTo(r.Entry) }) && !c.InsideCallback(depth):
+			// The frame is just on the way to the wait.
 		case !c.Is(catalog.Companion):
 			found = append(found, candidate{c, Match{KnownUse, depth}})
 		default:
@@ -56,16 +58,29 @@ func (g *Graph) byCode(r *Resource) []candidate {
 	for _, waiter := range waiters[:min(len(waiters), threshold.MaxWaiterPaths)] {
 		for _, other := range g.neighbours(waiter) {
 			match := Compare(waiter.Stack, other.Stack, g.firstOwnFrame(r, other), waiter.Suspended())
-			if other == waiter && r.Kind == Lock {
+			if g.awaited[other] == r {
 				match = reentry(other, match)
 			}
-			if r.Kind == Lock && match.Clue == Consumer {
+			if r.Kind == Lock && (match.Clue == Consumer || match.Clue == HandedOver) {
 				match.Clue = SameType // Nobody serves a lock.
+			}
+			if depth := tookFastPath(waiter, other); r.Kind == Permits && depth >= 0 && match.Clue < InsideTheCall {
+				match = Match{InsideTheCall, depth}
 			}
 			found = append(found, candidate{other, match})
 		}
 	}
 	return found
+}
+
+// tookFastPath returns where other is in the very function at which waiter queues, and has called a
+// job from there; or -1. A limiter often runs the job on an earlier line if it need not wait.
+func tookFastPath(waiter, other *cohort.Cohort) int {
+	depth := other.Index(func(f *callstack.Frame) bool { return f.Func == waiter.Top.Func })
+	if depth <= other.TopDepth || !other.At(depth-1).IsClosure() || other.At(depth-1).Package == waiter.Top.Package {
+		return -1
+	}
+	return depth
 }
 
 // firstOwnFrame returns the depth from which c's frames can show that it holds r. If it waits for r
@@ -80,10 +95,13 @@ func (g *Graph) firstOwnFrame(r *Resource, c *cohort.Cohort) int {
 	return c.SiteDepth + 1
 }
 
-// reentry finds the frame at which a task waits further out on its own stack too, as in a sync.Once that calls itself.
+// reentry finds where a task is, further out on its own stack, in the very function in which it now
+// waits, and at or past that point. So a sync.Once calls itself, and a transaction begins another.
 func reentry(c *cohort.Cohort, otherwise Match) Match {
 	for depth, f := range c.Calls() {
-		if depth > c.TopDepth && f == c.Top && c.Kind == graph.Goroutine {
+		again := f == c.Top && c.Kind == graph.Goroutine && c.Purpose == callstack.ForLock
+		past := f.Func == c.Site.Func && f.Line > c.Site.Line && depth > c.SiteDepth+1 && c.InApp()
+		if depth > c.TopDepth && (again || past) && otherwise.Clue < InsideTheCall {
 			return Match{InsideTheCall, depth}
 		}
 	}
@@ -96,9 +114,11 @@ func (g *Graph) byReceiver(r *Resource) []candidate {
 		return nil
 	}
 	var found []candidate
-	for _, receiver := range g.receiversOf(r.Lead().Top.Owner) {
+	// Code of one package takes the locks of its other types too, but an unrelated object may lie close by.
+	for _, receiver := range g.receiversIn(r.Lead().Top.Package) {
 		c := g.Of(receiver.Task)
-		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && r.liesIn(receiver.Address) {
+		own := g.Frame(receiver.Frame).Owner == r.Lead().Top.Owner
+		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && (own || !c.Resting() && depth < c.TopDepth+threshold.CallDepth) && r.liesIn(receiver.Address) {
 			found = append(found, candidate{c, Match{SameReceiver, depth}})
 		}
 	}
@@ -139,7 +159,15 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 	for _, other := range g.Resources[:min(len(g.Resources), threshold.MaxQueues)] {
 		// A request completes nobody's future, but may hold a lock or a permit.
 		holds := !other.Waiters.Serving() || r.Kind == Lock || r.Kind == Permits
-		if other != r && other.Kind == Outside && other.Lead().Purpose.Owed() && holds && other.Lead().InApp() && g.Waiting(other).Motion == progress.Stuck {
+		calls := other.Kind == Outside && other.Lead().Purpose.Owed() && other.Lead().InApp()
+		// A library may hand out its channel, which leaves no frame of its own on the sender's stack.
+		relays := r.Kind == Queue && other.Kind == Queue && lead.Top.InApp() && !other.Lead().InApp()
+		if other == r || !holds || !calls && !relays {
+			continue
+		}
+		// Without a series or ages, only its being the one of its kind singles it out.
+		alone := other.Waiters.Count() == 1 && (relays || r.Kind == Lock && other.Lead().Entry.Func == lead.Entry.Func)
+		if motion := g.Waiting(other).Motion; motion == progress.Stuck || alone && (motion == progress.UnknownMotion || r.Kind == Lock) {
 			for _, c := range other.Waiters.Present() {
 				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
 			}

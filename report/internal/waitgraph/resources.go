@@ -174,6 +174,7 @@ func (g *Graph) addThreads() {
 			r.holding = &Holding{}
 		}
 	}
+	g.addLoops()
 	g.addPins()
 	type blocked struct {
 		loop   *catalog.Entry

@@ -31,6 +31,7 @@ func clueText(clue waitgraph.Clue) string {
 		waitgraph.PastTheCall:   "the stack is further on in a function that the waiters are still in",
 		waitgraph.SameReceiver:  "the stack is in a method of the object that has the lock",
 		waitgraph.KnownUse:      "the stack shows it in use",
+		waitgraph.HandedOver:    "the stack runs a closure of the function in which the others wait",
 		waitgraph.InsideTheCall: "the stack is inside the very call at which the others wait",
 		waitgraph.PastTheWait:   "the stack is past the line at which the others wait",
 		waitgraph.Started:       "the waiters started that work",
@@ -72,10 +73,8 @@ func motion(p progress.Progress, who string) string {
 	if lasting < p.Now() {
 		who = words.Number(lasting) + " of " + who
 	}
-	if p.Reused {
-		return fmt.Sprintf("%s%s there %s", who, words.Verb(lasting, " is", " are"), since)
-	}
-	return fmt.Sprintf("%s%s in the same wait %s", who, words.Verb(lasting, " is", " are"), since)
+	// A task that is reused may have gone and come back, so this claims no more than the dumps show.
+	return fmt.Sprintf("%s%s at the same point %s", who, words.Verb(lasting, " is", " are"), since)
 }
 
 func have(count int, who string) string { return who + words.Verb(count, " has", " have") }

@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -199,23 +198,23 @@ func (w *Writer) lockName(waiter *cohort.Cohort) string {
 		return "a class initializer"
 	case waiter.TopDepth > 0 && !waiter.Wait.IsLock() && waiter.Parked() && waiter.Wrapper() != nil:
 		return "the lock in " + short(waiter.Wrapper())
+	case !waiter.Wait.IsLock() && waiter.Parked() && waiter.Waiter.Owner != "":
+		return "a lock of " + typeName(waiter.Waiter)
 	case waiter.Top.Owner != "" && (waiter.Top.Origin != catalog.Runtime || waiter.Kind == graph.Goroutine || waiter.Wait != graph.WaitMonitor || class == ""):
-		owner, _, _ := strings.Cut(short(waiter.Top), ".")
-		return "a lock of " + cmp.Or(qualified(waiter.Top, owner), owner)
+		return "a lock of " + typeName(waiter.Top)
 	case class != "" && waiter.Wait == graph.WaitMonitor:
 		return "the monitor of " + indefinite(class)
 	}
 	return "a lock in " + short(waiter.Top)
 }
 
-// qualified returns a library's type with its package, which says whose it is.
-func qualified(f *callstack.Frame, owner string) string {
+// typeName returns a method's type; a library's comes with its package, which says whose it is.
+func typeName(f *callstack.Frame) string {
+	owner, _, _ := strings.Cut(short(f), ".")
 	if f.InApp() {
-		return ""
-	} else if strings.Contains(f.Package, "/") || !strings.Contains(f.Package, ".") {
-		return f.Owner[strings.LastIndexByte(f.Owner, '/')+1:]
+		return owner
 	}
-	return f.Package + "." + owner
+	return callstack.PackageName(f.Package) + "." + owner
 }
 
 func (w *Writer) poolName(pool *cohort.Workers) string {
@@ -303,14 +302,18 @@ func the(name string) string {
 }
 
 func indefinite(name string) string {
-	if strings.ContainsAny(name[:1], "AEIOUaeiou") || strings.HasPrefix(name, "HTTP") {
+	// An abbreviation is read letter by letter, unless it has a vowel in second place, as NATS has.
+	spelled := len(name) > 2 && name[:3] == strings.ToUpper(name[:3]) && !strings.ContainsAny(name[1:2], "AEIOU")
+	if strings.ContainsAny(name[:1], "AEIOaeio") || spelled && strings.ContainsAny(name[:1], "FHLMNRSX") || strings.HasPrefix(name, "un") {
 		return "an " + name
 	}
 	return "a " + name
 }
 
 // bare takes the article off again.
-func bare(name string) string { return strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a ") }
+func bare(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a "), "an ")
+}
 
 func sentences(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")

@@ -54,9 +54,13 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 	case r.Kind == waitgraph.Queue && h.Clue <= waitgraph.Consumer:
 		t.Title, role = fmt.Sprintf("%s for %s, whose %s in %s", waiters, resource, verb(h.Holders, "consumer is", "consumers are"), site), "consumer"
 		t.Fix = sentences(unblock(lead), "Let the senders give up, or shed load, when the queue is full.")
-	case !h.Clue.Structural():
+	case !h.Clue.Structural(), h.Clue == waitgraph.HandedOver && r.Kind == waitgraph.Signal:
 		t.Title, role = fmt.Sprintf("%s in %s, behind %s in %s", waiters, sites(r.Waiters), tasks(f.Cause), site), "worker"
-		t.Fix = unblock(lead)
+		if t.Fix = unblock(lead); h.Holders.Count() == 1 && r.Kind == waitgraph.Signal {
+			t.Fix += " One task does this for all of them, so keep slow calls off it."
+		}
+	case r.Kind == waitgraph.Signal && r.Pool == nil:
+		t.Title = fmt.Sprintf("%s in %s for %s turn, behind %s in %s", waiters, short(r.Lead().Waiter), verb(r.Waiters, "its", "their"), tasks(f.Cause), site)
 	}
 	if r.Pool != nil && r.Entry == nil {
 		t.Fix = sentences(unblock(lead), raise(r.Pool.Entry))
@@ -71,9 +75,11 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 // unheldResource words a queue whose holders or consumers no stack shows.
 func (w *Writer) unheldResource(f *fault.Fault) Text {
 	r, p := f.Root, w.Waiting(f.Root)
-	t := Text{Title: fmt.Sprintf("%s for %s in %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r), short(f.Site))}
-	if r.Entry == nil && r.Lead().Waiter == f.Site {
-		t.Title = fmt.Sprintf("%s for %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r))
+	t := Text{Title: fmt.Sprintf("%s for %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r))}
+	if r.Entry != nil {
+		t.Title += " in " + short(f.Site)
+	} else if r.Lead().Waiter != f.Site {
+		t.Title += ", called from " + short(f.Site)
 	}
 	switch {
 	case r.Entry != nil && r.Entry.Role == catalog.RateLimit:
