@@ -12,6 +12,12 @@ linters:
           files: ["**/graph/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd]
+        identity:
+          files: ["**/identity/*.go", "!$test"]
+          deny:
+            - { pkg: taskdump/parse, desc: both halves depend on identity }
+            - { pkg: taskdump/report, desc: both halves depend on identity }
+            - { pkg: taskdump/internal, desc: the library does not depend on the program }
         parse:
           files: ["**/parse/**", "!$test"]
           deny:

@@ -3,7 +3,7 @@ package graph
 import "cmp"
 
 // Absorb moves the snapshots and recordings of other to the end of p's, and fills in what p does
-// not know of its runtime. other must not be used afterwards.
+// not know of its runtime. other then shares those, and p's symbols.
 func (p *Process) Absorb(other *Process) {
 	if other.Symbols != p.Symbols {
 		ids := newTranslation(other.Symbols, p.Symbols)
@@ -13,6 +13,7 @@ func (p *Process) Absorb(other *Process) {
 		for _, recording := range other.Recordings {
 			ids.recording(recording)
 		}
+		other.Symbols = p.Symbols
 	}
 	p.Snapshots = append(p.Snapshots, other.Snapshots...)
 	p.Recordings = append(p.Recordings, other.Recordings...)

@@ -46,10 +46,16 @@ func (p Problem) String() string {
 type Process struct {
 	Name     string
 	Writer   string   // the part of Name that is text from a log, such as a pod in the prefix of its lines
-	Grouping []string // sentences on why these inputs were taken for one process, and which were joined
+	Grouping []string // sentences on the guesses by which these inputs were taken for one process, and on a restart
 	Target   string   // what names it to taskdump capture, if it was captured just now
 	Runtime  Runtime
 	Symbols  *Symbols
+
+	// Run numbers the lives of a process that restarted, from 1, and is zero for any other. They
+	// follow each other in [Incident.Processes], and all but the last are Restarted.
+	Run       int
+	Restarted bool
+	Doubt     *Doubt // nil unless its dumps can be grouped in another way too
 
 	Snapshots  []*Snapshot // oldest first
 	Recordings []*Recording

@@ -35,6 +35,10 @@ type Snapshot struct {
 	// counts, and the absence of a task, are not. A problem of its input gives the cause.
 	Partial bool
 
+	// VMThread is the same in all dumps of one run of a JVM, and differs between runs. Both are zero if unknown.
+	VMThread uint64
+	Uptime   time.Duration
+
 	Groups []Group
 	Tasks  []Task // in the dump's order; profiles have none
 

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"taskdump/parse/internal/arrange"
+	"taskdump/identity"
 	"taskdump/parse/internal/unpack"
 )
 
@@ -19,8 +19,10 @@ import (
 type source struct {
 	File
 	stream io.Reader
-	open   func() (fs.File, error)
+	open   func() (io.ReadCloser, error)
 
+	rotated []source // all files of a log, if this is its newest
+	archive string   // the path of the one that it is in
 	isStdin bool
 }
 
@@ -30,7 +32,7 @@ func listPaths(ctx context.Context, paths []string) []source {
 	var sources []source
 	for _, name := range paths {
 		file := source{File: File{Path: filepath.ToSlash(filepath.Clean(name))}}
-		file.open = func() (fs.File, error) { return os.Open(name) }
+		file.open = func() (io.ReadCloser, error) { return os.Open(name) }
 		switch info, err := os.Stat(name); {
 		case name == "-":
 			file.Path, file.isStdin = stdinName, true
@@ -47,7 +49,7 @@ func listPaths(ctx context.Context, paths []string) []source {
 
 func listPlace(ctx context.Context, p Place) []source {
 	if info, err := fs.Stat(p.FS, "."); err == nil && !info.IsDir() {
-		return []source{{File: File{Path: p.Path}, open: func() (fs.File, error) { return p.FS.Open(".") }}}
+		return []source{{File: File{Path: p.Path}, open: func() (io.ReadCloser, error) { return p.FS.Open(".") }}}
 	}
 	return listFolder(ctx, p.FS, p.Path)
 }
@@ -114,7 +116,7 @@ func listFolder(ctx context.Context, fsys fs.FS, name string) []source {
 			file.Err = unpack.Unreadable(err)
 		}
 		if file.Err == nil {
-			file.open = func() (fs.File, error) { return fsys.Open(relative) }
+			file.open = func() (io.ReadCloser, error) { return fsys.Open(relative) }
 		}
 		sources = append(sources, file)
 		return nil
@@ -122,7 +124,7 @@ func listFolder(ctx context.Context, fsys fs.FS, name string) []source {
 	if len(sources) == 0 {
 		return []source{{File: File{Path: name, Folder: name, Err: notDump("the folder holds no files")}}}
 	}
-	slices.SortFunc(sources, func(a, b source) int { return arrange.Compare(a.Path, b.Path) })
+	slices.SortFunc(sources, func(a, b source) int { return identity.CompareNames(a.Path, b.Path) })
 	return sources
 }
 

@@ -3,7 +3,7 @@
 // It tells formats by content, never by name, and finds dumps inside logs, pastes, compressed files
 // and archives. It then sorts them: the dumps of one folder are a series, sub-folders are a fleet,
 // and one moment in two formats is one snapshot, unless the dumps themselves show otherwise.
-// [graph.Process.Grouping] says what was decided.
+// [graph.Process.Grouping] says what was guessed. The files of a rotated log are one stream.
 //
 // Bad input is never an error. Every file gets a [graph.Input] that says how much of it could be
 // read, and the functions fail only when their context is cancelled. No goroutine of this package
@@ -15,6 +15,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"path"
 
 	"taskdump/graph"
 )
@@ -59,15 +60,42 @@ type File struct {
 }
 
 // Files reads streams one after another, such as the parts of an upload. It is done with each stream
-// before it asks for the next. A path that comes again is another file, from another folder.
+// before it asks for the next, and keeps logs in memory until their other parts may have come. A path
+// that comes again is another file, from another folder.
 //
 // The sequence runs on the caller's goroutine. A stream that can block must fail once ctx is cancelled.
 func Files(ctx context.Context, files iter.Seq2[File, io.Reader]) (*graph.Incident, error) {
 	var all collector
+	var logs heldLogs
 	uses := map[string]int{}
 	for file, r := range files {
-		source{File: distinct(file, uses), stream: r}.read(ctx, true, all.add)
+		if s := (source{File: distinct(file, uses), stream: r}); !logs.hold(ctx, s, all.add) {
+			s.read(ctx, true, all.add)
+		}
 		if ctx.Err() != nil {
+			break
+		}
+	}
+	logs.release(ctx, all.add)
+	return all.incident(ctx)
+}
+
+// Listed is [Paths] for files that are known beforehand and opened by their index, such as the objects
+// of a bucket. It opens one at a time. Those that have no Folder count as named together.
+func Listed(ctx context.Context, files []File, open func(index int) (io.ReadCloser, error)) (*graph.Incident, error) {
+	sources := make([]source, len(files))
+	for i, file := range files {
+		file.Path = path.Clean(file.Path)
+		sources[i] = source{File: file, open: func() (io.ReadCloser, error) { return open(i) }}
+	}
+	placeNamed(sources)
+	uses := map[string]int{}
+	for i := range sources {
+		sources[i].File = distinct(sources[i].File, uses)
+	}
+	var all collector
+	for _, s := range chainRotatedLogs(sources) {
+		if s.read(ctx, true, all.add); ctx.Err() != nil {
 			break
 		}
 	}

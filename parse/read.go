@@ -27,6 +27,7 @@ type result struct {
 // readAll reads sources on all cores, but takes their results in order. So the outcome does not
 // depend on timing, and only a few dumps are ever held that the sorter has not folded in.
 func readAll(ctx context.Context, sources []source) (*graph.Incident, error) {
+	sources = chainRotatedLogs(sources)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // If sorting panics, the readers must not wait for it.
 	pending := make(chan chan result, runtime.GOMAXPROCS(0))
@@ -99,6 +100,36 @@ func receive[T any](ctx context.Context, from <-chan T) (value T, ok bool) {
 
 // read emits a result for the file, or for each file in it if it is an archive.
 func (s source) read(ctx context.Context, hasCompany bool, emit func(result)) {
+	if s.rotated != nil {
+		s.readRotated(ctx, emit)
+		return
+	}
+	var logs heldLogs
+	members := 0
+	s.walk(ctx, func(file unpack.File) {
+		if !file.Member {
+			logs.release(ctx, emit)
+			r := readFile(file, s.piece(), hasCompany)
+			if file.Err != nil && members > 1 {
+				r.input.Status = graph.Partial // The archive gave some of its files before it failed.
+			}
+			emit(r)
+			return
+		}
+		members++
+		member := source{File: File{Path: file.Path, Folder: path.Dir(file.Path), Found: true, Err: file.Err}, archive: s.Path}
+		if file.Err == nil {
+			member.stream = file.Content.Faithful()
+		}
+		if !logs.hold(ctx, member, emit) {
+			emit(readFile(file, member.piece(), true))
+		}
+	})
+	logs.release(ctx, emit)
+}
+
+// walk opens the file and visits what it holds, or else why it cannot be read.
+func (s source) walk(ctx context.Context, visit func(unpack.File)) {
 	if s.open != nil {
 		if file, err := s.open(); err != nil {
 			s.Err = unpack.Unreadable(err)
@@ -108,22 +139,14 @@ func (s source) read(ctx context.Context, hasCompany bool, emit func(result)) {
 		}
 	}
 	if s.Err != nil {
-		emit(result{input: describe(s.Path, !s.Found, nil, s.Err)})
+		visit(unpack.File{Path: s.Path, Err: s.Err})
 		return
 	}
-	members := 0
-	unpack.Walk(ctx, s.Path, s.stream, func(file unpack.File) {
-		piece := arrange.Piece{Path: file.Path, Folder: s.Folder, Named: !s.Found}
-		if file.Member {
-			piece.Folder, piece.Named = path.Dir(file.Path), false
-			members++
-		}
-		r := readFile(file, piece, hasCompany || file.Member)
-		if file.Err != nil && !file.Member && members > 1 {
-			r.input.Status = graph.Partial // The archive gave some of its files before it failed.
-		}
-		emit(r)
-	})
+	unpack.Walk(ctx, s.Path, s.stream, visit)
+}
+
+func (s source) piece() arrange.Piece {
+	return arrange.Piece{Path: s.Path, Archive: s.archive, Folder: s.Folder, Named: !s.Found}
 }
 
 // readFile parses one file into pieces like the given one. Only a file that can have a copy is hashed.

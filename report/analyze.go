@@ -30,20 +30,39 @@ type Options struct {
 
 // Analyze diagnoses every process of an incident. It does not change the incident.
 func Analyze(incident *graph.Incident, options Options) *Report {
-	incident = options.forReport().incident(incident)
-	count := len(incident.Processes)
-	diagnoses := make([]*Diagnosis, count)
-	inParallel(count, func(i int) { diagnoses[i] = diagnose(incident.Processes[i], options, count > 1) })
+	subjects, concealer := ResolveDoubts(incident.Processes, options), options.forReport()
+	report := &Report{Schema: Schema, IDVersion: IDVersion, Inputs: inputs(concealer.inputs(incident.Inputs)), Processes: []Process{}, Redacted: options.Redact}
+	for i := range subjects {
+		subjects[i].Process = concealer.process(subjects[i].Process)
+	}
+	diagnoses := diagnoseEach(subjects, options)
+	report.Findings = rankIncident(diagnoses)
+	for _, d := range diagnoses {
+		report.Processes = append(report.Processes, d.Process)
+	}
+	return report
+}
 
-	report := &Report{Schema: Schema, IDVersion: IDVersion, Inputs: inputs(incident.Inputs), Processes: make([]Process, count), Findings: []Finding{}, Redacted: options.Redact}
+func diagnoseEach(subjects []Subject, options Options) []*Diagnosis {
+	diagnoses := make([]*Diagnosis, len(subjects))
+	inParallel(len(subjects), func(i int) {
+		diagnoses[i] = subjects[i].qualify(diagnose(subjects[i].Process, options, len(subjects) > 1))
+	})
+	return diagnoses
+}
+
+// rankIncident returns the findings of the processes of one incident, root cause first.
+func rankIncident(diagnoses []*Diagnosis) []Finding {
 	ranking := newRanking(0)
-	for i := range diagnoses {
-		ranking.populations.count(diagnoses[i : i+1])
-	}
 	for i, d := range diagnoses {
-		ranking.add(diagnoses[i : i+1])
-		report.Processes[i] = d.Process
+		if !d.Process.Restarted { // The runs of one process are not each other's siblings.
+			ranking.populations.count(diagnoses[i : i+1])
+		}
 	}
+	for i := range diagnoses {
+		ranking.add(diagnoses[i : i+1])
+	}
+	findings := []Finding{}
 	for _, t := range ranking.ranked() {
 		// An incident is one occasion, so its findings have no history to tell.
 		f := *t.worst.Finding
@@ -51,9 +70,9 @@ func Analyze(incident *graph.Incident, options Options) *Report {
 		for i := range f.Instances {
 			f.Instances[i].Seen = Seen{}
 		}
-		report.Findings = append(report.Findings, f)
+		findings = append(findings, f)
 	}
-	return report
+	return findings
 }
 
 // inParallel passes a panic on to its caller's goroutine, where a server can recover from it.

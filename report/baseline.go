@@ -35,8 +35,9 @@ type Gone struct {
 	Site  Frame  `json:"site"`
 }
 
-// ApplyBaseline marks the findings that baseline has too as Known, and lists its others as Gone.
-// A finding that is more severe than it was is not known: what was accepted was the milder fault.
+// ApplyBaseline marks the findings that baseline has too as Known, and lists its others as Gone, or as
+// Unconfirmed if a damaged input may hide them. A finding that is more severe than it was is not known:
+// what was accepted was the milder fault.
 func (r *Report) ApplyBaseline(baseline *Report) {
 	before := map[string]Severity{}
 	for i := range baseline.Findings {
@@ -47,14 +48,18 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 		f.Known = before[f.ID] >= f.Severity
 		delete(before, f.ID)
 	}
-	r.HasBaseline, r.Gone = true, nil
+	r.HasBaseline, r.Gone, r.Unconfirmed = true, nil, nil
 	for i := range baseline.Findings {
 		if f := &baseline.Findings[i]; before[f.ID] >= Warning {
 			gone := Gone{f.ID, f.Kind, f.Title, f.Site}
 			if r.Redacted {
 				gone = gone.redacted(baseline)
 			}
-			r.Gone = append(r.Gone, gone)
+			if r.mayHaveLost(f) {
+				r.Unconfirmed = append(r.Unconfirmed, gone)
+			} else {
+				r.Gone = append(r.Gone, gone)
+			}
 		}
 	}
 }

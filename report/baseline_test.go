@@ -66,6 +66,15 @@ func TestDecodeRefusesWhatIsNoReport(t *testing.T) {
 	}
 }
 
+func TestADamagedInputLeavesAFindingUnconfirmed(t *testing.T) {
+	for status, gone := range map[string]int{"ok": 1, "skipped": 1, "partial": 0, "failed": 0} {
+		r := Report{Inputs: []Input{{Status: "ok"}, {Status: status}}}
+		if r.ApplyBaseline(&Report{Findings: []Finding{{ID: "a", Severity: Warning}}}); len(r.Gone) != gone || len(r.Unconfirmed) != 1-gone {
+			t.Errorf("with a %s input, %v are gone and %v unconfirmed", status, r.Gone, r.Unconfirmed)
+		}
+	}
+}
+
 func TestApplyBaseline(t *testing.T) {
 	for _, test := range []struct {
 		before, now Severity // zero if the finding is not there

@@ -3,6 +3,8 @@ package report
 import (
 	"strconv"
 	"time"
+
+	"taskdump/identity"
 )
 
 // Detail is what lies below the groups of a process: whole stacks, single tasks, who waits for whom,
@@ -12,6 +14,9 @@ type Detail struct {
 	Stacks []Stack       `json:"stacks"` // of the newest snapshot, in the order of their groups
 	Tasks  Tasks         `json:"tasks"`
 	Edges  []Edge        `json:"edges"`
+
+	// Fingerprint tells the process of the newest snapshot from its replicas. It is never written out.
+	Fingerprint *identity.Fingerprint `json:"-"`
 
 	Recorded []RecordedWait `json:"recorded"` // the longest total first
 	Pins     []PinTimeline  `json:"pins"`     // one for each recording that has pins
@@ -53,10 +58,6 @@ type Tasks struct {
 	Parent      []uint64 `json:"parent"` // the id of the task that started it
 	Stack       []int32  `json:"stack"`  // in [Detail.Stacks]
 	WaitSeconds []uint32 `json:"wait_seconds"`
-
-	// Addresses has, by id, an object that a goroutine waits on or works on. It tells a process from
-	// its replicas, and is never written out.
-	Addresses map[uint64]uint64 `json:"-"`
 
 	// A task's name is Stems[Stem], followed by Serial unless that is negative.
 	Stem   []int32  `json:"stem"`

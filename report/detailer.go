@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"taskdump/graph"
+	"taskdump/identity"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/redact"
 )
@@ -27,6 +28,7 @@ func (a *analysis) detail(causes []identified) *Detail {
 		}
 	}
 	d.addTasks(d.addStacks(causes))
+	d.result.Fingerprint = identity.NewFingerprint(a.Process.Process, a.Now, "")
 	d.result.Edges = append(d.result.Edges, d.edges(causes)...)
 	for _, recording := range a.Windows() {
 		d.addRecording(recording)
@@ -128,29 +130,7 @@ func (d *detailer) addTasks(places map[graph.GroupID]int32) {
 		t.ID, t.Parent, t.Stack = append(t.ID, uint64(task.ID)), append(t.Parent, uint64(task.Parent)), append(t.Stack, place)
 		t.WaitSeconds, t.Stem, t.Serial = append(t.WaitSeconds, uint32(task.Age)), append(t.Stem, index), append(t.Serial, int32(serial))
 	}
-	t.Addresses = d.addresses()
 	d.result.Tasks = t
-}
-
-// addresses takes the lowest ids, which live longest and are enough to know a process by.
-func (d *detailer) addresses() map[uint64]uint64 {
-	const highestID = 1 << 16
-	var byID map[uint64]uint64
-	note := func(task graph.Task, address graph.Address) {
-		if address != 0 && task.ID <= highestID && d.Now.Groups[task.Group].Kind == graph.Goroutine {
-			if byID == nil {
-				byID = map[uint64]uint64{}
-			}
-			byID[uint64(task.ID)] = uint64(address)
-		}
-	}
-	for _, task := range d.Now.Tasks {
-		note(task, task.Awaits)
-	}
-	for _, receiver := range d.Now.Receivers {
-		note(d.Now.Tasks[receiver.Task], receiver.Address)
-	}
-	return byID
 }
 
 func (d *detailer) addRecording(r *graph.Recording) {

@@ -110,10 +110,11 @@ func (d *Detail) keepOnly(findings []Finding) {
 // sources returns the files that the process was read from, the newest last.
 func (d *Diagnosis) sources() []string {
 	var all []string
+	seen := map[string]bool{}
 	add := func(sources []string) {
 		for _, source := range sources {
-			if !slices.Contains(all, source) {
-				all = append(all, source)
+			if !seen[source] {
+				all, seen[source] = append(all, source), true
 			}
 		}
 	}

@@ -1,39 +1,72 @@
 package report
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
-// lastSightings holds, by id, the generations in which an instance had a fault, or a hint of it, and
-// was not seen without it on a later occasion.
-type lastSightings map[string]map[generation]bool
+// lapses follows which faults later dumps show no more. Only a dump that was read whole shows that.
+type lapses struct {
+	// By id, the generations in which an instance had a fault, or a hint of it, and was not seen
+	// without it on a later occasion.
+	lastSightings map[string]map[generation]bool
+	// The faults of an instance that has left nothing but damaged dumps since.
+	obscured  map[string]bool
+	witnesses map[generation]int // the instances whose dumps were whole
+}
+
+func newLapses() *lapses {
+	return &lapses{map[string]map[generation]bool{}, map[string]bool{}, map[generation]int{}}
+}
 
 // add takes one instance's diagnoses, and the last of them to have each fault.
-func (l lastSightings) add(history []*Diagnosis, last map[string]*Diagnosis) {
+func (l *lapses) add(history []*Diagnosis, last map[string]*Diagnosis, lost damage) {
+	whole, lastDamage := map[generation]bool{}, lost.lastFailure
+	for _, d := range history {
+		if !lost.touches(d) {
+			whole[generationOf(d)] = true
+		} else if d.LastSeen.After(lastDamage) {
+			lastDamage = d.LastSeen
+		}
+	}
+	for g := range whole {
+		l.witnesses[g]++
+	}
 	for id, d := range last {
 		g := generationOf(d)
-		if slices.ContainsFunc(history, func(other *Diagnosis) bool { return g.isFollowedBy(generationOf(other)) }) {
+		if slices.ContainsFunc(slices.Collect(maps.Keys(whole)), g.isFollowedBy) {
 			continue
 		}
-		if l[id] == nil {
-			l[id] = map[generation]bool{}
+		if l.lastSightings[id] == nil {
+			l.lastSightings[id] = map[generation]bool{}
 		}
-		l[id][g] = true
+		l.lastSightings[id][g], l.obscured[id] = true, l.obscured[id] || lastDamage.After(d.LastSeen)
 	}
 }
 
 // lapsed reports whether later dumps show a fault no more. Instances come and go, so others of the
 // same service can vouch for one that is gone, if they are at least half as many as it had siblings.
-func (l lastSightings) lapsed(id string, everyone populations) bool {
-	for g := range l[id] {
+func (l *lapses) lapsed(id string, everyone populations) bool {
+	for g := range l.lastSightings[id] {
 		vouched, then := false, everyone.siblings(g).Instances()
 		for period := range everyone[g.processKind] {
 			later := generation{g.processKind, period}
-			vouched = vouched || g.isFollowedBy(later) && 2*everyone.siblings(later).Instances() >= then
+			vouched = vouched || g.isFollowedBy(later) && 2*l.witnessesAround(later, everyone) >= then
 		}
 		if !vouched || g.service == "" {
 			return false
 		}
 	}
-	return true
+	return !l.obscured[id]
+}
+
+func (l *lapses) witnessesAround(g generation, everyone populations) (count int) {
+	for period := range everyone[g.processKind] {
+		if sibling := (generation{g.processKind, period}); g.isSibling(sibling) {
+			count += l.witnesses[sibling]
+		}
+	}
+	return count
 }
 
 // isFollowedBy reports whether other is the same program on a later occasion, so that no sibling of
@@ -45,13 +78,22 @@ func (g generation) isFollowedBy(other generation) bool {
 // ApplyFleetBaseline is [Report.ApplyBaseline] for merged reports, which go on listing a fault for as
 // long as its dumps are kept. It is gone as soon as it has lapsed, and new again if it comes back.
 func (r *Report) ApplyFleetBaseline(baseline *Report) {
-	present := func(findings []Finding) *Report {
-		return &Report{Findings: slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Lapsed })}
+	present := func(of *Report) *Report {
+		return &Report{Findings: slices.DeleteFunc(slices.Clone(of.Findings), func(f Finding) bool { return f.Lapsed }), Redacted: of.Redacted}
 	}
 	r.ApplyBaseline(baseline)
-	now := present(r.Findings)
-	now.ApplyBaseline(present(baseline.Findings))
-	r.Gone = now.Gone
+	now := present(r)
+	now.ApplyBaseline(present(baseline))
+	// Those that are no longer listed at all have not lapsed, and so may only be hidden by damage.
+	hidden := r.Unconfirmed
+	r.Gone, r.Unconfirmed = nil, nil
+	for _, gone := range now.Gone {
+		if slices.ContainsFunc(hidden, func(other Gone) bool { return other.ID == gone.ID }) {
+			r.Unconfirmed = append(r.Unconfirmed, gone)
+		} else {
+			r.Gone = append(r.Gone, gone)
+		}
+	}
 	for i := range r.Findings {
 		if !r.Findings[i].Lapsed {
 			r.Findings[i].Known, now.Findings = now.Findings[0].Known, now.Findings[1:]

@@ -45,8 +45,9 @@ func Merge(parts iter.Seq2[Part, error], options MergeOptions) (*Report, error) 
 			return nil, err
 		}
 		m.addInputs(part.Inputs)
+		lost := damageOf(part.Inputs)
 		for history := range part.histories() {
-			m.addInstance(history)
+			m.addInstance(history, lost)
 		}
 	}
 	return m.report().numbered()
@@ -77,7 +78,7 @@ func compareDiagnoses(a, b *Diagnosis) int {
 	); order != 0 {
 		return order
 	}
-	return cmp.Or(slices.Compare(a.sources(), b.sources()), cmp.Compare(a.Process.Tasks, b.Process.Tasks))
+	return cmp.Or(cmp.Compare(a.Process.Run, b.Process.Run), slices.Compare(a.sources(), b.sources()), cmp.Compare(a.Process.Tasks, b.Process.Tasks))
 }
 
 func largestFirst(a, b *Diagnosis) int {
@@ -88,10 +89,10 @@ func largestFirst(a, b *Diagnosis) int {
 }
 
 type merger struct {
-	ranking       *ranking
-	lastSightings lastSightings
-	fleet         Fleet
-	services      map[string]*Service
+	ranking  *ranking
+	lapses   *lapses
+	fleet    Fleet
+	services map[string]*Service
 
 	damaged, otherInputs shortlist[Input]
 	largest              shortlist[*Diagnosis]
@@ -109,10 +110,10 @@ func newMerger(options MergeOptions) *merger {
 	byStatus := func(a, b Input) int { return cmp.Or(strings.Compare(b.Status, a.Status), compareInputs(a, b)) }
 	return &merger{
 		ranking: newRanking(limit(maxListedInstances)), services: map[string]*Service{}, gaps: map[Gap]*Diagnosis{},
-		lastSightings: lastSightings{},
-		damaged:       shortlist[Input]{compare: compareInputs},
-		otherInputs:   shortlist[Input]{limit: limit(maxListedInputs), compare: byStatus},
-		largest:       shortlist[*Diagnosis]{limit: limit(maxListedProcesses), compare: largestFirst},
+		lapses:      newLapses(),
+		damaged:     shortlist[Input]{compare: compareInputs},
+		otherInputs: shortlist[Input]{limit: limit(maxListedInputs), compare: byStatus},
+		largest:     shortlist[*Diagnosis]{limit: limit(maxListedProcesses), compare: largestFirst},
 	}
 }
 
@@ -122,7 +123,7 @@ func compareInputs(a, b Input) int {
 
 func (m *merger) addInputs(inputs []Input) {
 	for _, input := range inputs {
-		if m.fleet.Inputs.Add(&input); input.Status == "ok" || input.Status == "skipped" {
+		if m.fleet.Inputs.Add(&input); !input.Damaged() {
 			m.otherInputs.add(input)
 		} else {
 			m.damaged.add(input)
@@ -130,8 +131,8 @@ func (m *merger) addInputs(inputs []Input) {
 	}
 }
 
-func (m *merger) addInstance(history []*Diagnosis) {
-	m.lastSightings.add(history, m.ranking.add(history))
+func (m *merger) addInstance(history []*Diagnosis, lost damage) {
+	m.lapses.add(history, m.ranking.add(history), lost)
 	var seen Seen
 	for _, d := range history {
 		seen.Cover(d.FirstSeen, d.LastSeen)
@@ -174,6 +175,6 @@ func (m *merger) finding(t *tally) Finding {
 	f.Services, f.InstanceCount, _ = listServices(t.services)
 	sources := t.worst.in.sources()
 	f.Example = sources[max(len(sources)-maxExampleFiles, 0):]
-	f.Lapsed = m.lastSightings.lapsed(f.ID, m.ranking.populations)
+	f.Lapsed = m.lapses.lapsed(f.ID, m.ranking.populations)
 	return f
 }

@@ -118,7 +118,7 @@ func (r *ranking) sum(f *tally) {
 			affected += instances
 		}
 	}
-	finding.Outlier = 2*affected <= r.populations.siblings(home).Instances()
+	finding.Outlier = !finding.Unsettled && 2*affected <= r.populations.siblings(home).Instances()
 }
 
 func compareSightings(a, b sighting) int {

@@ -52,14 +52,6 @@ func (c concealer) process(p *graph.Process) *graph.Process {
 	return p
 }
 
-func (c concealer) incident(incident *graph.Incident) *graph.Incident {
-	concealed := &graph.Incident{Inputs: c.inputs(incident.Inputs)}
-	for _, p := range incident.Processes {
-		concealed.Processes = append(concealed.Processes, c.process(p))
-	}
-	return concealed
-}
-
 func (c concealer) inputs(inputs []graph.Input) []graph.Input {
 	if !c.redacts {
 		return inputs

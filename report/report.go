@@ -22,6 +22,7 @@ type Report struct {
 	Redacted    bool   `json:"redacted,omitzero"`
 	HasBaseline bool   `json:"has_baseline,omitzero"` // see [Report.ApplyBaseline]
 	Gone        []Gone `json:"gone,omitempty"`
+	Unconfirmed []Gone `json:"unconfirmed,omitempty"` // they would be gone, if the inputs had been whole
 
 	// Fleet is set in a report that [Merge] made. Inputs, Processes and Instances may then be cut short.
 	Fleet *Fleet `json:"fleet,omitempty"`
@@ -53,6 +54,8 @@ type Process struct {
 	Runtime    string      `json:"runtime"`
 	PID        int         `json:"pid,omitzero"`
 	Grouping   []string    `json:"grouping,omitempty"` // why these inputs were taken for one process
+	Run        int         `json:"run,omitzero"`       // numbers the lives of a process that restarted, from 1
+	Restarted  bool        `json:"restarted,omitzero"` // this run has ended, and another follows
 	Tasks      int         `json:"tasks"`              // in the newest snapshot
 	Snapshots  []Snapshot  `json:"snapshots"`
 	Recordings []Recording `json:"recordings,omitempty"`
@@ -125,15 +128,16 @@ type Frame struct {
 
 // A Finding is one fault, with all its symptoms and all the instances that have it.
 type Finding struct {
-	ID       string   `json:"id"` // the same for the same fault in another dump, process or build
-	Kind     Kind     `json:"kind"`
-	Severity Severity `json:"severity"`
-	Title    string   `json:"title"`
-	Tasks    int      `json:"tasks"` // summed over Instances
-	Site     Frame    `json:"site"`  // the frame to open first; empty if the input shows none
-	Rule     string   `json:"rule"`
-	Basis    Basis    `json:"basis"`
-	Known    bool     `json:"known,omitzero"` // the baseline has it too
+	ID        string   `json:"id"` // the same for the same fault in another dump, process or build
+	Kind      Kind     `json:"kind"`
+	Severity  Severity `json:"severity"`
+	Title     string   `json:"title"`
+	Tasks     int      `json:"tasks"` // summed over Instances
+	Site      Frame    `json:"site"`  // the frame to open first; empty if the input shows none
+	Rule      string   `json:"rule"`
+	Basis     Basis    `json:"basis"`
+	Unsettled bool     `json:"unsettled,omitzero"` // it rests on a guess at which dumps are of one process
+	Known     bool     `json:"known,omitzero"`     // the baseline has it too
 
 	Doing     string   `json:"doing,omitempty"` // what happens at the site
 	Via       []string `json:"via,omitempty"`   // the path to the wait, outermost first

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"taskdump/graph"
+	"taskdump/identity"
 	"taskdump/internal/bucket"
 	"taskdump/report"
 )
@@ -46,16 +47,19 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 		r.Fingerprint = 0
 	}
 	r.Inputs = report.Inputs(incident, a.Analysis)
-	for i, name := range a.instanceNames(s, incident.Processes) {
-		rename(incident.Processes[i], name, s[0].instance)
-		for _, process := range splitProcess(incident.Processes[i], a.Gap) {
-			d := report.Diagnose(process, s[0].service, a.Analysis)
-			if d.LastSeen.IsZero() {
-				d.Seen = s.timesOf(process)
-			}
-			d.Process.Groups = largestGroups(d.Process.Groups)
-			r.Diagnoses = append(r.Diagnoses, d)
+	var occasions []*graph.Process
+	for _, process := range incident.Processes {
+		occasions = append(occasions, splitProcess(process, a.Gap)...)
+	}
+	subjects := report.ResolveDoubts(occasions, a.Analysis)
+	for i, name := range a.instanceNames(s, subjects) {
+		rename(subjects[i].Process, name, s[0].instance)
+		d := subjects[i].Diagnose(s[0].service, a.Analysis)
+		if d.LastSeen.IsZero() {
+			d.Seen = s.timesOf(subjects[i].Process)
 		}
+		d.Process.Groups = largestGroups(d.Process.Groups)
+		r.Diagnoses = append(r.Diagnoses, d)
 	}
 	return r, nil
 }
@@ -63,26 +67,15 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 func (a analyser) read(ctx context.Context, s series) (incident *graph.Incident, troubled bool, err error) {
 	var files []bucket.File
 	var refused []graph.Input
-	var aliases []string
-	scattered := slices.ContainsFunc(s, func(f file) bool { return path.Dir(f.key) != path.Dir(s[0].key) })
 	for i := range s {
-		f := &s[i]
-		name := f.name()
-		if f.problem != "" {
+		if f := &s[i]; f.problem != "" {
 			refused = append(refused, f.refusal())
-			continue
+		} else {
+			files = append(files, bucket.File{Name: f.name(), Store: a.root, Object: bucket.Object{Key: f.key}, Found: true})
 		}
-		if scattered {
-			name = f.alias(i)
-			aliases = append(aliases, name, f.name(), path.Base(name), path.Base(f.name()))
-		}
-		files = append(files, bucket.File{Name: name, Store: a.root, Object: bucket.Object{Key: f.key}})
 	}
 	if incident, troubled, err = bucket.ReadFiles(ctx, files); err != nil {
 		return nil, false, err
-	}
-	if scattered {
-		bucket.Rename(incident, strings.NewReplacer(aliases...))
 	}
 	incident.Inputs = append(incident.Inputs, refused...)
 	return incident, troubled, nil
@@ -96,23 +89,13 @@ func (f *file) refusal() graph.Input {
 	return input
 }
 
-// alias moves the time from a file's folders to its name, since package parse takes folders for processes.
-func (f *file) alias(serial int) string {
-	_, timeless := cutTimes(f.name())
-	var stamp string
-	if f.time.clock {
-		stamp = f.time.Format("20060102T150405Z")
-	}
-	return path.Join(path.Dir(timeless), fmt.Sprintf("%s#%d#%s", stamp, serial, path.Base(f.name())))
-}
-
 // instanceNames names the instance of each process in a series. Several processes are one instance
 // that has restarted, unless they go by different names: as pods in a log, or folders in an archive.
-func (a analyser) instanceNames(s series, processes []*graph.Process) []string {
+func (a analyser) instanceNames(s series, processes []report.Subject) []string {
 	instance := s[0].instance
 	names := make([]string, len(processes))
 	for i, p := range processes {
-		_, names[i] = cutTimes(p.Name)
+		_, names[i] = identity.CutTimes(p.Name)
 		names[i] = strings.TrimSuffix(names[i], "/")
 		if base, _, isRerun := strings.Cut(names[i], " ("); isRerun {
 			names[i] = base

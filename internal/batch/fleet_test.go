@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -38,15 +39,16 @@ func TestOneFindingAcrossInstancesAndNights(t *testing.T) {
 	contains(t, corrupt.Path+": "+corrupt.Message, "quotes/quotes-0/2027-01-02/goroutine.txt.gz: ", "gzip")
 }
 
+func verdict(r *report.Report) (lines string) {
+	for _, f := range r.Findings {
+		lines += fmt.Sprintln(f.ID, f.Severity, f.Tasks, f.Outlier, f.Title, f.Why)
+	}
+	return lines
+}
+
 func TestEveryCaseGetsTheVerdictOfAnalyze(t *testing.T) {
 	cases, err := filepath.Glob(Module("fixtures/cases/*/input"))
 	Must(t, err)
-	verdict := func(r *report.Report) (lines string) {
-		for _, f := range r.Findings {
-			lines += fmt.Sprintln(f.ID, f.Severity, f.Tasks, f.Outlier, f.Title, f.Why)
-		}
-		return lines
-	}
 	for _, folder := range cases {
 		incident, err := parse.Paths(t.Context(), []string{folder}, nil)
 		Must(t, err)
@@ -167,6 +169,63 @@ func TestAFaultDoesNotLapseForWantOfDumps(t *testing.T) {
 		"too few of its service": {Files{"2027-01-01/s/a/g.txt": leaking, "2027-01-01/s/b/g.txt": healthy, "2027-01-01/s/c/g.txt": healthy, "2027-01-02/s/b/g.txt": healthy}, false},
 	} {
 		equal(t, "a later dump, "+name, reportOn(t, c.files, "").Findings[0].Lapsed, c.lapsed)
+	}
+}
+
+func TestACutDumpMakesNothingGone(t *testing.T) {
+	leaking, healthy := Fixture(t, "go-fleet-outlier", "quotes-4/goroutine.txt"), Fixture(t, "go-fleet-outlier", "quotes-1/goroutine.txt")
+	first := Files{"2027-01-01/s/a/g.txt": leaking}
+	yesterday := reportOn(t, first, "")
+	cut, unreadable := leaking[:1500], []byte("\x1f\x8b\x08")
+	for name, c := range map[string]struct {
+		night             Files
+		deleted           bool // the first night's dumps
+		gone, unconfirmed int
+	}{
+		"its own":                     {Files{"2027-01-02/s/a/g.txt": cut}, false, 0, 0},
+		"a successor's":               {Files{"2027-01-02/s/b/g.txt": cut}, false, 0, 0},
+		"its own, beside a whole one": {Files{"2027-01-02/s/a/g.txt": cut, "2027-01-02/s/b/g.txt": healthy}, false, 0, 0},
+		"its own, cut to nothing":     {Files{"2027-01-02/s/a/g.txt": unreadable, "2027-01-02/s/b/g.txt": healthy}, false, 0, 0},
+		"another's":                   {Files{"2027-01-02/s/a/g.txt": healthy, "2027-01-02/s/b/g.txt": cut}, false, 1, 0},
+		"the only one left":           {Files{"2027-01-02/s/a/g.txt": cut}, true, 0, 1},
+		"another service's":           {Files{"2027-01-02/s/a/g.txt": healthy, "2027-01-02/mail/b/g.txt": cut}, true, 1, 0},
+	} {
+		if !c.deleted {
+			maps.Copy(c.night, first)
+		}
+		r := reportOn(t, c.night, "")
+		r.ApplyFleetBaseline(yesterday)
+		equal(t, name+" is cut: gone and unconfirmed", fmt.Sprint(len(r.Gone), len(r.Unconfirmed)), fmt.Sprint(c.gone, c.unconfirmed))
+	}
+}
+
+// Each layout is one night's, so that the gap between series parts nothing.
+func TestFilesAreGroupedAsAnalyzeGroupsThem(t *testing.T) {
+	leak := Fixture(t, "go-leak-one-dump", "goroutine.txt")
+	half := len(leak) / 2
+	growing := func(layout string) Files {
+		files := Files{}
+		for i := 1; i <= 3; i++ {
+			files[fmt.Sprintf(layout, i)] = queue(100 * i)
+		}
+		return files
+	}
+	restarted := growing("pod/g-%d.txt")
+	restarted["pod/g-4.txt"] = queue(3)
+	for _, files := range []Files{
+		growing("pod/web-%d.txt"), growing("pod/000%d/g.txt"), growing("2027/01/01/02/0%d/pod/g.txt"), growing("pod_2027-01-01T02-0%d/g.txt"), restarted,
+		{"pod/before/g.txt": queue(100), "pod/later/g.txt": queue(900)},
+		{"pod/0.log.20270101-020000": leak[:half], "pod/0.log.20270103-020000": leak[half : half+99], "pod/0.log": leak[half+99:]},
+		{"pod/app.log.10": leak[:half], "pod/app.log.9": leak[half:]},
+	} {
+		j := newJob(t, files)
+		incident, err := parse.FS(t.Context(), parse.Place{Path: ".", FS: os.DirFS(j.root)})
+		Must(t, err)
+		want := report.Analyze(incident, report.Options{})
+		j.run(batch.Options{})
+		got := j.merge()
+		equal(t, "processes of "+want.Inputs[0].Path, got.Fleet.Series, len(want.Processes))
+		equal(t, "findings of "+want.Inputs[0].Path, verdict(got), verdict(want))
 	}
 }
 

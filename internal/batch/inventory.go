@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"taskdump/identity"
 	"taskdump/internal/bucket"
 )
 
@@ -179,13 +180,10 @@ func (inv *inventory) load(b *bin) ([]file, error) {
 		files = append(files, f)
 	}
 	slices.SortFunc(files, func(a, b file) int {
-		return cmp.Or(cmp.Compare(a.hash, b.hash), strings.Compare(a.instance, b.instance), strings.Compare(a.service, b.service), byKey(a, b))
+		return cmp.Or(cmp.Compare(a.hash, b.hash), strings.Compare(a.instance, b.instance), strings.Compare(a.service, b.service), identity.CompareNames(a.key, b.key))
 	})
 	return files, nil
 }
-
-// byKey puts dump-2 before dump-10.
-func byKey(a, b file) int { return cmp.Or(len(a.key)-len(b.key), strings.Compare(a.key, b.key)) }
 
 // runs cuts items wherever one does not go with the one before it.
 func runs[T any](items []T, together func(before, next *T) bool) iter.Seq[[]T] {

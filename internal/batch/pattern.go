@@ -7,6 +7,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"taskdump/identity"
 )
 
 // A Pattern says which part of a path is the service, the instance and the time. The zero value is
@@ -21,7 +23,7 @@ type Pattern struct {
 type place struct {
 	service  string
 	instance string // with the service before it; empty for a file that lies in the root itself
-	time     pathTime
+	time     identity.PathTime
 }
 
 // ParsePattern reads a pattern such as "{time}/{service}/{instance}.*". It has to match a path from
@@ -32,7 +34,7 @@ func ParsePattern(text string) (Pattern, error) {
 		return Pattern{}, nil
 	}
 	wildcards := map[string]string{
-		"{service}": `(?P<service>[^/]+?)`, "{instance}": `(?P<instance>[^/]+?)`, "{time}": `(?P<time>` + foldersSyntax + `|` + timeSyntax + `)`,
+		"{service}": `(?P<service>[^/]+?)`, "{instance}": `(?P<instance>[^/]+?)`, "{time}": `(?P<time>` + identity.TimePattern + `)`,
 		"**/": `(?:[^/]+/)*`, "*": `[^/]*`,
 	}
 	expression := `(?s)^`
@@ -68,7 +70,7 @@ func (p Pattern) place(file string) (found place, matches bool) {
 	for i, name := range p.matcher.SubexpNames() {
 		if name != "time" {
 			parts[name] = path.Join(parts[name], match[i])
-		} else if at := parseTime(match[i]); at.clock || !found.time.clock {
+		} else if at := identity.ParseTime(match[i]); at.Clock || !found.time.Clock {
 			found.time = at
 		}
 	}
@@ -84,18 +86,13 @@ func (p Pattern) place(file string) (found place, matches bool) {
 }
 
 func defaultPlace(file string) place {
-	at, rest := cutTimes(file)
-	folder, name := path.Split(rest)
-	found := place{instance: strings.TrimSuffix(folder, "/"), time: at}
+	where := identity.Locate(file)
+	found := place{instance: where.Folder, time: where.Time}
 	if above := path.Dir(found.instance); above != "." {
 		found.service = above
 	}
-	if folder == "" { // An archive is a folder too.
-		for _, extension := range []string{".zip", ".tar", ".tgz", ".tar.gz", ".tar.zst"} {
-			if stem, ok := strings.CutSuffix(name, extension); ok {
-				found.instance = stem
-			}
-		}
+	if stem, isArchive := identity.ArchiveStem(where.File); isArchive && where.Folder == "" { // An archive is a folder too.
+		found.instance = stem
 	}
 	return found
 }

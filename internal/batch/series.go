@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"taskdump/graph"
+	"taskdump/identity"
 	"taskdump/report"
 )
 
@@ -35,10 +36,10 @@ func splitSeries(files []file, gap time.Duration) []series {
 		at time.Time
 	}
 	// A file that has no time of day goes with the newest in its folder that has one, else in any folder.
-	newest := map[string]pathTime{}
+	newest := map[string]identity.PathTime{}
 	for _, f := range files {
 		for _, folder := range []string{path.Dir(f.key), ""} {
-			if f.time.clock && f.time.After(newest[folder].Time) {
+			if f.time.Clock && f.time.After(newest[folder].Time) {
 				newest[folder] = f.time
 			}
 		}
@@ -48,8 +49,19 @@ func splitSeries(files []file, gap time.Duration) []series {
 		all[i] = timed{f, f.time.Time}
 		if f.time.IsZero() {
 			all[i].at = cmp.Or(newest[path.Dir(f.key)], newest[""]).Time
-		} else if beside := newest[path.Dir(f.key)]; !f.time.clock && beside.Truncate(24*time.Hour).Equal(f.time.Time) {
+		} else if beside := newest[path.Dir(f.key)]; !f.time.Clock && beside.Truncate(24*time.Hour).Equal(f.time.Time) {
 			all[i].at = beside.Time
+		}
+	}
+	// A rotated log is one stream, however long it has been written. Its dumps' own times then part the nights.
+	keys := make([]string, len(files))
+	for i, f := range files {
+		keys[i] = f.key
+	}
+	for _, log := range identity.RotatedLogs(keys) {
+		newest := slices.MaxFunc(log, func(a, b int) int { return all[a].at.Compare(all[b].at) })
+		for _, i := range log {
+			all[i].at = all[newest].at
 		}
 	}
 	slices.SortStableFunc(all, func(a, b timed) int { return a.at.Compare(b.at) })
@@ -120,7 +132,7 @@ func splitProcess(p *graph.Process, gap time.Duration) []*graph.Process {
 
 	parts := make([]*graph.Process, len(occasions))
 	for i := range parts {
-		parts[i] = &graph.Process{Name: p.Name, Writer: p.Writer, Runtime: p.Runtime, Symbols: p.Symbols}
+		parts[i] = &graph.Process{Name: p.Name, Writer: p.Writer, Runtime: p.Runtime, Symbols: p.Symbols, Run: p.Run, Restarted: p.Restarted}
 	}
 	last := parts[len(parts)-1]
 	last.Crash, last.Scheduler = p.Crash, p.Scheduler

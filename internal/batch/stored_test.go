@@ -35,7 +35,7 @@ func TestEachVersionStillMerges(t *testing.T) {
 func TestStoredFaultsHaveTheIDsOfNewOnes(t *testing.T) {
 	fresh := reportOn(t, Fleet(t, 6), "")
 	for _, sample := range []string{"version1", "version1-redacted", "version2"} {
-		fresh.ApplyBaseline(job{T: t, out: "testdata/" + sample}.merge())
+		fresh.ApplyFleetBaseline(job{T: t, out: "testdata/" + sample}.merge())
 		for _, f := range fresh.Findings {
 			equal(t, sample+" has "+f.Title, f.Known, true)
 		}

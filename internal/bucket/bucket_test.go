@@ -102,7 +102,7 @@ func TestABrokenDownload(t *testing.T) {
 func TestAReadThatBreaksIsNoVerdictOnTheDump(t *testing.T) {
 	dump := string(batchtest.Fixture(t, "go-leak-one-dump", "goroutine.txt"))
 	store := scripted(t, func(w http.ResponseWriter, _ *http.Request) { serve(w, "1", dump, len(dump)/2) })
-	if _, troubled, err := ReadFiles(t.Context(), []File{{"dump", store, Object{Key: "dump"}}}); !troubled || err != nil {
+	if _, troubled, err := ReadFiles(t.Context(), []File{{Name: "dump", Store: store, Object: Object{Key: "dump"}}}); !troubled || err != nil {
 		t.Errorf("troubled %v, %v", troubled, err)
 	}
 }

@@ -2,12 +2,12 @@ package bucket
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"taskdump/graph"
 	"taskdump/parse"
@@ -49,7 +49,7 @@ func Read(ctx context.Context, paths []string, stdin io.Reader) (*graph.Incident
 		case key != "":
 			// One may be allowed to read an object though not to list, so that failure is not told.
 			parent := &s3{store.client, store.bucket, strings.TrimSuffix(store.prefix, key+"/")}
-			named, err = append(named, File{location, parent, Object{Key: key}}), nil
+			named, err = append(named, File{Name: location, Store: parent, Object: Object{Key: key}}), nil
 		case err == nil:
 			err = fmt.Errorf("%s: no objects have this prefix", location)
 		}
@@ -61,7 +61,7 @@ func Read(ctx context.Context, paths []string, stdin io.Reader) (*graph.Incident
 	if err := add(objects, err); err != nil {
 		return nil, err
 	}
-	Rename(all, strings.NewReplacer(scheme, scheme, "s3:/", scheme)) // Paths are cleaned as they are read.
+	restoreScheme(all)
 	if len(local) > 0 {
 		err = add(parse.Paths(ctx, local, stdin))
 	}
@@ -84,47 +84,35 @@ type File struct {
 	Name  string
 	Store Store
 	Object
+	Found bool // it was found under a prefix, and not named itself
 }
 
-// ReadFiles is [parse.Files] for objects. It also reports whether any could not be read to its
+// ReadFiles is [parse.Listed] for objects. It also reports whether any could not be read to its
 // end, which says nothing about its content and may pass.
 func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, troubled bool, err error) {
-	var unopened []graph.Input
-	incident, err = parse.Files(ctx, func(yield func(parse.File, io.Reader) bool) {
-		for _, file := range files {
-			content, err := file.Store.Open(ctx, file.Key)
-			if err != nil {
-				unopened, troubled = append(unopened, unopenable(file.Name, err)), true
-				continue
-			}
-			var failed bool
-			more := yield(parse.File{Path: file.Name}, watch(content, &failed))
-			_ = content.Close() // Nothing was written.
-			if !more || ctx.Err() != nil {
-				return
-			}
-			troubled = troubled || failed
+	listed := make([]parse.File, len(files))
+	for i, file := range files {
+		if listed[i] = (parse.File{Path: file.Name, Found: file.Found}); file.Found {
+			listed[i].Folder = path.Dir(file.Name)
 		}
+	}
+	var failed atomic.Bool
+	incident, err = parse.Listed(ctx, listed, func(i int) (io.ReadCloser, error) {
+		content, err := files[i].Store.Open(ctx, files[i].Key)
+		if err != nil {
+			failed.Store(true)
+			return nil, err
+		}
+		return watch(content, &failed), nil
 	})
-	if err != nil {
-		return nil, false, err
-	}
-	incident.Inputs = append(incident.Inputs, unopened...)
-	return incident, troubled, nil
-}
-
-func unopenable(name string, err error) graph.Input {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	return graph.Input{Path: name, Named: true, Status: graph.Failed, Problems: []graph.Problem{{Message: "cannot be read: " + err.Error()}}}
+	return incident, failed.Load(), err
 }
 
 // watch notes when reading fails. A file that can seek still can, which a zip archive needs.
-func watch(r io.Reader, failed *bool) io.Reader {
+func watch(r io.ReadCloser, failed *atomic.Bool) io.ReadCloser {
 	if file, ok := r.(seekable); ok {
 		return struct {
-			io.Reader
+			io.ReadCloser
 			seekable
 		}{watched{r, failed}, file}
 	}
@@ -137,37 +125,42 @@ type seekable interface {
 }
 
 type watched struct {
-	io.Reader
-	failed *bool
+	io.ReadCloser
+	failed *atomic.Bool
 }
 
 func (w watched) Read(p []byte) (int, error) {
-	n, err := w.Reader.Read(p)
+	n, err := w.ReadCloser.Read(p)
 	if err != nil && err != io.EOF {
-		*w.failed = true
+		w.failed.Store(true)
 	}
 	return n, err
 }
 
-// Rename changes the paths wherever an incident tells of them.
-func Rename(incident *graph.Incident, names *strings.Replacer) {
-	each := func(texts []string) []string {
-		var renamed []string
-		for _, text := range texts {
-			renamed = append(renamed, names.Replace(text))
+// restoreScheme mends the paths of an incident, which lose a slash as they are cleaned.
+func restoreScheme(incident *graph.Incident) {
+	names := strings.NewReplacer(scheme, scheme, "s3:/", scheme)
+	mend := func(texts []string) {
+		for i, text := range texts {
+			texts[i] = names.Replace(text)
 		}
-		return renamed
 	}
 	for i := range incident.Inputs {
 		incident.Inputs[i].Path = names.Replace(incident.Inputs[i].Path)
 	}
+	all := slices.Clone(incident.Processes)
 	for _, p := range incident.Processes {
-		p.Name, p.Grouping = names.Replace(p.Name), each(p.Grouping)
+		if d := p.Doubt; d != nil && (p == d.Whole || p == d.Parts[0]) {
+			all = append(append(all, d.Whole), d.Parts...)
+		}
+	}
+	for _, p := range all {
+		p.Name = names.Replace(p.Name)
 		for _, snapshot := range p.Snapshots {
-			snapshot.Sources = each(snapshot.Sources)
+			mend(snapshot.Sources)
 		}
 		for _, recording := range p.Recordings {
-			recording.Sources = each(recording.Sources)
+			mend(recording.Sources)
 		}
 	}
 }

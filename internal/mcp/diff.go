@@ -10,7 +10,7 @@ import (
 	"taskdump/report/dig"
 )
 
-const diffDescription = `Compare two dumps, folders or archives, or reports saved by taskdump analyze --format json: which findings are new, known or gone, and which groups of tasks grew, shrank, appeared, went or stayed stuck.
+const diffDescription = `Compare two dumps, folders or archives, or reports saved by taskdump analyze --format json: which findings are new, known, gone, or unconfirmed because the later side is cut, and which groups of tasks grew, shrank, appeared, went or stayed stuck.
 Of a series it takes the newest snapshot, and of a fleet the sum. Lines are ignored, so the sides may be different builds.
 The reply is JSON: the root cause of the later side and what was not checked there, then one page each of findings, groups and recorded waits.`
 

@@ -79,6 +79,7 @@ func (p *jstackParser) line(line []byte) bool {
 	}
 	if ok {
 		p.header(h)
+		p.noteRun(h, line)
 		return true
 	}
 	if line[0] == '"' && bytes.Count(line, []byte(`"`)) == 1 {

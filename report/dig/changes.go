@@ -72,10 +72,14 @@ func (d *Diff) compareGroups(before, after *report.Report, sameProcess bool, n *
 
 	stays := make([]stay, len(groups.rows))
 	d.Followed = follow(before, after, sameProcess, n, func(key groupKey, s stay) { stays[groups.places[key]] = stays[groups.places[key]].add(s) })
+	allCut := !slices.ContainsFunc(after.Inputs, func(input report.Input) bool { return input.Status == "ok" })
 	for i := range groups.rows {
 		row := &groups.rows[i]
 		if row.Change = changeOf(row.Before, row.After); d.Followed > 0 {
 			row.Stayed, row.Stuck = &stays[i].tasks, stays[i].stuck(row.Before)
+		}
+		if allCut && row.After < row.Before {
+			row.Change = Unconfirmed
 		}
 	}
 	noteKinds(groups.rows, n)

@@ -61,6 +61,9 @@ const (
 	Known Change = "known"
 )
 
+// Unconfirmed takes the place of [Gone] or [Shrank] where damage to the later side may be the cause.
+const Unconfirmed Change = "unconfirmed"
+
 // A FindingChange is a finding of either side, described as the later one has it.
 type FindingChange struct {
 	Change Change `json:"change"`
@@ -116,12 +119,13 @@ type CompareOptions struct {
 // were made with [report.Options.Detail]. Both or neither must be redacted, and if both, with the same
 // [report.Options.StandIns].
 func Compare(before, after *report.Report, options CompareOptions) *Diff {
+	var n notebook
+	before, after = lastRuns(before, "first", &n), lastRuns(after, "second", &n)
 	page := options.Page
 	d := &Diff{
 		Schema: report.Schema, Redacted: after.Redacted, Before: sideOf(before), After: sideOf(after), Page: page,
 		Findings: compareFindings(before, after),
 	}
-	var n notebook
 	groups, waits := []GroupChange{}, []WaitChange{}
 	switch was, is := has(before, hasSnapshot), has(after, hasSnapshot); {
 	case was && is:
@@ -143,8 +147,17 @@ func Compare(before, after *report.Report, options CompareOptions) *Diff {
 		" before and "+words.Number(d.After.Processes)+" after.")
 	n.say(!d.After.Time.IsZero() && d.After.Time.Before(d.Before.Time), "The second side is the older one.")
 	d.noteUnchecked(before, after, &n)
+	n.say(slices.ContainsFunc(after.Inputs, report.Input.Damaged), "The second side was not read whole, so what it lacks may not be gone.")
 	d.Notes = append([]string{}, slices.Concat(n, losses(before), losses(after))...)
 	return d
+}
+
+// lastRuns leaves out the processes that a restart has replaced, as it does all but the newest snapshot.
+func lastRuns(r *report.Report, side string, n *notebook) *report.Report {
+	current := *r
+	current.Processes = slices.DeleteFunc(slices.Clone(r.Processes), func(p report.Process) bool { return p.Restarted && r.Fleet == nil })
+	n.say(len(current.Processes) < len(r.Processes), "The "+side+" side has a restart. Its findings are those of all runs, and its tasks those of the last.")
+	return &current
 }
 
 func has(r *report.Report, test func(*report.Process) bool) bool {
@@ -165,8 +178,8 @@ func sideOf(r *report.Report) Side {
 		if !slices.Contains(runtimes, p.Runtime) {
 			runtimes = append(runtimes, p.Runtime)
 		}
-		if last := len(p.Snapshots) - 1; last >= 0 && p.Snapshots[last].Time.After(side.Time) {
-			side.Time = p.Snapshots[last].Time
+		if takenAt(p).After(side.Time) {
+			side.Time = takenAt(p)
 		}
 		for _, recording := range p.Recordings {
 			side.Window = max(side.Window, recording.Window)
@@ -192,13 +205,13 @@ func commonPath(inputs []report.Input) string {
 
 // compareFindings leaves out hints that have gone, as a baseline does.
 func compareFindings(before, after *report.Report) []FindingChange {
-	marked := report.Report{Findings: slices.Clone(after.Findings), Redacted: after.Redacted}
+	marked := report.Report{Inputs: after.Inputs, Findings: slices.Clone(after.Findings), Redacted: after.Redacted}
 	marked.ApplyBaseline(before)
 	earlier := make(map[string]*report.Finding, len(before.Findings))
 	for i := range before.Findings {
 		earlier[before.Findings[i].ID] = &before.Findings[i]
 	}
-	var fresh, known, gone []FindingChange
+	var fresh, known []FindingChange
 	for i := range marked.Findings {
 		f := &marked.Findings[i]
 		change := FindingChange{Change: New, Finding: brief(f), After: f.Tasks}
@@ -212,12 +225,15 @@ func compareFindings(before, after *report.Report) []FindingChange {
 			fresh = append(fresh, change)
 		}
 	}
-	for _, g := range marked.Gone {
-		was := *earlier[g.ID]
-		was.Title, was.Site = g.Title, g.Site
-		gone = append(gone, FindingChange{Change: Gone, Finding: brief(&was), Before: was.Tasks})
+	missing := func(change Change, findings []report.Gone) (changes []FindingChange) {
+		for _, g := range findings {
+			was := *earlier[g.ID]
+			was.Title, was.Site = g.Title, g.Site
+			changes = append(changes, FindingChange{Change: change, Finding: brief(&was), Before: was.Tasks})
+		}
+		return changes
 	}
-	return append([]FindingChange{}, slices.Concat(fresh, known, gone)...)
+	return append([]FindingChange{}, slices.Concat(fresh, known, missing(Unconfirmed, marked.Unconfirmed), missing(Gone, marked.Gone))...)
 }
 
 // noteUnchecked keeps a finding from seeming mended, or new, when one side only lacks the evidence.
@@ -264,7 +280,7 @@ func (d *Diff) Worst() report.Severity {
 func (d *Diff) AttachSource(sources fs.FS) (report.SourceSearch, error) {
 	var wanted []report.WantedSource
 	for i := range d.Findings {
-		if f := &d.Findings[i]; f.Change != Gone {
+		if f := &d.Findings[i]; f.Change == New || f.Change == Known {
 			wanted = append(wanted, report.WantedSource{Site: f.Site, Into: &f.Source})
 		}
 	}

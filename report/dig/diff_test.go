@@ -3,12 +3,19 @@ package dig
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+
+	"taskdump/parse"
+	"taskdump/report"
 )
 
 var vouched = CompareOptions{SameProcess: true}
+
+// printer begins a dump that is whole.
+const printer = "goroutine 1 [running]:\nmain.main()\n\t/src/main.go:9 +0x1\n"
 
 // rows describes each group by its function.
 func rows(d *Diff) map[string]string {
@@ -29,7 +36,7 @@ func rows(d *Diff) map[string]string {
 }
 
 func TestOneProcess(t *testing.T) {
-	d := Compare(dump(t,
+	d := Compare(dump(t, printer,
 		goroutine(2, "sync.Mutex.Lock, 2 minutes", "main.held", 10),
 		goroutine(3, "chan receive, 2 minutes", "main.resting", 20),
 		goroutine(4, "sync.Mutex.Lock, 9 minutes", "main.woke", 30),
@@ -37,7 +44,7 @@ func TestOneProcess(t *testing.T) {
 		goroutine(6, "sync.Mutex.Lock", "main.queue", 40),
 		goroutine(7, "select", "main.first", 50),
 		goroutine(8, "select", "main.steps", 70),
-	), dump(t,
+	), dump(t, printer,
 		goroutine(2, "sync.Mutex.Lock, 7 minutes", "main.held", 10),
 		goroutine(3, "chan receive, 7 minutes", "main.resting", 20),
 		goroutine(4, "sync.Mutex.Lock, 1 minutes", "main.woke", 30),
@@ -47,7 +54,7 @@ func TestOneProcess(t *testing.T) {
 		goroutine(9, "sync.Mutex.Lock", "main.held", 10),
 	), vouched)
 	if want := map[string]string{
-		"main.held": "grew 1 2, stayed 1, stuck", "main.resting": "same 1 1, stayed 1", "main.woke": "same 1 1, stayed 0",
+		"main.main": "same 1 1, stayed 1", "main.held": "grew 1 2, stayed 1, stuck", "main.resting": "same 1 1, stayed 1", "main.woke": "same 1 1, stayed 0",
 		"main.queue": "shrank 2 1, stayed 1", "main.first": "gone 1 0, stayed 0", "main.second": "appeared 0 1, stayed 0", "main.steps": "same 1 1, stayed 0",
 	}; !maps.Equal(rows(d), want) {
 		t.Errorf("got %v", rows(d))
@@ -57,9 +64,9 @@ func TestOneProcess(t *testing.T) {
 func TestAcrossBuilds(t *testing.T) {
 	rebuilt := func(entry string) string { return strings.ReplaceAll(entry, "main.go:5 ", "main.go:8 ") }
 	d := Compare(
-		dump(t, goroutine(2, "select", "main.serve.func1", 10)),
-		dump(t, rebuilt(goroutine(2, "select", "main.serve.func3", 14)), rebuilt(goroutine(3, "select", "main.serve.func3", 14))), vouched)
-	if got := rows(d); len(got) != 1 || got["main.serve.func3"] != "grew 1 2" {
+		dump(t, printer, goroutine(2, "select", "main.serve.func1", 10)),
+		dump(t, printer, rebuilt(goroutine(2, "select", "main.serve.func3", 14)), rebuilt(goroutine(3, "select", "main.serve.func3", 14))), vouched)
+	if got := rows(d); len(got) != 2 || got["main.serve.func3"] != "grew 1 2" {
 		t.Errorf("got %v", got)
 	}
 
@@ -91,10 +98,10 @@ func TestTasksAreFollowedOnlyInOneProcess(t *testing.T) {
 	}
 	// Goroutine 3 was born before 4, so one process cannot have 4 first and 3 later.
 	at := func(id int) string { return goroutine(id, "select", "main.work", 10) }
-	if d := Compare(dump(t, at(2), at(4)), dump(t, at(2), at(3)), vouched); d.Followed != 0 {
+	if d := Compare(dump(t, printer, at(2), at(4)), dump(t, printer, at(2), at(3)), vouched); d.Followed != 0 {
 		t.Error("a restarted process is followed")
 	}
-	if d := Compare(dump(t, at(2), at(40)), dump(t, at(2), at(3)), vouched); d.Followed != 1 {
+	if d := Compare(dump(t, printer, at(2), at(40)), dump(t, printer, at(2), at(3)), vouched); d.Followed != 1 {
 		t.Error("an id from another processor's batch is taken for a restart")
 	}
 	if fleet := fixture(t, "go-fleet-outlier"); Compare(fleet, fleet, vouched).Followed != len(fleet.Processes) {
@@ -112,10 +119,11 @@ func TestReplicasAreNotCalledStuck(t *testing.T) {
 		}
 		return strings.Join(entries, "\n")
 	}
-	jvm := func(pid int) string {
+	const vmThread = "\"VM Thread\" os_prio=0 tid=0x00007f39dc0587d0 nid=0x9 runnable\n\n"
+	jvm := func(pid int, more string) string {
 		return fmt.Sprintf("%d:\nFull thread dump OpenJDK 64-Bit Server VM (21.0.1+12 mixed mode):\n\n"+
 			"\"w-1\" #20 prio=5 os_prio=0 tid=0x1 nid=0x2 waiting for monitor entry  [0x3]\n   java.lang.Thread.State: BLOCKED (on object monitor)\n"+
-			"\tat shop.Cart.load(Cart.java:10)\n\nJNI global refs: 1, weak refs: 0\n", pid)
+			"\tat shop.Cart.load(Cart.java:10)\n\n%sJNI global refs: 1, weak refs: 0\n", pid, more)
 	}
 	for name, test := range map[string]struct {
 		before, after string
@@ -127,9 +135,9 @@ func TestReplicasAreNotCalledStuck(t *testing.T) {
 		"the same on arm64":          {held(0x4000010000, 0), held(0x4000010000, 0), false},
 		"many in a fixed heap":       {held(0xc000010000, 64), held(0xc000010000, 64), true},
 		"one in a random heap":       {held(0x19244954220, 0), held(0x19244954220, 0), true},
-		"two random heaps":           {held(0x39244954220, 0), held(0x2b144954220, 0), false},
-		"a container's pid":          {jvm(1), jvm(1), false},
-		"a host's pid":               {jvm(4242), jvm(4242), true},
+		"a container's pid":          {jvm(1, ""), jvm(1, ""), false},
+		"a host's pid alone":         {jvm(4242, ""), jvm(4242, ""), false},
+		"one VM thread":              {jvm(1, vmThread), jvm(1, vmThread), true},
 	} {
 		before, after := dump(t, test.before), dump(t, test.after)
 		d := Compare(before, after, CompareOptions{})
@@ -139,6 +147,9 @@ func TestReplicasAreNotCalledStuck(t *testing.T) {
 		if d = Compare(before, after, vouched); !d.Groups[0].Stuck {
 			t.Errorf("%s, vouched for: %v, %q", name, rows(d), d.Notes)
 		}
+	}
+	if d := Compare(dump(t, held(0x39244954220, 0)), dump(t, held(0x2b144954220, 0)), vouched); d.Followed > 0 || !hasNote(d.Notes, "heaps") {
+		t.Errorf("two random heaps, vouched for: %q", d.Notes)
 	}
 }
 
@@ -157,6 +168,28 @@ func TestFindingChanges(t *testing.T) {
 	page := Compare(leak, leak, CompareOptions{Page: Page{Offset: 1, Limit: 2}})
 	if len(page.Groups) != 2 || page.Groups[0].After != d.Groups[1].After || page.MoreGroups != len(d.Groups)-3 {
 		t.Errorf("%+v", page)
+	}
+}
+
+func TestACutSideMakesNothingGone(t *testing.T) {
+	whole, err := os.ReadFile("../../fixtures/cases/go-leak-one-dump/input/goroutine.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := Compare(dump(t, string(whole)), dump(t, string(whole[:1500])), vouched)
+	if len(d.Findings) != 1 || d.Findings[0].Change != Unconfirmed || slices.ContainsFunc(d.Groups, func(g GroupChange) bool { return g.Change == Gone }) {
+		t.Errorf("%+v, %v", d.Findings, rows(d))
+	}
+}
+
+func TestOnlyTheLastRunIsCounted(t *testing.T) {
+	run := "panic: boom\n\n" + goroutine(1, "running", "main.main", 9)
+	incident, err := parse.Reader(t.Context(), "log", strings.NewReader(run+"\n"+run+"\n"+run))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d := Compare(dump(t, run), report.Analyze(incident, report.Options{Detail: true}), vouched); d.After.Tasks != 1 || !hasNote(d.Notes, "second side has a restart") {
+		t.Errorf("%+v, %q", d.After, d.Notes)
 	}
 }
 

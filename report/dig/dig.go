@@ -41,7 +41,7 @@ func losses(r *report.Report) []string {
 	const most = 5
 	var notes []string
 	for _, input := range r.Inputs {
-		if input.Status != "partial" && input.Status != "failed" {
+		if !input.Damaged() {
 			continue
 		}
 		if len(notes) == most {

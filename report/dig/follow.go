@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
+	"time"
 
-	"taskdump/graph"
+	"taskdump/identity"
 	"taskdump/report"
 	"taskdump/report/internal/words"
 )
@@ -74,64 +74,32 @@ func (p *pair) whyApart(vouched bool) string {
 	switch {
 	case a.Detail == nil || b.Detail == nil:
 		return "a saved report does not list them"
-	case isGo(a) != isGo(b) || differ(release(a), release(b)):
-		return "the two sides run on different runtimes"
-	case differ(a.PID, b.PID):
-		return "the pids differ, so these are two processes"
+	case a.Detail.Fingerprint == nil || b.Detail.Fingerprint == nil:
+		return "a stored report cannot show that they are of one process"
+	}
+	order := identity.TakenFirst
+	if takenAt(b).Before(takenAt(a)) && !takenAt(b).IsZero() {
+		order = identity.Unordered
+	}
+	was, is := a.Detail.Fingerprint, b.Detail.Fingerprint
+	switch conflict := was.Conflict(is, order); {
+	case conflict != "":
+		return string(conflict) + ", so these are two processes"
 	case a.Detail.Tasks.Len() == 0 || b.Detail.Tasks.Len() == 0:
 		return "a profile only counts them"
-	}
-	shared, strangers := p.link()
-	// A cut dump can spoil a task, and a coroutine's id is a hash that two can share.
-	const tolerance = 50
-	switch {
-	case shared == 0:
+	case p.link() == 0:
 		return "no task id is on both sides"
-	case strangers*tolerance > shared:
-		return "the same ids belong to different tasks, so these are two processes"
-	case !vouched && !p.samePID() && !p.sameHeap():
+	case !vouched && was.Kinship(is).Strength == identity.Unproved:
 		return "nothing shows that this is one process, and not two replicas or runs; if it is, add --same-process"
 	}
 	return ""
 }
 
-// samePID ignores a low pid, which every replica in a container has.
-func (p *pair) samePID() bool {
-	const maxContainerPID = 100
-	return p.before.PID > maxContainerPID && p.before.PID == p.after.PID
-}
-
-// sameHeap reports whether the same goroutines work on the same objects. From Go 1.26 a heap begins
-// at a random address, so one is proof. Before, all begin alike, and it takes many.
-func (p *pair) sameHeap() bool {
-	const (
-		lowestHeap    = 1 << 36 // Globals lie below.
-		enoughObjects = 8
-	)
-	objects, moved := map[uint64]bool{}, 0
-	for id, is := range p.after.Detail.Tasks.Addresses {
-		switch was := p.before.Detail.Tasks.Addresses[id]; {
-		case min(was, is) < lowestHeap:
-		case was != is:
-			moved++
-		case !graph.Address(is).InFixedHeap():
-			return true
-		default:
-			objects[is] = true
-		}
+func takenAt(p *report.Process) time.Time {
+	if len(p.Snapshots) == 0 {
+		return time.Time{}
 	}
-	return len(objects) >= max(enoughObjects, 10*moved)
-}
-
-func differ[T comparable](a, b T) bool {
-	var unknown T
-	return a != b && a != unknown && b != unknown
-}
-
-// release returns the runtime's major version, which all formats spell alike, or "".
-func release(p *report.Process) string {
-	_, version, _ := strings.Cut(p.Runtime, " ")
-	return strings.TrimSuffix(version, strings.TrimLeft(version, "0123456789"))
+	return p.Snapshots[len(p.Snapshots)-1].Time
 }
 
 // Coroutines and threads number themselves apart.
@@ -140,62 +108,29 @@ type taskKey struct {
 	coroutine bool
 }
 
-func taskOf(p *report.Process, i int) (taskKey, *report.Stack) {
+func taskOf(p *report.Process, i int) taskKey {
 	stack := &p.Detail.Stacks[p.Detail.Tasks.Stack[i]]
-	return taskKey{p.Detail.Tasks.ID[i], p.Groups[stack.Group].Kind == "coroutine"}, stack
+	return taskKey{p.Detail.Tasks.ID[i], p.Groups[stack.Group].Kind == "coroutine"}
 }
 
-// goBatch is how many goroutine ids a processor takes at once, to hand them out in order.
-const goBatch = 16
-
-// link matches tasks by id. Strangers are later tasks that no run of the earlier process could have.
-func (p *pair) link() (shared, strangers int) {
+// link matches tasks by id, and returns how many are on both sides.
+func (p *pair) link() (shared int) {
 	was, is := &p.before.Detail.Tasks, &p.after.Detail.Tasks
-	byID, highestOfBatch := make(map[taskKey]int32, was.Len()), map[uint64]uint64{}
+	byID := make(map[taskKey]int32, was.Len())
 	for i, id := range was.ID {
-		if key, _ := taskOf(p.before, i); id != 0 {
-			byID[key] = int32(i)
-		}
-		if id != 0 && isGo(p.before) {
-			highestOfBatch[(id-1)/goBatch] = max(highestOfBatch[(id-1)/goBatch], id)
+		if id != 0 {
+			byID[taskOf(p.before, i)] = int32(i)
 		}
 	}
 	p.earlier = make([]int32, is.Len())
-	for i, id := range is.ID {
-		key, stack := taskOf(p.after, i)
-		old, ok := byID[key]
-		if !ok {
-			// It was born before one that the earlier dump has, and so would be in that dump.
-			if p.earlier[i] = -1; id < highestOfBatch[(id-1)/goBatch] && !p.after.Groups[stack.Group].Idle {
-				strangers++
-			}
-			continue
-		}
-		p.earlier[i] = old
-		shared++
-		_, oldStack := taskOf(p.before, int(old))
-		if differ(origin(p.before, oldStack), origin(p.after, stack)) || isGo(p.after) && differ(was.Parent[old], is.Parent[i]) {
-			strangers++
+	for i := range is.ID {
+		p.earlier[i] = -1
+		if old, ok := byID[taskOf(p.after, i)]; ok {
+			p.earlier[i] = old
+			shared++
 		}
 	}
-	return shared, strangers
-}
-
-// origin returns what a task keeps all its life: its go statement, or the outermost function of the
-// application on a virtual thread. It is zero if that is not known.
-func origin(p *report.Process, stack *report.Stack) report.Frame {
-	frames := p.Detail.Frames
-	if isGo(p) && len(stack.Creator) > 0 {
-		return report.Frame{Function: frames[stack.Creator[0]].Function, Line: frames[stack.Creator[0]].Line}
-	}
-	if p.Groups[stack.Group].Kind == "virtual thread" && !slices.Contains(stack.Marks, "truncated") {
-		for _, i := range slices.Backward(stack.Frames) {
-			if frames[i].Application {
-				return report.Frame{Function: function(p, &frames[i].Frame)}
-			}
-		}
-	}
-	return report.Frame{}
+	return shared
 }
 
 // A stay is the tasks that have the same stack in both dumps. So do workers that are at rest between

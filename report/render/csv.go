@@ -12,7 +12,7 @@ import (
 	"taskdump/report"
 )
 
-// CSV writes one row for each finding, in rank order, and then one for each that is gone.
+// CSV writes one row for each finding, in rank order, and then one for each of a baseline's that was not found.
 // No text from a dump or a path can become a formula or a number in a spreadsheet.
 func CSV(w io.Writer, r *report.Report) error {
 	rows := [][]string{{
@@ -43,12 +43,16 @@ func CSV(w io.Writer, r *report.Report) error {
 			text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), text(worst), text(example), text(f.Fix),
 		})
 	}
-	for _, gone := range r.Gone {
-		rows = append(rows, []string{
-			text(gone.ID), "", text(string(gone.Kind)), text(gone.Title), "", "0", "0", "", "", "", "", "gone",
-			text(gone.Site.Function), text(gone.Site.File), strconv.Itoa(gone.Site.Line), "", "", "",
-		})
+	missing := func(standing string, findings []report.Gone) {
+		for _, f := range findings {
+			rows = append(rows, []string{
+				text(f.ID), "", text(string(f.Kind)), text(f.Title), "", "0", "0", "", "", "", "", standing,
+				text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), "", "", "",
+			})
+		}
 	}
+	missing("unconfirmed", r.Unconfirmed)
+	missing("gone", r.Gone)
 	return csv.NewWriter(w).WriteAll(rows)
 }
 

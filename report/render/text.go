@@ -81,11 +81,16 @@ func (t text) subject() string {
 	if len(t.Processes) == 1 {
 		return describeProcess(&t.Processes[0])
 	}
-	tasks := 0
+	tasks, restarts := 0, 0
 	for i := range t.Processes {
-		tasks += t.Processes[i].Tasks
+		if tasks += t.Processes[i].Tasks; t.Processes[i].Restarted {
+			restarts++
+		}
 	}
-	return words.Count(len(t.Processes), "process") + " · " + words.Count(tasks, "task")
+	if restarts == 0 {
+		return joinDots(words.Count(len(t.Processes), "process"), words.Count(tasks, "task"))
+	}
+	return joinDots(words.Count(len(t.Processes), "process"), words.Count(restarts, "restart"), words.Count(tasks, "task"))
 }
 
 func (t text) loss() string {
@@ -97,7 +102,15 @@ func (t text) loss() string {
 
 func (t text) baseline() string {
 	fresh, known, _ := t.sortFindings()
-	return fmt.Sprintf("Against the baseline: %d new, %d known, %d gone.", len(fresh), len(known), len(t.Gone))
+	line := fmt.Sprintf("Against the baseline: %d new, %d known, %d gone.", len(fresh), len(known), len(t.Gone))
+	if len(t.Unconfirmed) == 0 {
+		return line
+	}
+	ids := make([]string, len(t.Unconfirmed))
+	for i, f := range t.Unconfirmed {
+		ids[i] = f.ID
+	}
+	return line + " Not found, but perhaps in what could not be read: " + words.List(ids, t.first(len(ids), maxFindings)) + "."
 }
 
 func describeProcess(p *report.Process) string {

@@ -67,6 +67,8 @@ func (t comparison) findingChanges() {
 		switch f.Change {
 		case dig.Gone:
 			status, hue = "GONE", color.FgGreen
+		case dig.Unconfirmed:
+			status, hue = "UNCONFIRMED", color.FgYellow
 		case dig.Known:
 			status = strings.ToUpper("still " + f.Severity.String())
 		}
@@ -75,7 +77,7 @@ func (t comparison) findingChanges() {
 			t.field("where", place(f.Site))
 		}
 		t.source(f.Source, f.Site.Line)
-		if f.Before+f.After > 0 {
+		if f.Before+f.After > 0 && f.Change != dig.Unconfirmed {
 			t.field("tasks", words.Series([]int{f.Before, f.After})+" · id "+f.ID)
 		} else {
 			t.field("id", f.ID)

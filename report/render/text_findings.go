@@ -67,6 +67,9 @@ func (t text) findings() {
 	for _, f := range o.findings {
 		t.finding(f)
 	}
+	for _, f := range t.Unconfirmed[:t.first(len(t.Unconfirmed), maxFindings)] {
+		t.headline("UNCONFIRMED", color.FgYellow, string(f.Kind), f.Title+" (id "+f.ID+")")
+	}
 	for _, gone := range o.gone {
 		t.headline("GONE", color.FgGreen, string(gone.Kind), gone.Title+" (id "+gone.ID+")")
 	}

@@ -52,7 +52,7 @@ func (in *Intake) vet(r *report.Report) error {
 	switch err := r.Validate(); {
 	case err != nil:
 		return refusal.New(http.StatusBadRequest, "the report is invalid: %v", err)
-	case r.Fleet != nil || r.HasBaseline || len(r.Gone) > 0 || slices.ContainsFunc(r.Findings, ofMergeOrBaseline):
+	case r.Fleet != nil || r.HasBaseline || len(r.Gone)+len(r.Unconfirmed) > 0 || slices.ContainsFunc(r.Findings, ofMergeOrBaseline):
 		return refusal.New(http.StatusBadRequest, "the report is merged or has a baseline")
 	case in.settings.Redact && !r.Redacted:
 		return refusal.New(http.StatusBadRequest, "the report is not redacted, and this server keeps only those that are")

@@ -58,7 +58,7 @@ func summarize(r *report.Report) Summary {
 		summary.Tasks += r.Processes[i].Tasks
 	}
 	for _, input := range r.Inputs {
-		summary.Incomplete = summary.Incomplete || input.Status == "partial" || input.Status == "failed"
+		summary.Incomplete = summary.Incomplete || input.Damaged()
 	}
 	for i := range min(len(r.Findings), topFindings) {
 		f := &r.Findings[i]

@@ -12,9 +12,8 @@ import (
 const chunkSlack = time.Second
 
 // mergeChunks makes one recording of those that follow each other without a gap, as the files of a
-// JFR repository do, and says how many went into such a run. Recordings that overlap stay apart,
-// since their waits would count twice.
-func mergeChunks(recordings []*graph.Recording) (merged []*graph.Recording, chunks int) {
+// JFR repository do. Recordings that overlap stay apart, since their waits would count twice.
+func mergeChunks(recordings []*graph.Recording) (merged []*graph.Recording) {
 	slices.SortStableFunc(recordings, func(a, b *graph.Recording) int { return a.Start.Compare(b.Start) })
 	for len(recordings) > 0 {
 		n := 1
@@ -23,11 +22,10 @@ func mergeChunks(recordings []*graph.Recording) (merged []*graph.Recording, chun
 		}
 		if n > 1 {
 			recordings[0] = concatenate(recordings[:n])
-			chunks += n
 		}
 		merged, recordings = append(merged, recordings[0]), recordings[n:]
 	}
-	return merged, chunks
+	return merged
 }
 
 func follows(a, b *graph.Recording) bool {

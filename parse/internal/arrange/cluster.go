@@ -2,170 +2,255 @@ package arrange
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"taskdump/graph"
-	"taskdump/parse/internal/stamp"
+	"taskdump/identity"
 )
 
-// A cluster is dumps that are taken for one process.
+// A cluster is dumps that are taken for one run of one process.
 type cluster struct {
 	process *graph.Process // It has the symbols, but gets its snapshots only at the end.
 	tracks  []*track
-	paths   []string
-	digests []uint64
+	files   []*file
+	tags    map[tag]bool
+	serial  int // of its first dump, among all
 	writer  string
 	named   bool
 
-	subjects map[string]subject // by format
+	from, until time.Time // zero if neither a dump nor a path says when
+	listed      int       // single tasks
+	shed        int       // the snapshots that keep only their groups
 
-	// A new dump is compared with the first and the latest that show who they are. Comparing it
-	// with all would make a long series quadratic.
-	first, latest *portrait
-
-	copies                    []string
-	sameBecause, apartBecause string
-	shed                      int // the snapshots that keep only their groups
+	guessed      bool // two dumps of one format are in it only because nothing speaks against it
+	counted      bool // the ordinals in its names are known to count moments
+	sameBecause  string
+	apartBecause identity.Conflict
 }
 
-// A track is the snapshots of a process in one format.
+// A tag is something that a cluster has a file of: a path, a content, a folder, or a number in a folder.
+type tag struct {
+	path, folder, number string
+	digest               uint64
+}
+
+func momentTag(f *file) tag {
+	return tag{folder: path.Dir(f.Path), number: "#" + identity.LastNumber(path.Base(f.Path))}
+}
+
+// A track is the dumps of a process in one format.
 type track struct {
 	format  form
-	moments []*moment
-}
+	subject subject
+	moments []*moment // none for recordings
 
-// A form is a format in one encoding. A bundle can hold a profile of one moment in both.
-type form struct {
-	name     string
-	protobuf bool
+	// A new dump is compared with the first and the latest. Comparing it with all would make a long series quadratic.
+	first, latest witness
 }
 
 // A moment is a snapshot and what is known of its place in a series.
 type moment struct {
 	*graph.Snapshot
-	path      string
-	stage     int
+	in        *file
 	highestID graph.TaskID // of a full goroutine dump; otherwise zero
-	cut       bool
-	final     bool // the process died with this dump
+	final     bool         // the process died with this dump
+	joined    bool
 }
 
-func newCluster(piece Piece) *cluster {
-	c := &cluster{process: piece.Process, paths: []string{piece.Path}, digests: []uint64{piece.Digest}, writer: piece.Writer, named: piece.Named}
-	c.subjects = map[string]subject{piece.Format: subjectOf(piece.Path)}
-	c.first = portray(piece)
-	c.latest = c.first
-	for _, recording := range piece.Recordings {
-		recording.Sources = []string{piece.Path}
+func newCluster(run Piece, f *file, serial int) *cluster {
+	t := &track{format: run.form(), subject: f.subject}
+	c := &cluster{process: run.Process, tracks: []*track{t}, files: []*file{f}, serial: serial, writer: run.Writer, named: run.Named}
+	c.tags = map[tag]bool{{path: f.Path}: true, {digest: f.digest}: true, {folder: path.Dir(f.Path)}: true, momentTag(f): true}
+	t.first = newWitness(run, run.Newest(), f)
+	if t.latest = t.first; len(run.Snapshots) > 1 {
+		t.first = newWitness(run, run.Snapshots[0], f)
+	}
+	c.from, c.until = t.first.taken, t.latest.taken
+	for _, recording := range run.Recordings {
+		recording.Sources = run.sources()
 		for _, snapshot := range recording.Snapshots {
-			snapshot.Sources = []string{piece.Path}
+			snapshot.Sources = run.sources()
 		}
 	}
-	if len(piece.Snapshots) == 0 {
-		return c
-	}
-	t := &track{format: form{piece.Format, piece.Protobuf}}
-	for _, snapshot := range piece.Snapshots {
-		snapshot.Sources = []string{piece.Path}
-		if len(piece.Snapshots) == 1 && snapshot.Time.IsZero() {
-			snapshot.Time = timeInPath(piece.Path)
+	for _, snapshot := range run.Snapshots {
+		snapshot.Sources = run.sources()
+		m := &moment{Snapshot: snapshot, in: f, final: run.Crash != nil && snapshot == run.Newest()}
+		if snapshot.Evidence.Has(graph.AllGoroutines) {
+			m.highestID = identity.HighestID(snapshot)
 		}
-		t.moments = append(t.moments, &moment{Snapshot: snapshot, path: piece.Path, stage: stage(piece.Path), highestID: highestGoroutine(snapshot), cut: len(piece.Problems) > 0})
+		t.moments, c.listed = append(t.moments, m), c.listed+len(snapshot.Tasks)
 	}
-	t.moments[len(t.moments)-1].final = piece.Crash != nil
-	c.tracks, c.process.Snapshots = []*track{t}, nil
+	c.process.Snapshots = nil
 	return c
 }
 
-// timeInPath returns the time in a file's name, or else the time that is its folder's whole name.
-func timeInPath(file string) time.Time {
-	at, _ := stamp.Cut(path.Base(file))
-	if folderTime, rest := stamp.Cut(path.Base(path.Dir(file))); at.IsZero() && rest == "" {
-		return folderTime
+// detail is greater for a cluster that has more by which to tell its process from another.
+func (c *cluster) detail() int { return c.tracks[0].latest.Detail() }
+
+func (c *cluster) keys() []identity.Key {
+	var keys []identity.Key
+	for _, t := range c.tracks {
+		if keys = append(keys, t.latest.Keys()...); t.first != t.latest {
+			keys = append(keys, t.first.Keys()...)
+		}
 	}
-	return at
+	return keys
 }
 
-// continuedBy reports whether next is a further dump of the series of listed tasks that c is.
-func (c *cluster) continuedBy(next *cluster) bool {
-	return len(c.tracks) == 1 && len(next.tracks) == 1 && c.tracks[0].format == next.tracks[0].format &&
-		len(next.tracks[0].moments[0].Tasks) > 0 && c.conflict(next) == ""
+// conflict says why the content of two clusters is not that of one run; it is empty if it could be.
+func (c *cluster) conflict(other *cluster) identity.Conflict {
+	for _, ours := range c.tracks {
+		for _, theirs := range other.tracks {
+			if conflict := ours.conflict(theirs); conflict != "" {
+				return conflict
+			}
+		}
+	}
+	if c.process.Crash != nil && other.process.Crash != nil {
+		return identity.Crashed
+	}
+	return identity.RuntimeConflict(c.process.Runtime, other.process.Runtime)
 }
 
-// conflict says why two clusters of one place are not one process; it is empty if they are.
-func (c *cluster) conflict(other *cluster) string {
-	reason := c.contentConflict(other)
-	if reason == "" && c.namedApart(other) && c.kinship(other) == "" {
-		return "their names differ in more than a counter or a time"
+// kinship returns the strongest likeness of two clusters that have no conflict.
+func (c *cluster) kinship(other *cluster) identity.Kinship {
+	var best identity.Kinship
+	for _, ours := range c.tracks {
+		for _, theirs := range other.tracks {
+			if kin := ours.latest.Kinship(theirs.first.Fingerprint); kin.Strength > best.Strength {
+				best = kin
+			}
+		}
 	}
-	return reason
+	return best
 }
 
-func (c *cluster) contentConflict(other *cluster) string {
-	if reason := runtimeConflict(c.process, other.process); reason != "" {
-		return reason
+// namedApart reports whether two clusters have dumps of one format whose paths name different subjects.
+// Dumps of different formats are often named with no thought of each other, but not node1 and node2.
+func (c *cluster) namedApart(other *cluster) bool {
+	for _, theirs := range other.tracks {
+		for _, ours := range c.tracks {
+			a, b := ours.subject, theirs.subject
+			// A name that says nothing is believed to match only where the tasks could have shown otherwise.
+			nameless := (a.name == "" || b.name == "") && ours.latest.Detail() > 0 && theirs.first.Detail() > 0
+			byOrdinal := differ(a.ordinal, b.ordinal) && !c.counted && len(theirs.moments) > 0
+			if ours.format.name == theirs.format.name && (a.folder != b.folder || a.name != b.name && !nameless || byOrdinal) ||
+				a.name != b.name && identity.NumberedAlike(a.name, b.name) {
+				return true
+			}
+		}
 	}
-	if reason := c.latest.conflict(other.first); reason != "" || c.first == c.latest && other.first == other.latest {
-		return reason
-	}
-	return c.first.conflict(other.latest)
+	return false
 }
 
-// kinship says what proves that two clusters are one process; it is empty if nothing does.
-func (c *cluster) kinship(other *cluster) string {
-	if c.writer != other.writer && c.writer != "" && other.writer != "" {
-		return ""
+// near reports whether a dump is of c's own format, or else was taken with c's dumps. One that was not
+// may be of another run, and must not take the place of this run's dump in that format.
+func (c *cluster) near(dump *cluster) bool {
+	switch {
+	case c.sharesFormat(dump):
+		return true
+	case differ(c.files[0].Subject, dump.files[0].Subject), differ(c.files[0].Ordinal, dump.files[0].Ordinal) && !c.counted:
+		return false
+	case !c.from.IsZero() && !dump.from.IsZero():
+		return c.spans(dump, differentTasksWithin)
 	}
-	reason := c.latest.kinship(other.first)
-	copied := func(digest uint64) bool { return digest != 0 && slices.Contains(c.digests, digest) }
-	if reason == "" || slices.ContainsFunc(other.digests, copied) || c.contentConflict(other) != "" {
-		return ""
-	}
-	return reason
+	return c.tags[tag{folder: path.Dir(dump.files[0].Path)}]
 }
 
-// distinctness is greater for a cluster that has more by which to tell its process from another.
-func (c *cluster) distinctness() int {
-	return min(len(c.first.marks), 1) + min(c.process.Runtime.PID, 1)
+func (c *cluster) spans(dump *cluster, slack time.Duration) bool {
+	return !c.from.IsZero() && dump.from.After(c.from.Add(-slack)) && dump.from.Before(c.until.Add(slack))
 }
 
-func (c *cluster) absorb(other *cluster) {
-	for _, t := range other.tracks {
-		for _, m := range t.moments {
+// affinity ranks the clusters that could take a dump, by how near to theirs its path and its time are.
+func (c *cluster) affinity(dump *cluster) []int {
+	f := dump.files[0]
+	return []int{
+		rank(c.files[0].subject == f.subject),
+		rank(identity.LastNumber(path.Base(f.Path)) != "" && c.tags[momentTag(f)]),
+		rank(c.spans(dump, sameTasksWithin)),
+		rank(c.tags[tag{folder: path.Dir(f.Path)}]),
+		commonPrefix(c.files[len(c.files)-1].Path, f.Path),
+	}
+}
+
+// rank lets false sort before true.
+func rank(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func commonPrefix(a, b string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func (c *cluster) sharesContent(other *cluster) bool {
+	return slices.ContainsFunc(other.files, func(f *file) bool { return f.digest != 0 && c.tags[tag{digest: f.digest}] })
+}
+
+func (c *cluster) sharesFormat(other *cluster) bool {
+	return slices.ContainsFunc(other.tracks, func(t *track) bool { return c.track(t.format) != nil })
+}
+
+func (c *cluster) track(format form) *track {
+	if i := slices.IndexFunc(c.tracks, func(t *track) bool { return t.format == format }); i >= 0 {
+		return c.tracks[i]
+	}
+	return nil
+}
+
+func (c *cluster) absorb(other *cluster, kin identity.Kinship) {
+	for _, theirs := range other.tracks {
+		for _, m := range theirs.moments {
 			other.process.Snapshots = append(other.process.Snapshots, m.Snapshot)
 		}
-		if i := slices.IndexFunc(c.tracks, func(own *track) bool { return own.format == t.format }); i >= 0 {
-			c.tracks[i].moments = append(c.tracks[i].moments, t.moments...)
-		} else {
-			c.tracks = append(c.tracks, t)
+		ours := c.track(theirs.format)
+		if ours == nil {
+			c.tracks = append(c.tracks, theirs)
+			continue
 		}
+		c.guessed = c.guessed || kin.Strength == identity.Unproved
+		c.counted = c.counted || kin.Strength > identity.Unproved && differ(ours.subject.ordinal, theirs.subject.ordinal)
+		ours.absorb(theirs)
 	}
 	c.process.Absorb(other.process)
 	c.process.Snapshots = nil
-	for _, file := range other.paths {
-		if !slices.Contains(c.paths, file) {
-			c.paths = append(c.paths, file)
+	for _, f := range other.files {
+		if !c.tags[tag{path: f.Path}] {
+			c.files = append(c.files, f)
 		}
 	}
-	for format, theirs := range other.subjects {
-		if c.subjects[format].name == "" {
-			c.subjects[format] = theirs
-		}
-	}
-	c.digests = append(c.digests, other.digests...)
-	c.copies = append(c.copies, other.copies...)
-	c.writer = cmp.Or(c.writer, other.writer)
-	c.shed += other.shed
-	if len(other.latest.marks) > 0 || len(c.latest.marks) == 0 {
-		c.latest = other.latest
-	}
-	if len(c.first.marks) == 0 {
-		c.first = c.latest
-	}
+	maps.Copy(c.tags, other.tags)
+	c.cover(other.from, other.until)
+	c.serial, c.writer = min(c.serial, other.serial), cmp.Or(c.writer, other.writer)
+	c.guessed, c.listed, c.shed = c.guessed || other.guessed, c.listed+other.listed, c.shed+other.shed
 	*other = cluster{}
+}
+
+func (c *cluster) cover(from, until time.Time) {
+	if !from.IsZero() && (c.from.IsZero() || from.Before(c.from)) {
+		c.from = from
+	}
+	if until.After(c.until) {
+		c.until = until
+	}
+}
+
+func (t *track) absorb(other *track) {
+	if t.moments = append(t.moments, other.moments...); t.subject.name == "" {
+		t.subject = other.subject
+	}
+	if other.latest.Detail() >= t.latest.Detail() {
+		t.latest = other.latest
+	}
 }
 
 // A long series keeps single tasks only at its ends, where rules compare them; all of it keeps its groups.
@@ -176,34 +261,19 @@ const (
 )
 
 func (c *cluster) shedTasks() {
-	t := c.tracks[0]
-	listed := 0
-	for _, m := range t.moments {
-		listed += len(m.Tasks)
-	}
-	if listed <= maxListedTasks || len(t.moments) <= keptOldest+keptNewest {
-		return
-	}
-	t.sort()
-	for _, m := range t.moments[keptOldest : len(t.moments)-keptNewest] {
-		if len(m.Tasks) > 0 && listed > maxListedTasks {
-			listed -= len(m.Tasks)
-			m.Tasks, m.Holdings, m.Receivers, m.Mounts = nil, nil, nil, nil
-			m.Evidence &^= graph.Identities | graph.Creators | graph.CPUTimes | graph.MonitorOwners | graph.LockOwners
-			c.shed++
+	for _, t := range c.tracks {
+		if c.listed <= maxListedTasks || len(t.moments) <= keptOldest+keptNewest {
+			continue
+		}
+		t.date()
+		t.sort(c.process)
+		for _, m := range t.moments[keptOldest : len(t.moments)-keptNewest] {
+			if len(m.Tasks) > 0 && c.listed > maxListedTasks {
+				c.listed -= len(m.Tasks)
+				m.Tasks, m.Holdings, m.Receivers, m.Mounts = nil, nil, nil, nil
+				m.Evidence &^= graph.Identities | graph.Creators | graph.CPUTimes | graph.MonitorOwners | graph.LockOwners
+				c.shed++
+			}
 		}
 	}
-}
-
-// finish puts the process together.
-func (c *cluster) finish(name string) *graph.Process {
-	p := c.process
-	line := weave(p.Symbols, c.tracks)
-	for _, m := range line.moments {
-		p.Snapshots = append(p.Snapshots, m.Snapshot)
-	}
-	var chunks int
-	p.Recordings, chunks = mergeChunks(p.Recordings)
-	p.Name, p.Writer, p.Grouping = name, strings.TrimSpace(c.writer), c.explain(line, chunks)
-	return p
 }

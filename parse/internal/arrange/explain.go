@@ -5,17 +5,22 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"taskdump/identity"
 )
 
-// explain tells the user how the process was put together, so that a wrong guess can be seen.
-func (c *cluster) explain(line *timeline, chunks int) []string {
+// explain tells the user of the guesses that went into the process, so that a wrong one can be seen.
+// What the dumps prove, or a capture has laid out, is no guess.
+func (c *cluster) explain(line *timeline) []string {
 	var sentences []string
 	say := func(when bool, sentence string) {
 		if when {
 			sentences = append(sentences, sentence)
 		}
 	}
-	spread := slices.ContainsFunc(c.paths, func(file string) bool { return path.Dir(file) != path.Dir(c.paths[0]) })
+	folder := path.Dir(c.files[0].Path)
+	spread := slices.ContainsFunc(c.files, func(f *file) bool { return path.Dir(f.Path) != folder })
+	laidOut := !slices.ContainsFunc(c.files, func(f *file) bool { return !identity.IsMomentFolder(path.Dir(f.Path)) })
 	together := "they are in one folder"
 	switch {
 	case c.sameBecause != "":
@@ -26,19 +31,21 @@ func (c *cluster) explain(line *timeline, chunks int) []string {
 		together = "their folders differ only in time"
 	}
 	say(c.writer != "", "The lines of a log that name the same writer are taken for one process.")
-	say(len(c.paths) > 1, fmt.Sprintf("%d files are taken for one process: %s.", len(c.paths), together))
-	say(c.apartBecause != "", fmt.Sprintf("It is kept apart from the dumps beside it: %s.", c.apartBecause))
-	say(len(line.moments) > 1, fmt.Sprintf("%d snapshots are a series, ordered by %s.", len(line.moments), line.orderedBy))
+	say(c.sameBecause != "" || c.guessed && !laidOut, fmt.Sprintf("%d files are taken for one process: %s.", len(c.files), together))
+	say(c.apartBecause != "" && c.apartBecause != identity.OtherRuntime, fmt.Sprintf("It is kept apart from the dumps beside it: %s.", c.apartBecause))
+	say(line.guessedBy != "", fmt.Sprintf("%d snapshots are a series, ordered by %s.", len(line.moments), line.guessedBy))
 
-	joined := slices.DeleteFunc(slices.Clone(line.moments), func(m *moment) bool { return len(m.Sources) < 2 })
-	if len(joined) > 0 {
-		files := list(joined[len(joined)-1].Sources)
-		say(len(joined) == 1, files+" show one moment, and are joined.")
-		say(len(joined) > 1, fmt.Sprintf("%d moments come in several formats and are joined, such as %s.", len(joined), files))
+	if joined := slices.DeleteFunc(slices.Clone(line.moments), func(m *moment) bool { return !m.joined }); len(joined) > 0 && !laidOut {
+		last := joined[len(joined)-1].Sources
+		say(len(joined) == 1 && len(last) > 1, list(last)+" show one moment, and are joined.")
+		say(len(joined) > 1 && len(last) > 1, fmt.Sprintf("%d moments come in several formats and are joined, such as %s.", len(joined), list(last)))
 	}
-	say(chunks > 0, fmt.Sprintf("%d files that follow each other without a gap are merged as one recording.", chunks))
-	say(len(c.copies) == 1, list(c.copies)+" is an exact copy of another file, and is left out.")
-	say(len(c.copies) > 1, list(c.copies)+" are exact copies of other files, and are left out.")
+	var copies []string
+	for _, f := range c.files {
+		copies = append(copies, f.copies...)
+	}
+	say(len(copies) == 1, list(copies)+" is an exact copy of another file, and is left out.")
+	say(len(copies) > 1, list(copies)+" are exact copies of other files, and are left out.")
 	say(c.shed > 0, fmt.Sprintf("To save memory, %d snapshots in the middle keep their counts but not their single tasks.", c.shed))
 	return sentences
 }

@@ -1,127 +1,73 @@
 package arrange
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-
-	"taskdump/parse/internal/stamp"
 )
 
-const digits = "0123456789"
+// A site is where the dumps of a process were found, which it is named after.
+type site struct {
+	files  []*file
+	writer string
+	named  bool
+	name   *string
+}
 
-// Compare orders names as people do: dump-2 comes before dump-10.
-func Compare(a, b string) int {
-	x, y := a, b
-	for x != "" && y != "" {
-		if !isDigit(x[0]) || !isDigit(y[0]) {
-			if x[0] != y[0] {
-				return cmp.Compare(rank(x[0]), rank(y[0]))
+// nameInstances names the processes that the names suggest, and those that they would be otherwise.
+func nameInstances(instances []*instance) {
+	var suggested, allApart []site
+	for _, i := range instances {
+		whole := site{i.files(), i.clusters[0].writer, i.clusters[0].named, &i.name}
+		parts := []site{whole}
+		if i.inDoubt() {
+			parts, i.partNames = nil, make([]string, len(i.clusters))
+			for at, c := range i.clusters {
+				parts = append(parts, site{c.files, c.writer, c.named, &i.partNames[at]})
 			}
-			x, y = x[1:], y[1:]
-			continue
 		}
-		var m, n string
-		m, x = cutNumber(x)
-		n, y = cutNumber(y)
-		if order := cmp.Or(cmp.Compare(len(m), len(n)), cmp.Compare(m, n)); order != 0 {
-			return order
+		if allApart = append(allApart, parts...); i.apart {
+			suggested = append(suggested, parts...)
+		} else {
+			suggested = append(suggested, whole)
 		}
 	}
-	return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(a, b))
+	nameSites(allApart)
+	nameSites(suggested)
 }
 
-// rank puts the dot first, so that "dump.txt" comes before "dump-2.txt" and "dump (2).txt".
-func rank(c byte) int {
-	if c == '.' {
-		return -1
-	}
-	return int(c)
-}
-
-func isDigit(c byte) bool { return c-'0' <= 9 }
-
-func cutNumber(text string) (number, rest string) {
-	rest = strings.TrimLeft(text, digits)
-	return strings.TrimLeft(text[:len(text)-len(rest)], "0"), rest
-}
-
-func lastNumber(name string) string {
-	name = name[:strings.LastIndexAny(name, digits)+1]
-	number, _ := cutNumber(name[len(strings.TrimRight(name, digits)):])
-	return number
-}
-
-// withoutDigits returns what the names of a numbered series have in common.
-func withoutDigits(file string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(digits, r) {
-			return -1
-		}
-		return r
-	}, strings.TrimSuffix(strings.TrimSuffix(file, ".gz"), ".zst"))
-}
-
-// likeness measures how much two paths share at their start, and in their last number.
-func likeness(a, b string) int {
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	if lastNumber(a) == lastNumber(b) {
-		return 2*n + 1
-	}
-	return 2 * n
-}
-
-// timeless takes out of a folder's path what only says when it was captured: a time, a word such
-// as "before", or an interval number such as 0003. Folders that differ in nothing else are moments,
-// not processes.
-func timeless(folder string) string {
-	var kept []string
-	for name := range strings.SplitSeq(folder, "/") {
-		at, rest := stamp.Cut(name)
-		interval := len(name) >= 4 && name[0] == '0' && strings.Trim(name, digits) == ""
-		if !interval && !among(folderMoments, strings.ToLower(name)) && (at.IsZero() || rest != "") {
-			kept = append(kept, rest)
-		}
-	}
-	return cmp.Or(strings.Join(kept, "/"), ".")
-}
-
-// names gives each cluster the shortest of pod, folder and file that no other has.
-func names(clusters []*cluster) []string {
+// nameSites gives each site the shortest of pod, folder and file that no other has.
+func nameSites(sites []site) {
 	type label struct{ path, writer string }
-	labels, uses := make([]label, len(clusters)), map[label]int{}
-	for i, c := range clusters {
-		if labels[i].writer = c.writer; c.writer == "" {
-			labels[i].path = c.folder()
+	labels, uses := make([]label, len(sites)), map[label]int{}
+	for i, s := range sites {
+		if labels[i].writer = s.writer; s.writer == "" {
+			labels[i].path = s.folder()
 		}
 		uses[labels[i]]++
 	}
 	var paths []*string
-	for i, c := range clusters {
+	for i, s := range sites {
 		if uses[labels[i]] > 1 {
-			labels[i].path = c.paths[0]
+			labels[i].path = s.files[0].Path
 		}
 		if labels[i].path != "" {
 			paths = append(paths, &labels[i].path)
 		}
 	}
 	shorten(paths)
-	names, total, seen := make([]string, len(clusters)), map[string]int{}, map[string]int{}
+	total, seen := map[string]int{}, map[string]int{}
 	for i, l := range labels {
-		names[i] = strings.TrimSpace(l.path + " " + l.writer)
-		total[names[i]]++
+		*sites[i].name = strings.TrimSpace(l.path + " " + l.writer)
+		total[*sites[i].name]++
 	}
-	for i, name := range names {
+	for _, s := range sites {
+		name := *s.name
 		if seen[name]++; total[name] > 1 {
-			names[i] = fmt.Sprintf("%s (%d)", name, seen[name])
+			*s.name = fmt.Sprintf("%s (%d)", name, seen[name])
 		}
 	}
-	return names
 }
 
 // shorten takes from paths the elements with which all of them begin or end. A bare number keeps
@@ -144,7 +90,7 @@ func shorten(paths []*string) {
 	for shared(func(e []string) string { return e[len(e)-1-back] }) {
 		back++
 	}
-	if front > 0 && strings.Trim(elements[0][front], digits) == "" {
+	if front > 0 && strings.Trim(elements[0][front], "0123456789") == "" {
 		front--
 	}
 	for i, e := range elements {
@@ -152,16 +98,21 @@ func shorten(paths []*string) {
 	}
 }
 
-// folder returns the deepest folder that holds all of c's files, or its first file if that says more.
-func (c *cluster) folder() string {
-	folder := path.Dir(c.paths[0])
-	for _, file := range c.paths[1:] {
-		for folder != "." && folder != "/" && !strings.HasPrefix(file, folder+"/") {
+// folder returns the deepest folder that holds all of the files, or the only file if that says more.
+func (s site) folder() string {
+	first := s.files[0].Path
+	folder, alone := path.Dir(first), true
+	for _, f := range s.files[1:] {
+		for alone = alone && f.Path == first; folder != "." && folder != "/" && !strings.HasPrefix(f.Path, folder+"/"); {
 			folder = path.Dir(folder)
 		}
 	}
-	if folder == "." || folder == "/" || c.named && len(c.paths) == 1 {
-		return c.paths[0]
+	// Times can stand anywhere in the paths of a series, and so above what names it.
+	if timeless := s.files[0].Folder; folder != path.Dir(first) && timeless != "" && !slices.ContainsFunc(s.files, func(f *file) bool { return f.Folder != timeless }) {
+		return timeless
+	}
+	if folder == "." || folder == "/" || s.named && alone {
+		return first
 	}
 	return folder
 }

@@ -3,33 +3,52 @@ package arrange
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"taskdump/graph"
+	"taskdump/identity"
 )
 
-// sort puts a track in time order, and says by what. File times are never used: a copy resets them.
-func (t *track) sort() string {
-	by := "their names"
+const byNames = "their names"
+
+// sort puts a track in time order. It says by what, if that was a guess. File times are never used:
+// a copy resets them.
+func (t *track) sort(process *graph.Process) (guessedBy string) {
 	slices.SortStableFunc(t.moments, byName)
-	if t.moments[0].path == t.moments[len(t.moments)-1].path {
-		return "their place in the file"
-	}
 	switch {
+	case t.moments[0].in.Path == t.moments[len(t.moments)-1].in.Path:
+		return ""
 	case timed(t.moments):
 		slices.SortStableFunc(t.moments, byTime)
-		by = "their times"
-	case t.idsOverruleNames():
+	case t.idsOverruleNames(process):
 		slices.SortStableFunc(t.moments, byHighestID)
-		by = "their goroutine ids"
+		guessedBy = "their goroutine ids"
+	default:
+		guessedBy = byNames
 	}
 	if i := slices.IndexFunc(t.moments, func(m *moment) bool { return m.final }); i >= 0 {
 		t.moments = moveLast(t.moments, i)
 	}
-	return by
+	return guessedBy
 }
 
-// byName orders a series by words such as "before" and "after", and then naturally.
-func byName(a, b *moment) int { return cmp.Or(cmp.Compare(a.stage, b.stage), Compare(a.path, b.path)) }
+// date gives the times in their paths to the snapshots that state none, and share neither file nor time.
+// A mere date, or a time far up the path, counts only if it tells each of them from the others.
+func (t *track) date() {
+	inFile, atTime := map[*file]int{}, map[time.Time]int{}
+	for _, m := range t.moments {
+		inFile[m.in]++
+		atTime[m.in.Time.Time]++
+	}
+	telling := len(t.moments) > 1 && len(atTime) == len(t.moments)
+	for _, m := range t.moments {
+		if m.Time.IsZero() && inFile[m.in] == 1 && atTime[m.in.Time.Time] == 1 && (telling || m.in.Time.Clock && identity.IsDated(m.in.Path)) {
+			m.Time = m.in.Time.Time
+		}
+	}
+}
+
+func byName(a, b *moment) int { return a.in.Compare(b.in.Name) }
 
 func moveLast(moments []*moment, i int) []*moment {
 	m := moments[i]
@@ -44,55 +63,19 @@ func byTime(a, b *moment) int { return a.Time.Compare(b.Time) }
 
 func byHighestID(a, b *moment) int { return cmp.Compare(a.highestID, b.highestID) }
 
-func highestGoroutine(s *graph.Snapshot) graph.TaskID {
-	var highest graph.TaskID
-	if s.Evidence.Has(graph.AllGoroutines) {
-		for _, task := range s.Tasks {
-			highest = max(highest, task.ID)
-		}
-	}
-	return highest
-}
-
 // idsOverruleNames decides between two guesses. The highest live id rises with time, but falls when
 // a burst drains, so numbered names give way to it only where their order is proved wrong.
-func (t *track) idsOverruleNames() bool {
-	if slices.ContainsFunc(t.moments, func(m *moment) bool { return m.highestID == 0 || m.cut }) ||
+func (t *track) idsOverruleNames(process *graph.Process) bool {
+	if slices.ContainsFunc(t.moments, func(m *moment) bool { return m.highestID == 0 || m.Partial }) ||
 		slices.IsSortedFunc(t.moments, byHighestID) {
 		return false
 	}
+	fingerprint := func(m *moment) *identity.Fingerprint { return identity.NewFingerprint(process, m.Snapshot, "") }
 	for i, m := range t.moments[1:] {
 		before := t.moments[i]
-		if withoutDigits(before.path) != withoutDigits(m.path) || m.highestID < before.highestID && precedes(m, before) {
+		if !identity.NumberedAlike(before.in.Path, m.in.Path) || m.highestID < before.highestID && fingerprint(m).Precedes(fingerprint(before)) {
 			return true
 		}
 	}
 	return false
-}
-
-// precedes reports whether a was surely taken before b: it has a goroutine that b lacks, and that
-// was started before one of b's. Each processor draws ids in batches, and only a batch is in order.
-func precedes(a, b *moment) bool {
-	const (
-		batchSize  = 16
-		maxBatches = 64 // This many may be part-used at a time, one for each processor.
-	)
-	alive := make(map[graph.TaskID]bool, len(b.Tasks))
-	for _, task := range b.Tasks {
-		alive[task.ID] = true
-	}
-	batches := map[graph.TaskID]bool{}
-	for _, task := range a.Tasks {
-		// Some dumps hide the runtime's own goroutines, and one of a finalizer comes and goes.
-		if alive[task.ID] || len(alive) == 0 || a.Groups[task.Group].Flags.Has(graph.System) {
-			continue
-		}
-		for id := task.ID; id%batchSize != 0; id++ {
-			if alive[id+1] {
-				return true
-			}
-		}
-		batches[task.ID/batchSize] = true
-	}
-	return len(batches) > maxBatches
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"taskdump/graph"
+	"taskdump/identity"
 	"taskdump/parse/internal/join"
 )
 
@@ -21,23 +22,45 @@ const (
 type timeline struct {
 	symbols   *graph.Symbols
 	moments   []*moment
-	orderedBy string
+	guessedBy string // what orders it, unless times or the places in a file do
 }
 
 // weave sorts the tracks and joins them into one timeline.
-func weave(symbols *graph.Symbols, tracks []*track) *timeline {
-	line := &timeline{symbols: symbols}
+func weave(process *graph.Process, tracks []*track) *timeline {
+	line := &timeline{symbols: process.Symbols}
+	tracks = slices.DeleteFunc(slices.Clone(tracks), func(t *track) bool { return len(t.moments) == 0 })
+	// The first track gives the joined snapshots their times.
 	slices.SortStableFunc(tracks, func(a, b *track) int {
-		return cmp.Or(cmp.Compare(a.role(), b.role()), cmp.Compare(len(b.moments), len(a.moments)))
+		return cmp.Or(cmp.Compare(a.role(), b.role()), cmp.Compare(len(b.moments), len(a.moments)), rank(isLocal(a.moments))-rank(isLocal(b.moments)))
 	})
 	for _, t := range tracks {
-		if by := t.sort(); len(t.moments) > 1 {
-			line.orderedBy = cmp.Or(line.orderedBy, by)
-		}
+		t.date()
+		line.guessedBy = cmp.Or(line.guessedBy, t.sort(process))
 		line.add(t.moments)
 	}
+	line.keepLeakVerdicts()
 	line.endWithFullDump()
 	return line
+}
+
+// keepLeakVerdicts joins the newest leak profile to the last full dump, however far apart they are,
+// unless that has later verdicts of its own. A leaked goroutine never ends.
+func (l *timeline) keepLeakVerdicts() {
+	last := func(role join.Role) int {
+		for i, m := range slices.Backward(l.moments) {
+			if join.RoleOf(m.Snapshot) == role {
+				return i
+			}
+		}
+		return -1
+	}
+	full, leaks := last(join.Goroutines), last(join.Leaks)
+	if full < 0 || leaks < 0 || leaks < full && l.moments[full].Evidence.Has(graph.LeakVerdicts) {
+		return
+	}
+	base := l.moments[full]
+	base.Snapshot, base.joined = join.Snapshots(l.symbols, base.Snapshot, l.moments[leaks].Snapshot), true
+	l.moments = slices.Delete(l.moments, leaks, leaks+1)
 }
 
 // endWithFullDump keeps an excerpt from hiding a full dump, since counts come from the newest
@@ -47,6 +70,7 @@ func (l *timeline) endWithFullDump() {
 		base, last := l.moments[n-2], l.moments[n-1]
 		if join.RoleOf(last.Snapshot) == join.Fault && join.Fits(base.Snapshot, last.Snapshot) {
 			base.Snapshot, l.moments = join.Snapshots(l.symbols, base.Snapshot, last.Snapshot), l.moments[:n-1]
+			base.joined = true
 		}
 	}
 	for i, m := range slices.Backward(l.moments) {
@@ -75,7 +99,7 @@ func (l *timeline) add(more []*moment) {
 	for i, m := range more {
 		if base := partners[i]; base != nil && join.Fits(base.Snapshot, m.Snapshot) {
 			base.Snapshot = join.Snapshots(l.symbols, base.Snapshot, m.Snapshot)
-			base.final = base.final || m.final
+			base.final, base.joined = base.final || m.final, true
 		} else {
 			single = append(single, m)
 		}
@@ -85,12 +109,12 @@ func (l *timeline) add(more []*moment) {
 
 // insert merges moments that are in order into the timeline.
 func (l *timeline) insert(more []*moment) {
-	compare, by := byName, "their names"
+	compare, by := byName, byNames
 	if timed(l.moments) && timed(more) {
-		compare, by = byTime, "their times"
+		compare, by = byTime, ""
 	}
 	if len(more) > 0 {
-		l.orderedBy = cmp.Or(l.orderedBy, by)
+		l.guessedBy = cmp.Or(l.guessedBy, by)
 	}
 	var merged []*moment
 	for _, m := range l.moments {
@@ -113,7 +137,7 @@ func pair(bases, more []*moment) []*moment {
 	case timed(bases) && timed(more):
 		partners = pairByTime(bases, more)
 	case len(bases) != len(more):
-		partners = pairBy(bases, more, func(file string) string { return path.Dir(file) + "/" + lastNumber(path.Base(file)) })
+		partners = pairBy(bases, more, func(file string) string { return path.Dir(file) + "/" + identity.LastNumber(path.Base(file)) })
 	}
 	if partners == nil {
 		partners = make([]*moment, len(more))
@@ -122,7 +146,7 @@ func pair(bases, more []*moment) []*moment {
 		}
 	}
 	for i, base := range partners {
-		if m := more[i]; base != nil && sameTasks(base, m) && !base.cut && !m.cut && join.FarApart(base.Snapshot, m.Snapshot) {
+		if m := more[i]; base != nil && sameTasks(base, m) && !base.Partial && !m.Partial && join.FarApart(base.Snapshot, m.Snapshot) {
 			partners[i] = nil
 		}
 	}
@@ -135,17 +159,17 @@ func sameTasks(a, b *moment) bool { return a.Evidence&graph.AllTasks == b.Eviden
 func pairBy(bases, more []*moment, key func(file string) string) []*moment {
 	byKey := map[string]*moment{}
 	for _, base := range bases {
-		byKey[key(base.path)] = base
+		byKey[key(base.in.Path)] = base
 	}
 	if len(byKey) < len(bases) {
 		return nil
 	}
 	partners := make([]*moment, len(more))
 	for i, m := range more {
-		if partners[i] = byKey[key(m.path)]; partners[i] == nil {
+		if partners[i] = byKey[key(m.in.Path)]; partners[i] == nil {
 			return nil
 		}
-		delete(byKey, key(m.path))
+		delete(byKey, key(m.in.Path))
 	}
 	return partners
 }
@@ -175,22 +199,22 @@ func nearest(moments []*moment, at time.Time) *moment {
 	return moments[i]
 }
 
+// isLocal reports whether times are of a format that prints local time: those that print whole seconds.
+func isLocal(moments []*moment) bool {
+	return !slices.ContainsFunc(moments, func(m *moment) bool { return m.Time.Nanosecond() != 0 })
+}
+
 // alignZones moves local times to UTC, if a zone's offset makes them meet the other format's times.
-// The formats that print local time are those that print whole seconds.
 func alignZones(a, b []*moment) {
-	const zoneStep, maxZone = 15 * time.Minute, 14 * time.Hour
-	local := func(moments []*moment) bool {
-		return !slices.ContainsFunc(moments, func(m *moment) bool { return m.Time.Nanosecond() != 0 })
-	}
-	if local(a) == local(b) {
+	if isLocal(a) == isLocal(b) {
 		return
 	}
-	if local(b) {
+	if isLocal(b) {
 		a, b = b, a
 	}
 	var best time.Duration
 	bestMeetings := 0
-	for size := time.Duration(0); size <= maxZone; size += zoneStep {
+	for size := time.Duration(0); size <= identity.MaxZone; size += identity.ZoneStep {
 		for _, offset := range []time.Duration{size, -size} {
 			meetings := 0
 			for _, m := range a {

@@ -85,6 +85,7 @@ func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapsh
 		}
 	}
 	joined.Sources, joined.Time = sources, cmp.Or(base.Time, more.Time)
+	joined.VMThread, joined.Uptime = cmp.Or(base.VMThread, more.VMThread), cmp.Or(base.Uptime, more.Uptime)
 	return joined
 }
 

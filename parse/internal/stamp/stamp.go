@@ -1,4 +1,4 @@
-// Package stamp finds a date and time inside a file name or a log prefix.
+// Package stamp finds the time in the prefix of a log's line. Package identity reads those in paths.
 package stamp
 
 import (
@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// The separators are loose because file names cannot hold the usual ones.
+// The separators are loose because each logger has its own.
 var pattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|\D)(?:` +
 		`((20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)[-_.T ]?(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?:[.,](\d{1,9})(Z|\+\d\d:?\d\d|-\d\d:\d\d)?|(Z|\+\d\d:?\d\d|-\d\d:\d\d))?)` +

@@ -3,6 +3,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -85,6 +86,19 @@ func (r *Reader) Err() error {
 		return nil
 	}
 	return r.current.err
+}
+
+// Faithful returns a reader that ends with the failure that r hides, so that it reaches an inner layer.
+func (r *Reader) Faithful() io.Reader { return faithful{r} }
+
+type faithful struct{ *Reader }
+
+func (f faithful) Read(p []byte) (int, error) {
+	n, err := f.Reader.Read(p)
+	if err != nil {
+		err = cmp.Or(f.Err(), err)
+	}
+	return n, err
 }
 
 // StartDigest begins to hash the input. It must be called before anything is consumed.

@@ -100,19 +100,8 @@ func (w *walker) open(file File, r io.Reader, depth int) {
 	w.visit(file)
 }
 
-// A faithful reader ends with the failure that its stream hides, so that it reaches the inner file.
-type faithful struct{ *stream.Reader }
-
-func (f faithful) Read(p []byte) (int, error) {
-	n, err := f.Reader.Read(p)
-	if err != nil {
-		err = cmp.Or(f.Err(), err)
-	}
-	return n, err
-}
-
 func (w *walker) gzip(file File, content *stream.Reader, depth int) error {
-	r, err := gzip.NewReader(faithful{content})
+	r, err := gzip.NewReader(content.Faithful())
 	if err != nil {
 		return damaged("gzip stream", err)
 	}
@@ -133,7 +122,7 @@ func (g gzipMembers) Read(p []byte) (int, error) {
 
 func (w *walker) zstd(file File, content *stream.Reader, depth int) error {
 	// With one decoder the library starts no goroutine, so there is nothing to close.
-	r, err := zstd.NewReader(faithful{content}, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxZstdWindow))
+	r, err := zstd.NewReader(content.Faithful(), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxZstdWindow))
 	if err != nil {
 		return damaged("zstd stream", err)
 	}
@@ -142,7 +131,7 @@ func (w *walker) zstd(file File, content *stream.Reader, depth int) error {
 }
 
 func (w *walker) decode(file File, content *stream.Reader, depth int) error {
-	w.open(file, transform.NewReader(faithful{content}, unicode.BOMOverride(transform.Nop)), depth)
+	w.open(file, transform.NewReader(content.Faithful(), unicode.BOMOverride(transform.Nop)), depth)
 	return nil
 }
 
@@ -168,12 +157,12 @@ func (w *walker) httpBody(file File, content *stream.Reader, depth int) error {
 	if _, err := io.CopyN(io.Discard, content, int64(httpHeaderLength(content.Head()))); err != nil {
 		return err
 	}
-	w.open(file, faithful{content}, depth)
+	w.open(file, content.Faithful(), depth)
 	return nil
 }
 
 func (w *walker) tar(file File, content *stream.Reader, depth int) error {
-	archive := tar.NewReader(faithful{content})
+	archive := tar.NewReader(content.Faithful())
 	for members := 0; ; {
 		header, err := archive.Next()
 		switch {

@@ -46,7 +46,7 @@ func (w *walker) zip(file File, content *stream.Reader, depth int) error {
 		w.budget.packedBytes.Store(w.size)
 		err = w.zipByDirectory(file, archive, depth)
 	} else {
-		err = w.zipFromFront(file, bufio.NewReaderSize(faithful{content}, 64<<10), depth)
+		err = w.zipFromFront(file, bufio.NewReaderSize(content.Faithful(), 64<<10), depth)
 	}
 	if err == nil && members == w.budget.members {
 		return ErrEmptyArchive

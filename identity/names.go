@@ -1,26 +1,53 @@
-package arrange
+package identity
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
-
-	"taskdump/parse/internal/stamp"
 )
 
-// A subject is what a file's path says of whose dump it is, without what says when or how it was
-// taken. Replicas can print dumps that nothing else tells apart.
-type subject struct{ folder, name string }
+// A Name is what a file's path says of whose dump it is, and of when it was taken. Replicas can print
+// dumps that nothing else tells apart.
+type Name struct {
+	Location
+	Path string
+
+	// Subject is the words of the file's own name that say neither when nor how it was taken.
+	Subject string
+	// Ordinal is the number or letter after the subject, as in web-2, if nothing shows whether it
+	// counts replicas or moments.
+	Ordinal string
+	// Counters is all else that may tell one moment from the next. A copy has those of its original.
+	Counters string
+
+	stage int // in stages
+}
+
+// Compare orders a series by words such as "before" and "after", then by times, and then naturally.
+// Folders come last, since some of a series may be in an archive and some beside it.
+func (n *Name) Compare(other *Name) int {
+	if order := cmp.Or(cmp.Compare(n.stage, other.stage), n.Time.Compare(other.Time.Time), CompareNames(n.Moment, other.Moment)); order != 0 {
+		return order
+	}
+	return cmp.Or(CompareNames(path.Base(n.Path), path.Base(other.Path)), CompareNames(n.Path, other.Path))
+}
+
+// CountsOnTo reports whether later is named as a further dump of n's series is: by a number, a time or such a word.
+func (n *Name) CountsOnTo(later *Name) bool {
+	return n.Compare(later) < 0 && (n.stage != later.stage || NumberedAlike(n.Path, later.Path))
+}
 
 // The words of file names, each between spaces.
 const (
 	formatWords = " goroutine goroutines goroutineleak leak stack stacks stacktrace traceback thread threads threaddump td tdump" +
 		" coroutine coroutines job jobs dump dumps jstack jcmd javacore pprof prof profile block mutex trace recording rec snapshot snap" +
 		" sample capture debug with labels full stdin txt text json log out pb bin jfr gz zst copy backup bak "
-	folderMoments = " before after earlier later first second third "
-	timeUnits     = " s sec secs seconds m min mins minutes h hr hour hours am pm z utc st nd rd th "
-	hostWords     = " pod node host server instance replica shard broker member worker pid "
+	timeUnits = " s sec secs seconds m min mins minutes h hr hour hours am pm z utc st nd rd th "
+	hostWords = " pod node host server instance replica shard broker member worker pid "
 )
 
 // stages are the words that place a dump in a series, earliest first. A name with none is at plainStage.
@@ -53,24 +80,46 @@ func stage(file string) int {
 
 func among(words, word string) bool { return word != "" && strings.Contains(words, " "+word+" ") }
 
-func subjectOf(file string) subject {
-	at, base := stamp.Cut(path.Base(file))
-	words := nameWords(base)
-	var kept []string
+// copyMark matches what file managers, browsers and people add to the name of a copy.
+var copyMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i) ?\(\d+\)|\bcopy(?: \d+| of)\b|\.orig$`) })
+
+// ReadName reads a path with forward slashes.
+func ReadName(file string) *Name {
+	n := &Name{Location: Locate(file), Path: file, stage: stage(file)}
+	words := nameWords(copyMark().ReplaceAllString(n.File, ""))
+	var kept, counters []string
 	for i, word := range words {
 		afterKept := len(kept) > 0 && kept[len(kept)-1] == words[i-1]
+		afterSubject := afterKept && !isCounter(words[i-1])
 		switch {
+		case stageOfWord(word) >= 0:
+			counters = append(counters, word)
 		case !isCounter(word):
-			if !among(formatWords, word) && stageOfWord(word) < 0 && !among(timeUnits, word) {
+			if !among(formatWords, word) && !among(timeUnits, word) {
 				kept = append(kept, word)
 			}
 		case afterKept && among(hostWords, words[i-1]), inAddress(words, i):
 			kept = append(kept, word)
-		case afterKept && !isCounter(words[i-1]) && (!at.IsZero() || countedLater(words[i+1:])):
+		case afterSubject && (n.Time.Clock || countedLater(words[i+1:])):
 			kept = append(kept, word) // In web-0.goroutine-3.txt, something else counts the moments.
+		case afterSubject && isOrdinal(word) && !continuesNumber(words[i+1:]):
+			n.Ordinal = word
+		case i == 0 || words[i-1] != "debug":
+			counters = append(counters, word)
 		}
 	}
-	return subject{timeless(path.Dir(file)), strings.Join(kept, " ")}
+	n.Subject, n.Counters = strings.Join(kept, " "), strings.Join(counters, " ")
+	return n
+}
+
+// isOrdinal reports whether a counter could number a replica: 2, 02 or b, but neither 002 nor 30s.
+func isOrdinal(counter string) bool {
+	return len(counter) == 1 || strings.Trim(counter, digits) == "" && (len(counter) == 2 || counter[0] != '0')
+}
+
+// continuesNumber reports whether the words after a number make a time of it, as in 10-59-58 or 5-min.
+func continuesNumber(words []string) bool {
+	return len(words) > 0 && (isCounter(words[0]) || among(timeUnits, words[0]))
 }
 
 // nameWords splits a name at punctuation, at a capital, and before the number that ends a word.
@@ -124,20 +173,6 @@ func inAddress(words []string, i int) bool {
 	}
 	for first := max(i-parts+1, 0); first <= min(i, len(words)-parts); first++ {
 		if among(" 10 100 172 192 ", words[first]) && !slices.ContainsFunc(words[first:first+parts], isNoPart) {
-			return true
-		}
-	}
-	return false
-}
-
-// namedApart reports whether two clusters have dumps of one format whose paths name different subjects.
-// Dumps of different formats are often named with no thought of each other.
-func (c *cluster) namedApart(other *cluster) bool {
-	// A name that says nothing is believed to match only where the tasks could have shown otherwise.
-	comparable := len(c.latest.marks) > 0 && len(other.first.marks) > 0
-	for format, theirs := range other.subjects {
-		ours, both := c.subjects[format]
-		if both && ours != theirs && (ours.folder != theirs.folder || !comparable || ours.name != "" && theirs.name != "") {
 			return true
 		}
 	}

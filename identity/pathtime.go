@@ -1,18 +1,19 @@
-package batch
+package identity
 
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 )
 
-// A pathTime is what a path says about when a dump was taken.
-type pathTime struct {
+// A PathTime is what a path says about when a dump was taken.
+type PathTime struct {
 	time.Time      // zero if it says nothing
-	clock     bool // it has a time of day, and not only a date
+	Clock     bool // it has a time of day, and not only a date
 }
 
 // timeSyntax is a date with or without a time of day, which may be spread over folders, or a Unix
@@ -29,6 +30,9 @@ const (
 	foldersSyntax = `20\d\d/[01]\d/[0-3]\d/[0-2]\d(?:/[0-5]\d){0,2}`
 )
 
+// TimePattern is a regular expression, without groups, for the times that [ParseTime] reads.
+const TimePattern = foldersSyntax + `|` + timeSyntax
+
 var (
 	timeInText = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:^|\D)(?:(` + foldersSyntax + `)/|(` + timeSyntax + `)(?:\D|$))`)
@@ -36,8 +40,8 @@ var (
 	zoneAtEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\+\d\d:?\d\d|-\d\d:\d\d)$`) })
 )
 
-// cutTimes returns the last of the most exact times in a path, and the path without any of them.
-func cutTimes(text string) (best pathTime, rest string) {
+// CutTimes returns the last of the most exact times in a path, and the path without any of them.
+func CutTimes(text string) (best PathTime, rest string) {
 	var kept strings.Builder
 	for mayHoldTime(text) {
 		spans := timeInText().FindStringSubmatchIndex(text)
@@ -45,14 +49,14 @@ func cutTimes(text string) (best pathTime, rest string) {
 			break
 		}
 		start, end := max(spans[2], spans[4]), max(spans[3], spans[5])
-		at := parseTime(text[start:end])
+		at := ParseTime(text[start:end])
 		// Eight or ten digits amid letters are more likely part of a hash.
 		inWord := start > 0 && isLetter(text[start-1]) && end < len(text) && isLetter(text[end])
 		if at.IsZero() || inWord {
 			kept.WriteString(text[:end])
 		} else {
 			kept.WriteString(text[:start] + timeMark)
-			if at.clock || !best.clock {
+			if at.Clock || !best.Clock {
 				best = at
 			}
 		}
@@ -85,39 +89,34 @@ func withoutMarks(text string) string {
 		names = append(names, name)
 	}
 	last := names[len(names)-1]
-	return strings.Join(append(nonEmpty(names[:len(names)-1]), last), "/")
+	root := text[:len(text)-len(strings.TrimPrefix(text, "/"))]
+	return root + strings.Join(append(slices.DeleteFunc(names[:len(names)-1], func(name string) bool { return name == "" }), last), "/")
 }
 
-func nonEmpty(names []string) []string {
-	var kept []string
-	for _, name := range names {
-		if name != "" {
-			kept = append(kept, name)
-		}
-	}
-	return kept
-}
-
-// parseTime reads what matches timeSyntax or foldersSyntax, as UTC unless it names a zone.
-func parseTime(text string) pathTime {
+// ParseTime reads what matches [TimePattern], as UTC unless it names a zone.
+func ParseTime(text string) PathTime {
 	const (
 		layout               = "20060102150405"
 		dateDigits, toMinute = 8, 12
 	)
 	if text[0] == '1' {
 		millis, _ := strconv.ParseInt((text + "000")[:13], 10, 64) // All are digits.
-		return pathTime{time.UnixMilli(millis).UTC(), true}
+		return PathTime{time.UnixMilli(millis).UTC(), true}
 	}
 	zone := zoneAtEnd().FindString(text)
 	digits := onlyDigits(strings.TrimSuffix(text, zone))
 	if len(digits) < toMinute { // In "2027-01-03-02:00", that was no zone.
 		zone, digits = "", onlyDigits(text)
 	}
-	at, err := time.Parse(layout+"Z0700", (digits + "000000")[:len(layout)]+cmp.Or(strings.ReplaceAll(zone, ":", ""), "Z"))
-	if err != nil {
-		return pathTime{}
+	seconds := (digits + "000000")[:len(layout)]
+	if len(digits) > len(layout) {
+		seconds += "." + digits[len(layout):]
 	}
-	return pathTime{at.UTC(), len(digits) > dateDigits}
+	at, err := time.Parse(layout+"Z0700", seconds+cmp.Or(strings.ReplaceAll(zone, ":", ""), "Z"))
+	if err != nil {
+		return PathTime{}
+	}
+	return PathTime{at.UTC(), len(digits) > dateDigits}
 }
 
 func onlyDigits(text string) string {
