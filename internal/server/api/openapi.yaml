@@ -330,7 +330,7 @@ components:
       type: string
     Kind:
       type: string
-      enum: [blocking, contention, crash, deadlock, leak, pinning, saturation]
+      enum: [blocking, contention, crash, deadlock, leak, pinning, saturation, spin]
     Item:
       type: object
       required: [id, url, created, service, incident, name, runtime, processes, tasks, incomplete, finding_count, findings]

@@ -45,7 +45,8 @@ func (q queue) connections() progress.Progress {
 // sessions counts the connections that may each have tasks of their own. One that is known to wait for its next request has none.
 func (q queue) sessions() int {
 	return q.g.Where(func(c *cohort.Cohort) bool {
-		return cohort.Inbound(c) && !(c.Is(catalog.Idle) && c.Passes(catalog.WatchedRequest))
+		betweenRequests := c.Is(catalog.Idle) && c.Passes(catalog.WatchedRequest)
+		return cohort.Inbound(c) && !betweenRequests
 	}).Count()
 }
 

@@ -202,7 +202,7 @@ func (g *Graph) children(r *Resource) cohort.Set {
 	if !g.Lineage(r.Waiters).Known {
 		lead := r.Lead()
 		near := lead.Inner(threshold.CallDepth)
-		children = cohort.Set(g.neighbours(lead)).Where(func(c *cohort.Cohort) bool {
+		children = g.neighbours(lead).Where(func(c *cohort.Cohort) bool {
 			return working(c) && c.Entry.Func != lead.Entry.Func && slices.ContainsFunc(near, func(f *callstack.Frame) bool {
 				return !f.IsMain && (c.Starter.Func == f.Func || c.Entry.IsClosure() && c.Entry.Enclosing == f.Enclosing && c.Entry.Func != f.Func)
 			})

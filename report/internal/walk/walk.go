@@ -145,10 +145,10 @@ func (t trail) withoutGuessedCycle(g *waitgraph.Graph) trail {
 // leadOn picks the holders to go on by. Any holder that finishes frees a pool, so those who lead back
 // into the trail count only if there are no others.
 func (t trail) leadOn(g *waitgraph.Graph, r *waitgraph.Resource, h *waitgraph.Holding) cohort.Set {
-	switch {
-	case r.Kind == waitgraph.Lock:
+	switch r.Kind {
+	case waitgraph.Lock:
 		return h.Holders.Where(func(c *cohort.Cohort) bool { return c.Site == h.Holders[0].Site })
-	case r.Kind == waitgraph.Workers:
+	case waitgraph.Workers:
 		return r.Pool.Dominant()
 	}
 	if others := h.Holders.Where(func(c *cohort.Cohort) bool { return !slices.Contains(t.resources, g.Awaited(c)) }); len(others) > 0 {
