@@ -41,7 +41,9 @@ type Gone struct {
 func (r *Report) ApplyBaseline(baseline *Report) {
 	before := map[string]Severity{}
 	for i := range baseline.Findings {
-		before[baseline.Findings[i].ID] = baseline.Findings[i].Severity
+		f := &baseline.Findings[i]
+		f.ID = baseline.idIn(r, f)
+		before[f.ID] = f.Severity
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]

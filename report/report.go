@@ -26,6 +26,8 @@ type Report struct {
 
 	// Fleet is set in a report that [Merge] made. Inputs, Processes and Instances may then be cut short.
 	Fleet *Fleet `json:"fleet,omitempty"`
+
+	upgraded bool // its ids were of an earlier version
 }
 
 // Worst returns the highest severity of any finding that is not Known, or zero if there is none.

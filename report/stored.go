@@ -25,8 +25,28 @@ func (r *Report) Upgrade() (changed bool) {
 	for i := range r.Processes {
 		r.Processes[i].Detail.rename(renamed)
 	}
-	r.IDVersion = IDVersion
+	r.IDVersion, r.upgraded = IDVersion, true
 	return len(renamed) > 0
+}
+
+// idIn returns the id that one of an upgraded report's faults has among the findings of now. Its site
+// may since have moved along its stack, which only the dumps could have told.
+func (r *Report) idIn(now *Report, old *Finding) string {
+	has := func(r *Report, id string) bool {
+		return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.ID == id })
+	}
+	passes := func(f *Finding, site Frame) bool {
+		return slices.ContainsFunc(f.Stack, func(frame Frame) bool { return frame.Function == site.Function })
+	}
+	if !r.upgraded || old.Severity < Warning || has(now, old.ID) {
+		return old.ID
+	}
+	for i := range now.Findings {
+		if f := &now.Findings[i]; f.Severity >= Warning && !has(r, f.ID) && passes(f, old.Site) && passes(old, f.Site) {
+			return f.ID
+		}
+	}
+	return old.ID
 }
 
 // Upgrade is [Report.Upgrade] for a stored diagnosis.

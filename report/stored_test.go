@@ -54,3 +54,19 @@ func TestUpgradeTellsTheFaultsOfOneFunctionApart(t *testing.T) {
 		t.Errorf("got %q and the revision %q, want %q", idsOf(d.Findings), idsOf(d.Revisions[0].Add), want)
 	}
 }
+
+func TestAnOldBaselineFollowsASiteAlongItsStack(t *testing.T) {
+	render, token := Frame{Function: "a.Mail.render", Line: 9}, Frame{Function: "a.Mail.token", Line: 20}
+	for _, test := range []struct {
+		version int
+		stack   []Frame
+		known   bool
+	}{{1, []Frame{token, render}, true}, {1, []Frame{token}, false}, {IDVersion, []Frame{token, render}, false}} {
+		baseline := &Report{IDVersion: test.version, Findings: []Finding{{ID: "old", Severity: Warning, Site: render, Stack: []Frame{token, render}}}}
+		baseline.Upgrade()
+		now := &Report{Findings: []Finding{{ID: "new", Severity: Warning, Site: token, Stack: test.stack}}}
+		if now.ApplyBaseline(baseline); now.Findings[0].Known != test.known || (len(now.Gone) == 0) != test.known {
+			t.Errorf("%+v: known %v, gone %v", test, now.Findings[0].Known, now.Gone)
+		}
+	}
+}
