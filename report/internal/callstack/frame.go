@@ -61,6 +61,12 @@ func (f *Func) OuterClass() string {
 	return outer
 }
 
+// Method returns the last part of the function's name.
+func (f *Func) Method() string {
+	_, method := cutLast(f.name)
+	return method
+}
+
 // Short returns the function's name for use in a sentence.
 func (f *Func) Short() string { return Short(f.family, f.name) }
 

@@ -122,7 +122,7 @@ func (s *Stack) transferPurpose(wait graph.Wait, serving bool) Purpose {
 			return ForInput
 		}
 		return ForSystem
-	case s.Connects(), serving, !s.IsReader() && (s.Callee() != nil || mentions(call, catalog.AboutCall)):
+	case s.Connects(), serving, !s.IsReader() && (s.Callee() != nil || mentions(call, catalog.AboutCall) || s.Top.BelongsTo(catalog.AboutClient)):
 		return ForReply
 	}
 	return ForInput

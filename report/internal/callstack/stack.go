@@ -3,7 +3,6 @@ package callstack
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
@@ -130,14 +129,13 @@ func (s *Stack) passesOn(depth int) bool {
 	if depth == 0 || depth == len(s.IDs)-1 || !s.At(depth-1).IsRuntime() || s.At(depth+1).Module != s.At(depth).Module {
 		return false
 	}
-	_, method := cutLast(s.At(depth).Function)
-	return strings.HasSuffix(s.At(depth-1).Function, "."+method)
+	return s.At(depth-1).Method() == s.At(depth).Method()
 }
 
 // wrapsStream reports whether a frame only passes on a read or a write that some other code makes.
 func (s *Stack) wrapsStream(depth int) bool {
 	f := s.At(depth)
-	if _, method := cutLast(f.Function); f.Owner == "" || method != "Read" && method != "Write" || depth == 0 || depth == len(s.IDs)-1 {
+	if method := f.Method(); f.Owner == "" || method != "Read" && method != "Write" || depth == 0 || depth == len(s.IDs)-1 {
 		return false
 	}
 	const transfers = catalog.AboutRead | catalog.AboutWrite

@@ -92,7 +92,9 @@ func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
 // compareLines compares two tasks in one function: the waiter at caller, and the other at depth.
 func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth int, atWait, unordered bool) Clue {
 	f := other.At(depth)
-	further := f.Line > caller.Line
+	further, callerDepth := f.Line > caller.Line, waiter.Index(func(g *callstack.Frame) bool { return g == caller })
+	// Further out, two lines of one function are the branches of a router.
+	nearSite := !f.IsHandler && callerDepth < waiter.SiteDepth+threshold.CallDepth
 	switch {
 	case f.IsRuntime() && !atWait:
 		return NoClue
@@ -107,14 +109,13 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 		return PastTheCall
 	case further && atWait:
 		return PastTheWait
-	case further && !f.IsHandler && waiter.Index(func(g *callstack.Frame) bool { return g == caller }) < waiter.SiteDepth+threshold.CallDepth:
-		// Further out, two lines of one function are the branches of a router.
+	case further && nearSite:
 		return PastTheCall
 	case f != caller:
 		return NoClue
 	}
 	// On one line, it matters what each has called from there.
-	theirs, ours := calleeOf(other, depth), calleeOf(waiter, waiter.Index(func(g *callstack.Frame) bool { return g == caller }))
+	theirs, ours := calleeOf(other, depth), calleeOf(waiter, callerDepth)
 	switch {
 	case theirs == nil:
 		return NoClue
