@@ -6,6 +6,7 @@ import (
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
 	"taskdump/report/internal/strain"
+	"taskdump/report/internal/threshold"
 	"taskdump/report/internal/waitgraph"
 	"taskdump/report/rules"
 )
@@ -19,6 +20,7 @@ func ignoredCancellation(g *waitgraph.Graph) (faults []*fault.Fault) {
 	if culprits.Count() == 0 {
 		culprits = cancelling
 	}
+	waiting := cancelling.Present().Where((*cohort.Cohort).Suspended)
 	// A loop is caught on a different line each time, so it is followed by where it began.
 	for _, set := range cohort.Split(culprits, func(c *cohort.Cohort) *callstack.Func { return c.Entry.Func }) {
 		p := g.Progress(set)
@@ -26,9 +28,9 @@ func ignoredCancellation(g *waitgraph.Graph) (faults []*fault.Fault) {
 			continue // New ones each time are churn.
 		}
 		f := fault.New(rules.IgnoredCancellation, strain.AlarmIf(p.Tracked, strain.Hint), set.Present())
-		f.Proved, f.Stalled = p.Tracked, g.Where(func(c *cohort.Cohort) bool {
-			return c.Suspended() && (c.Flags.Has(graph.Cancelling) || waitgraph.Compare(c.Stack, f.Stack, 0, true).Clue >= waitgraph.SameType)
-		})
+		if f.Proved = p.Tracked; len(faults) < threshold.MaxQueues {
+			f.Stalled = cohort.Union(waiting, g.Beside(set[0]).Where((*cohort.Cohort).Suspended))
+		}
 		faults = append(faults, f)
 	}
 	return faults

@@ -94,7 +94,7 @@ func neverEnds(g *waitgraph.Graph) (faults []*fault.Fault) {
 			}
 			// A pool that fills up starts threads just so, as does a server with a thread for each connection.
 			ordinary := l.Kind == graph.PlatformThread && (!creator.InApp() || creator.Passes(catalog.PoolGrowth) ||
-				threshold.Few*g.Counts(g.Ever.Where(cohort.Inbound)).Growth() >= l.Open)
+				threshold.Few*g.Counts(g.Inbound).Growth() >= l.Open)
 			f := fault.New(rules.NeverEnds, strain.AlarmIf(!ordinary, strain.Hint), nil).At(stack)
 			f.Lifetime = &fault.Lifetime{Lifetime: l, Window: recording.Window}
 			if name := g.Symbols.String(l.Name); !stack.Site.Known() {

@@ -32,6 +32,7 @@ type Cohort struct {
 	Starter *callstack.Frame // where the tasks were started
 	Purpose callstack.Purpose
 	Duty    Duty
+	Inbound bool // the tasks wait for a client of this process to speak
 
 	Count          int // in the newest snapshot
 	MinAge, MaxAge graph.Seconds
@@ -39,7 +40,6 @@ type Cohort struct {
 
 	ParksOn graph.Wait // the wait that the dump states
 	serial  int
-	inbound bool
 }
 
 // A Presence is a cohort in one snapshot.

@@ -150,9 +150,6 @@ func (p *Process) Lineage(s Set) Lineage {
 	return l
 }
 
-// Inbound reports whether c waits for a client of this process to speak.
-func Inbound(c *Cohort) bool { return c.inbound }
-
 // markInbound tells the readers of a server's connections from those of a client's, which look the same.
 // The names may say, and otherwise a server is code that also accepts.
 func (p *Process) markInbound() {
@@ -166,11 +163,13 @@ func (p *Process) markInbound() {
 	}
 	for _, c := range p.Ever {
 		reads := c.Purpose == callstack.ForInput && c.Wait != graph.WaitSyscall || c.Wait == graph.WaitNetwork && c.Is(catalog.Connection)
-		if c.inbound = c.Duty == Session || c.Is(catalog.Idle) && (c.Wait == graph.WaitNetwork || c.Is(catalog.Handler)); c.inbound || !reads {
+		if c.Inbound = c.Duty == Session || c.Is(catalog.Idle) && (c.Wait == graph.WaitNetwork || c.Is(catalog.Handler)); c.Inbound || !reads {
 			continue
 		}
 		serves := func(f *callstack.Frame) bool { return !f.IsPlumbing() && f.BelongsTo(catalog.AboutServer) }
-		c.inbound = c.Is(catalog.ClientIO) || c.Any(serves) || serves(c.Starter) || !c.Starter.Does(catalog.AboutConnect) &&
+		c.Inbound = c.Is(catalog.ClientIO) || c.Any(serves) || serves(c.Starter) || !c.Starter.Does(catalog.AboutConnect) &&
 			(c.InApp() && c.Kind != graph.Goroutine || c.Entry.InApp() || c.Any(func(f *callstack.Frame) bool { return accepts[f.Module] }))
 	}
+	p.Inbound = p.Ever.Where(func(c *Cohort) bool { return c.Inbound })
+	p.Sessions = p.Inbound.Where(func(c *Cohort) bool { return !c.Is(catalog.Idle) || !c.Passes(catalog.WatchedRequest) }).Count()
 }

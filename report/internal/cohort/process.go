@@ -21,6 +21,10 @@ type Process struct {
 	Now     *graph.Snapshot
 	// Cohorts are the tasks of Now, the largest cohort first. Ever goes on with those that have emptied.
 	Cohorts, Ever Set
+	// Inbound are the cohorts of Ever that wait for clients. Sessions counts the connections among them that may
+	// each have tasks of their own; one that is known to wait for its next request has none.
+	Inbound  Set
+	Sessions int
 
 	cohortOf [][]*Cohort // by moment and GroupID
 	families []*families // by moment
@@ -86,8 +90,8 @@ func New(process *graph.Process, reader *callstack.Reader, moments []*graph.Snap
 	for moment := range moments {
 		p.addHistory(moment)
 	}
-	p.markInbound()
 	slices.SortFunc(p.Ever, compare)
+	p.markInbound()
 	present, _ := slices.BinarySearchFunc(p.Ever, 0, func(c *Cohort, none int) int { return none - c.Count })
 	p.Cohorts = slices.Clip(p.Ever[:present])
 	return p

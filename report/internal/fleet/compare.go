@@ -76,13 +76,13 @@ func Suppose(g *waitgraph.Graph, faults []*fault.Fault) []Supposition {
 
 func outliers(g *waitgraph.Graph, unexplained cohort.Set, known []*fault.Fault) (all []Supposition) {
 	var connections []Tally
-	inbound := g.Where(cohort.Inbound).BySite()
+	inbound := g.Inbound.Present().BySite()
 	for _, set := range inbound[:min(len(inbound), threshold.MaxFleetSites)] {
 		connections = append(connections, tally(set))
 	}
 	var suspects []*fault.Fault
 	tallies := map[*fault.Fault]Tally{}
-	sets := unexplained.Where(func(c *cohort.Cohort) bool { return !c.Idle() && c.Site.Known() && !cohort.Inbound(c) }).BySite()
+	sets := unexplained.Where(func(c *cohort.Cohort) bool { return !c.Idle() && c.Site.Known() && !c.Inbound }).BySite()
 	for _, set := range sets[:min(len(sets), threshold.MaxFleetSites)] {
 		if p := g.Counts(set); set.Count() < threshold.Throng || p.Points() > 1 && p.Growth() <= 0 {
 			continue

@@ -19,7 +19,7 @@ func (q queue) piling() Strain {
 	}
 	owed := lead.Purpose.Owed() && !lead.Is(catalog.ClientIO) || lead.Is(catalog.Stranded)
 	// An instance with more clients has more of everything that serves a client.
-	serves := cohort.Inbound(lead) || lead.Is(catalog.Idle, catalog.ClientIO) || lead.Duty == cohort.Request && lead.Purpose == callstack.ForInput
+	serves := lead.Inbound || lead.Is(catalog.Idle, catalog.ClientIO) || lead.Duty == cohort.Request && lead.Purpose == callstack.ForInput
 	clients := !owed && (serves || !lead.Is(catalog.Client, catalog.Connection) && q.connections().Growth()*threshold.Few >= q.Growth() && !q.outlivesCreators())
 	sure := q.Trended()
 	switch {
@@ -38,17 +38,7 @@ func (q queue) piling() Strain {
 }
 
 // connections counts the tasks that wait for the clients of this process to speak.
-func (q queue) connections() progress.Progress {
-	return q.g.Counts(q.g.Ever.Where(func(c *cohort.Cohort) bool { return cohort.Inbound(c) && q.g.Awaited(c) != q.Resource }))
-}
-
-// sessions counts the connections that may each have tasks of their own. One that is known to wait for its next request has none.
-func (q queue) sessions() int {
-	return q.g.Where(func(c *cohort.Cohort) bool {
-		betweenRequests := c.Is(catalog.Idle) && c.Passes(catalog.WatchedRequest)
-		return cohort.Inbound(c) && !betweenRequests
-	}).Count()
-}
+func (q queue) connections() progress.Progress { return q.g.Counts(q.g.Inbound.Without(q.Waiters)) }
 
 // outlivesCreators reports whether a library's own tasks are left by calls that have returned.
 func (q queue) outlivesCreators() bool {
@@ -127,7 +117,7 @@ func (q queue) copies() Strain {
 	if lead.Is(catalog.Client) {
 		return Strain{AlarmIf(changes, Hint), Copies}
 	}
-	if lead.Idle() || cohort.Inbound(lead) || q.sessions()*threshold.Few >= q.Now() || !q.eachHasAnOwner() {
+	if lead.Idle() || lead.Inbound || q.g.Sessions*threshold.Few >= q.Now() || !q.eachHasAnOwner() {
 		return Strain{}
 	}
 	// Waits that never age while others' do are woken by something: a ticker.

@@ -104,7 +104,7 @@ func judgesOf(kind waitgraph.Kind) []func(queue) Strain {
 
 // WorthJudging is a cheap test that passes every resource that can be under strain.
 func WorthJudging(g *waitgraph.Graph, r *waitgraph.Resource) bool {
-	lead, count := r.Lead(), r.Waiters.Count()
+	lead, count := r.Lead(), r.Count()
 	switch {
 	case r.Kind >= waitgraph.Workers, r.Kind == waitgraph.Lock, count >= threshold.Several:
 		return true

@@ -86,7 +86,7 @@ func ofEventLoop(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 // ofPin judges the carriers that one site keeps.
 func ofPin(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	pinned := g.Holding(r).Holders
-	count, p := pinned.Count()+r.Waiters.Count(), g.Counts(pinned)
+	count, p := pinned.Count()+r.Count(), g.Counts(pinned)
 	if pinned[0].Passes(catalog.CompensatedWait) && !g.Starves(r) {
 		return Strain{AlarmIf(count >= threshold.LargeCrowd, Hint), Crowded}
 	}

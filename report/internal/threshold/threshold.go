@@ -70,11 +70,13 @@ const (
 
 // Bounds on the work for a dump with a vast number of distinct stacks. The largest queues come first.
 const (
-	MaxQueues      = 200 // that are followed to their holders
-	MaxCandidates  = 400 // for a holder, in each function, type or package
-	MaxWaiterPaths = 8   // of one queue, that are compared with the candidates
-	MaxStalls      = 4   // of one series that have ended, and are diagnosed as they were
-	MaxFleetSites  = 8   // of one process, that are compared with its siblings
+	MaxQueues      = 200    // that are followed to their holders
+	MaxCandidates  = 400    // for a holder, in each function, type or package
+	MaxWaiterPaths = 8      // of one queue, that are compared with the candidates
+	MaxComparisons = 10_000 // after so many, a queue gets one path and FewCandidates
+	FewCandidates  = 16
+	MaxStalls      = 4 // of one series that have ended, and are diagnosed as they were
+	MaxFleetSites  = 8 // of one process, that are compared with its siblings
 )
 
 // How far from its wait a stack is read, in frames that are not plumbing.

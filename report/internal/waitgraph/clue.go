@@ -1,7 +1,6 @@
 package waitgraph
 
 import (
-	"taskdump/graph"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/threshold"
 )
@@ -141,6 +140,3 @@ func calleeOf(s *callstack.Stack, depth int) *callstack.Frame {
 	}
 	return nil
 }
-
-// lockReach is how far into an object its mutex is looked for, in bytes.
-const lockReach graph.Address = 512

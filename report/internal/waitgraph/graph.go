@@ -41,8 +41,18 @@ type Resource struct {
 	Loop      *callstack.Frame       // the function that tasks who compute are in throughout
 	Pin       callstack.Pin          // why the carriers are kept
 
+	count    int
+	embedded bool // the lock is known to lie inside the object whose method asks for it
 	holding  *Holding
 	progress *progress.Progress
+}
+
+// Count returns the number of waiters.
+func (r *Resource) Count() int {
+	if r.count == 0 {
+		r.count = r.Waiters.Count()
+	}
+	return r.count
 }
 
 // Objects returns how many distinct locks the waiters are known to want; at least 1.
@@ -81,6 +91,8 @@ type Graph struct {
 	occupied map[*cohort.Cohort]*Resource
 	code     *codeIndex
 	owners   *lockOwners
+	compared int // the pairs of stacks so far
+	objects  *lockObjects
 }
 
 // New finds the resources that the tasks of a process wait for.

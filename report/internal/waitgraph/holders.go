@@ -105,7 +105,7 @@ func (g *Graph) likelihood(r *Resource, c candidate) int {
 	if c.Clue.Structural() {
 		activity += 4
 	}
-	if c.MaxAge > 0 && c.MaxAge >= r.Waiters.MaxAge() {
+	if c.MaxAge > 0 && c.MaxAge.Duration() >= g.Waiting(r).Oldest {
 		activity += 2
 	}
 	return 2*int(c.Clue) + activity
@@ -143,7 +143,7 @@ func (g *Graph) couldFill(r *Resource, h *Holding) bool {
 	waiting, holding := g.Waiting(r), g.Progress(h.Holders)
 	// Tasks that merely pass through the same function get past; in a queue the waiters then do too.
 	passing := waiting.Motion == progress.Stuck && waiting.Left == 0 && holding.Motion == progress.Moving
-	return !passing && (2*h.Holders.Count() <= r.Waiters.Count() || holding.Motion == progress.Stuck && r.Lead().Purpose.Owed())
+	return !passing && (2*h.Holders.Count() <= r.Count() || holding.Motion == progress.Stuck && r.Lead().Purpose.Owed())
 }
 
 // lastResort finds who holds up waiters that no code links to anyone.
@@ -159,9 +159,9 @@ func (g *Graph) lastResort(r *Resource) *Holding {
 	if lead.Purpose != callstack.ForResult || lead.Waiter != lead.Site || lead.Site.IsRuntime() {
 		return &Holding{}
 	}
-	pool, awaiting := g.PoolOf(r.Waiters), g.Where(awaitsResult)
+	pool := g.PoolOf(r.Waiters)
 	for _, own := range g.Workers(g.Last()) {
-		allAwait := own.Spare == 0 && len(own.Tasks) > 0 && own.Count(awaiting) == len(own.Tasks)
+		allAwait := own.Spare == 0 && len(own.Tasks) > 0 && !own.Busy.Any(func(c *cohort.Cohort) bool { return c.Purpose != callstack.ForResult })
 		if allAwait && own.Entry != nil && !own.Serving() && (own == pool || pool == nil || pool.Serving()) {
 			r.Pool = own
 			return &Holding{Holders: own.Busy, Clue: OwnPool}
@@ -185,8 +185,6 @@ func (g *Graph) otherHolderlessLock(r *Resource) *Holding {
 	}
 	return &Holding{}
 }
-
-func awaitsResult(c *cohort.Cohort) bool { return c.Purpose == callstack.ForResult }
 
 // RestingBeside returns a lone task that waits for an event in a method of a lock's own type, or nil.
 // It looks just like the object's background loop, and is not taken for the holder; but it may be.

@@ -11,10 +11,7 @@ import (
 
 // A codeIndex lists the cohorts that are in each function, type, package and library. The smallest
 // come first, since holders are few and the rare stack is the one that matters.
-type codeIndex struct {
-	byName    map[string]*cohort.Set
-	receivers map[string][]graph.Receiver // by package
-}
+type codeIndex struct{ byName map[string]*cohort.Set }
 
 func namesOf(f *callstack.Func) []string {
 	if f.IsGeneric() {
@@ -27,7 +24,7 @@ func (g *Graph) index() *codeIndex {
 	if g.code != nil {
 		return g.code
 	}
-	g.code = &codeIndex{byName: map[string]*cohort.Set{}, receivers: map[string][]graph.Receiver{}}
+	g.code = &codeIndex{byName: map[string]*cohort.Set{}}
 	lists := make([][]*cohort.Set, g.Symbols.Frames())
 	for _, c := range slices.Backward(g.Cohorts) {
 		if c.Flags.Has(graph.System | graph.Carrier | graph.Stale | graph.Unstarted) {
@@ -62,7 +59,10 @@ func (x *codeIndex) listsOf(f *callstack.Func) []*cohort.Set {
 // neighbours returns the cohorts that share code with the frames by which c waits, c among them.
 func (g *Graph) neighbours(c *cohort.Cohort) cohort.Set {
 	var lists []cohort.Set
-	wide := true
+	wide, most := true, threshold.MaxCandidates
+	if g.compared > threshold.MaxComparisons {
+		most = threshold.FewCandidates
+	}
 	for _, f := range c.Inner(threshold.CallerDepth + c.SiteDepth - c.TopDepth) {
 		names := namesOf(f.Func)
 		if !wide {
@@ -71,24 +71,22 @@ func (g *Graph) neighbours(c *cohort.Cohort) cohort.Set {
 		wide = wide && f.IsGeneric()
 		for _, name := range names {
 			if list := g.index().byName[name]; list != nil {
-				lists = append(lists, *list)
+				lists = append(lists, (*list)[:min(len(*list), most)])
 			}
 		}
 	}
 	return cohort.Union(lists...)
 }
 
-func (g *Graph) receiversIn(pkg string) []graph.Receiver {
-	receivers, ok := g.index().receivers[pkg]
-	if !ok {
-		for _, receiver := range g.Now.Receivers {
-			if g.Frame(receiver.Frame).Package == pkg {
-				receivers = append(receivers, receiver)
-			}
+// Beside returns the cohorts that wait in a function or type that c is in.
+func (g *Graph) Beside(c *cohort.Cohort) cohort.Set {
+	var lists []cohort.Set
+	for _, f := range c.Calls() {
+		if list := g.index().byName[f.OuterClass()]; list != nil && !f.IsGeneric() {
+			lists = append(lists, *list)
 		}
-		g.code.receivers[pkg] = receivers
 	}
-	return receivers
+	return cohort.Union(lists...).Where(func(other *cohort.Cohort) bool { return Compare(other.Stack, c.Stack, 0, true).Clue >= SameType })
 }
 
 // Shares reports whether tasks that came by another way than c are in the function of one of its frames.

@@ -39,7 +39,7 @@ func (r *Resource) mayBeNoQueue() bool {
 }
 
 // outnumbers reports whether there are at least two waiters for each task of a candidate.
-func (r *Resource) outnumbers(c candidate) bool { return r.Waiters.Count() >= 2*c.Count }
+func (r *Resource) outnumbers(c candidate) bool { return r.Count() >= 2*c.Count }
 
 // queuesToo reports whether c waits for r itself, or in the very same way for its like.
 func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
@@ -60,7 +60,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 		return false // Two branches of a dispatcher differ in just that way.
 	case r.Kind == Lock:
 		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
-		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Waiters.Count() >= threshold.LargeCrowd
+		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Count() >= threshold.LargeCrowd
 		nested := c.Clue.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing
 		secondRead := c.Wait == graph.WaitReadLock && c.Clue.Structural()
 		return c.Count <= r.Objects()+1 && (crossed || nested) || secondRead
@@ -106,27 +106,10 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	if bystanders && !c.Parked() {
 		return false
 	}
-	manyLocks := len(r.Addresses) == 0 && c.Count < r.Waiters.Count() && !bystanders
+	manyLocks := len(r.Addresses) == 0 && c.Count < r.Count() && !bystanders
 	few := c.Count <= r.Objects()+1 || manyLocks
 	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
 	return (few || shared) && near && !g.inOtherObject(r, c)
-}
-
-// inOtherObject reports whether a goroutine is only in methods of other objects than the one with the lock.
-func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
-	if c.Clue >= SameReceiver || c.Count > 1 || len(r.Addresses) == 0 {
-		return false
-	}
-	embedded, elsewhere := false, false
-	for _, receiver := range g.receiversIn(r.Lead().Top.Package) {
-		if g.Frame(receiver.Frame).Owner != r.Lead().Top.Owner {
-			continue
-		}
-		of := g.Of(receiver.Task)
-		embedded = embedded || g.awaited[of] == r && r.liesIn(receiver.Address)
-		elsewhere = elsewhere || of == c.Cohort
-	}
-	return embedded && elsewhere
 }
 
 // canAnswer is for a call through an asynchronous client. Its answer may be held up in this very

@@ -54,9 +54,13 @@ func (g *Graph) byCatalog(r *Resource) []candidate {
 // byCode compares the waiters' stacks with those of the tasks in the same functions, types and packages.
 func (g *Graph) byCode(r *Resource) []candidate {
 	var found []candidate
-	waiters := r.Waiters.Present()
-	for _, waiter := range waiters[:min(len(waiters), threshold.MaxWaiterPaths)] {
-		for _, other := range g.neighbours(waiter) {
+	for i, waiter := range r.Waiters[:min(len(r.Waiters), threshold.MaxWaiterPaths)] {
+		if waiter.Count == 0 || i > 0 && g.compared > threshold.MaxComparisons {
+			break
+		}
+		neighbours := g.neighbours(waiter)
+		g.compared += len(neighbours)
+		for _, other := range neighbours {
 			match := Compare(waiter.Stack, other.Stack, g.firstOwnFrame(r, other), waiter.Suspended())
 			if g.awaited[other] == r {
 				match = reentry(other, match)
@@ -108,32 +112,6 @@ func reentry(c *cohort.Cohort, otherwise Match) Match {
 	return otherwise
 }
 
-// byReceiver finds the goroutines that are in a method of the object that holds a lock.
-func (g *Graph) byReceiver(r *Resource) []candidate {
-	if r.Kind != Lock || len(r.Addresses) == 0 {
-		return nil
-	}
-	var found []candidate
-	// Code of one package takes the locks of its other types too, but an unrelated object may lie close by.
-	for _, receiver := range g.receiversIn(r.Lead().Top.Package) {
-		c := g.Of(receiver.Task)
-		own := g.Frame(receiver.Frame).Owner == r.Lead().Top.Owner
-		if depth := slices.Index(c.IDs, receiver.Frame); g.awaited[c] != r && (own || !c.Resting() && depth < c.TopDepth+threshold.CallDepth) && r.liesIn(receiver.Address) {
-			found = append(found, candidate{c, Match{SameReceiver, depth}})
-		}
-	}
-	return found
-}
-
-func (r *Resource) liesIn(object graph.Address) bool {
-	for offset := graph.Address(0); offset < lockReach; offset += 4 {
-		if r.Addresses[object+offset] {
-			return true
-		}
-	}
-	return false
-}
-
 // bySubclass finds who has begun to initialize a class whose initializer is on no stack. It waits first
 // for the superclass, and so is among those whom the waiter's own initializer keeps out.
 func (g *Graph) bySubclass(r *Resource) (found []candidate) {
@@ -166,7 +144,7 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 			continue
 		}
 		// Without a series or ages, only its being the one of its kind singles it out.
-		alone := other.Waiters.Count() == 1 && (relays || r.Kind == Lock && other.Lead().Entry.Func == lead.Entry.Func)
+		alone := other.Count() == 1 && (relays || r.Kind == Lock && other.Lead().Entry.Func == lead.Entry.Func)
 		if motion := g.Waiting(other).Motion; motion == progress.Stuck || alone && (motion == progress.UnknownMotion || r.Kind == Lock) {
 			for _, c := range other.Waiters.Present() {
 				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
@@ -223,7 +201,7 @@ func (g *Graph) children(r *Resource) cohort.Set {
 			parents++
 		}
 	}
-	if float64(parents) < threshold.Half*float64(r.Waiters.Count()) {
+	if float64(parents) < threshold.Half*float64(r.Count()) {
 		return nil
 	}
 	return cohort.Union(children)
