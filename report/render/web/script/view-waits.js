@@ -243,7 +243,8 @@ function edgeInWords(process, edge) {
   const link = (node) => {
     const group = groupOf(process, node);
     const where = el("code", "", shortName(process, process.groups[group].where));
-    return [el("a", { href: linkTo("tasks", { group }), tabindex: -1 }, where), node < 0 && [" (", el("bdi", "", nameOf(process, ~node)), ")"]];
+    const member = node < 0 && [" (", el("bdi", "", nameOf(process, ~node)), ")"];
+    return el("span", "", el("a", { href: linkTo("tasks", { group }), tabindex: -1 }, where), member);
   };
   return el(
     "li",
