@@ -112,7 +112,7 @@ func TestFindingsNeedNoScript(t *testing.T) {
 func TestAHealthyProcessSaysWhatWasNotChecked(t *testing.T) {
 	b := openCase(t, "go-healthy-sigquit", "")
 	b.wantText(".notice", "No fault found in what could be checked")
-	b.wantText("#not-checked", "over time", "curl")
+	b.wantText("#not-checked", "over time", "taskdump capture")
 }
 
 func TestADamagedInputIsAnnounced(t *testing.T) {

@@ -202,7 +202,7 @@ func TestTheFlameGraphLeavesRoomForTheCause(t *testing.T) {
 
 func TestWaitsMarkACycle(t *testing.T) {
 	b := openCase(t, "jvm25-deadlock-jstack", "#waits")
-	b.wantText(".edge.proved.cycle", "deadlock", "2 · lock")
+	b.wantText(".edge.proved.cycle", "deadlock", "1 · lock")
 	b.wantText(".edge.proved:not(.cycle)", "20 · lock")
 	b.click(".picture .node:has(.badge)")
 	b.wantText(".members", "transfer-1", "transfer-2")

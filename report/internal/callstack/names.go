@@ -1,6 +1,7 @@
 package callstack
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -84,6 +85,12 @@ func Short(family graph.Family, function string) string {
 // NamePattern returns a thread's name with its numbers taken out, which is the same for all the
 // pools that one piece of code makes.
 func NamePattern(name string) string {
+	name = hexID.ReplaceAllStringFunc(name, func(id string) string {
+		if strings.ContainsAny(id, digits) {
+			return "0"
+		}
+		return id
+	})
 	var family strings.Builder
 	for i := 0; i < len(name); i++ {
 		end := len(name) - len(strings.TrimLeft(name[i:], digits+"#"))
@@ -108,6 +115,9 @@ func PackageName(path string) string {
 	}
 	return name
 }
+
+// hexID matches an identity hash code or a UUID.
+var hexID = regexp.MustCompile(`\b[0-9a-f]{6,}(-[0-9a-f]{4,})*\b`)
 
 // packageOf returns a function's Go import path or Java package.
 func packageOf(family graph.Family, function string) string {

@@ -153,6 +153,8 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForPermit
 	case wait == graph.WaitSleep:
 		return ForTime
+	case serving && s.gathers(wait):
+		return ForResult
 	case !s.Top.InApp() && api.Does(catalog.AboutIdle), s.Subscribes():
 		return ForWork
 	case reads:
@@ -171,6 +173,16 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForResult
 	}
 	return Unexplained
+}
+
+// gathers reports whether a request on the JVM takes from a queue far down in its work. A stream waits
+// for its events right in the handler, so this one collects the answers to calls that it has made.
+func (s *Stack) gathers(wait graph.Wait) bool {
+	frames := s.Inner(threshold.DeepStack)
+	if wait != graph.WaitReceive || s.Top.family == graph.Go || len(frames) < threshold.DeepStack || mentions(frames, catalog.AboutSubscribe|catalog.AboutRead) {
+		return false
+	}
+	return !slices.ContainsFunc(frames, func(f *Frame) bool { return f.Module != s.Top.Module })
 }
 
 // keepsSession reports whether the task waits in the very function that lasts as long as a session.

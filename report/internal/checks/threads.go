@@ -26,7 +26,8 @@ func unsharedExecutors(g *waitgraph.Graph) (faults []*fault.Fault) {
 		}
 		points++
 		for _, pool := range g.Workers(moment) {
-			if len(pool.Idle) == 0 {
+			// One that runs a lasting task is in use, even if that task waits.
+			if len(pool.Idle) == 0 || pool.Entry != nil && !pool.Idle.Any((*cohort.Cohort).Idle) {
 				continue
 			}
 			pattern := callstack.NamePattern(pool.Name + "1")

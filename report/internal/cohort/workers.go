@@ -89,12 +89,47 @@ func (p *Process) Workers(moment int) []*Workers {
 		}
 		pool.add(c, graph.TaskIndex(index))
 	}
+	pools = joinLoners(pools)
 	for _, pool := range pools {
 		slices.SortFunc(pool.Busy, func(a, b *Cohort) int { return cmp.Or(pool.counts[b]-pool.counts[a], compare(a, b)) })
 	}
 	slices.SortStableFunc(pools, func(a, b *Workers) int { return cmp.Or(b.Size-a.Size, strings.Compare(a.Name, b.Name)) })
 	p.workers[moment] = pools
 	return pools
+}
+
+// joinLoners makes one pool of lone threads whose names have two numbers, as in stripe-7-#8. Where
+// most of them are idle, each may be all that is left of a client, and they stay apart.
+func joinLoners(pools []*Workers) []*Workers {
+	type key struct {
+		pattern string
+		start   *callstack.Func
+	}
+	loners := map[key][]*Workers{}
+	for _, pool := range pools {
+		if pool.Entry == nil && pool.Size == 1 {
+			k := key{callstack.NamePattern(pool.Name), pool.start}
+			loners[k] = append(loners[k], pool)
+		}
+	}
+	for k, all := range loners {
+		busy := 0
+		for _, pool := range all {
+			busy += len(pool.Tasks)
+		}
+		if len(all) == 1 || 2*busy <= len(all) {
+			continue
+		}
+		joined := all[0]
+		for _, pool := range all[1:] {
+			joined.Name, joined.Size, joined.Spare, pool.Size = k.pattern, joined.Size+1, joined.Spare+pool.Spare, 0
+			joined.Idle, joined.Busy, joined.Tasks = Union(joined.Idle, pool.Idle), Union(joined.Busy, pool.Busy), append(joined.Tasks, pool.Tasks...)
+			for c := range pool.counts {
+				joined.counts[c]++
+			}
+		}
+	}
+	return slices.DeleteFunc(pools, func(pool *Workers) bool { return pool.Size == 0 })
 }
 
 func (w *Workers) add(c *Cohort, task graph.TaskIndex) {

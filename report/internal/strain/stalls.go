@@ -82,8 +82,14 @@ func (q queue) unanswered() bool {
 
 // stalledMidway reports whether a crowd has stopped deep inside an operation, with nobody in sight to let it go on.
 func (q queue) stalledMidway() bool {
-	asks := q.lead.Purpose == callstack.ForPermit || q.lead.Purpose == callstack.ForResult && q.lead.Wait == graph.WaitCondition
-	return asks && q.Stuck >= threshold.Crowd && !q.lead.IsShallow() && len(q.holders()) == 0
+	lead := q.lead
+	// A library's call is not how a thread waits for work, or for a whole job.
+	calls := lead.Purpose == callstack.ForResult && lead.Kind == graph.PlatformThread && lead.InApp() && lead.Callee() != nil && !lead.Callee().IsRuntime()
+	if calls && q.Stuck >= threshold.Several && !q.Reused && q.clue() != waitgraph.Started && (len(q.holders()) == 0 || q.holdersStuck()) {
+		return true
+	}
+	asks := lead.Purpose == callstack.ForPermit || lead.Purpose == callstack.ForResult && lead.Wait == graph.WaitCondition
+	return asks && q.Stuck >= threshold.Crowd && !lead.IsShallow() && len(q.holders()) == 0
 }
 
 // watchInStep reports whether these look like long polls: the loops of many objects, each in one call

@@ -16,6 +16,7 @@ const (
 	OnlyStuck          // it is the only other work that is stuck
 	SameLibrary        // it runs in the library in which they wait
 	SamePackage        // it is in the package in which they wait
+	Colleague          // it does the same job as they do, and is the only one of those in a slow call
 	SameType           // it is in another method of the type in which they wait
 	BlockedLoop        // it blocks an event loop, which may be the one to complete their wait
 	Consumer           // it was started by the code in which they wait, or in its type
@@ -73,7 +74,7 @@ func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
 			offer(HandedOver, depth)
 		case f.Func == other.Entry.Func && f.Func != waiter.Entry.Func && (f.Enclosing == own.Enclosing || own.Owner != "" && f.OuterClass() == own.OuterClass()):
 			offer(Consumer, depth)
-		case left && from > 0 && (own.Owner != "" && f.Owner == own.Owner || !own.InApp() && !own.IsRuntime() && f.Module == own.Module):
+		case left && from > 0 && (own.Owner != "" && f.Owner == own.Owner || other.InApp() && depth > other.SiteDepth && !own.InApp() && !own.IsRuntime() && f.Module == own.Module):
 			offer(Reentered, depth)
 		case own.Owner != "" && f.Owner == own.Owner:
 			offer(SameType, depth)

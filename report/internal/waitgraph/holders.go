@@ -93,12 +93,14 @@ func (g *Graph) candidates(r *Resource) []candidate {
 func (g *Graph) likelihood(r *Resource, c candidate) int {
 	activity := 1
 	switch {
+	case g.awaited[c.Cohort] == r && !c.Clue.Structural():
+		return 0 // Any other explanation is likelier than a cycle.
 	case g.awaited[c.Cohort] == r:
 		activity = -1
 	case c.Resting(), c.Purpose == callstack.Unexplained && !c.Suspended():
 		activity = -2
 	case c.Purpose.Outside():
-		activity = 5
+		activity = 7
 	case c.Purpose == callstack.Computing, c.Purpose == callstack.ForTime, c.Purpose == callstack.ForScheduler:
 		activity = 3
 	}
@@ -108,7 +110,7 @@ func (g *Graph) likelihood(r *Resource, c candidate) int {
 	if c.MaxAge > 0 && c.MaxAge.Duration() >= g.Waiting(r).Oldest {
 		activity += 2
 	}
-	return 2*int(c.Clue) + activity
+	return max(2*int(c.Clue)+activity, 1)
 }
 
 // alike reports whether c holds the resource just as the likeliest candidate does.

@@ -38,6 +38,11 @@ func (r *Resource) mayBeNoQueue() bool {
 	return r.Kind == Signal && !lead.Purpose.Owed() || lead.Suspended() && lead.Top.InApp()
 }
 
+// hasWriter reports whether a writer waits for the lock, which any number of readers may then hold.
+func (r *Resource) hasWriter() bool {
+	return r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
+}
+
 // outnumbers reports whether there are at least two waiters for each task of a candidate.
 func (r *Resource) outnumbers(c candidate) bool { return r.Count() >= 2*c.Count }
 
@@ -54,10 +59,15 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	switch {
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
 		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && r.outnumbers(c)
+	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
+		// It waits in the same way at a later step, with what it took at theirs.
+		return waiting.Motion == progress.Stuck && waiting.Left == 0 && g.Waiting(g.awaited[c.Cohort]).Motion == progress.Stuck && r.outnumbers(c)
 	case c.Clue < SameType, g.awaited[c.Cohort] != r, r.Kind == Outside:
 		return false
 	case c.Clue == PastTheCall && (r.Kind != Permits || !asksFrom(r, c.At(c.Depth).Func)):
 		return false // Two branches of a dispatcher differ in just that way.
+	case r.Kind == Lock && c.Kind != graph.Goroutine && c.Wait.IsLock() && len(r.Addresses) == 1 && !c.Clue.Structural():
+		return false // The JVM's locks are reentrant, and the other methods of its type are its wrappers.
 	case r.Kind == Lock:
 		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
 		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Count() >= threshold.LargeCrowd
@@ -91,7 +101,12 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 		return false // Some task of a busy library is always running.
 	}
 	standstill := waiting.Motion == progress.Stuck && waiting.Tracked && waiting.Left == 0
-	return !standstill || c.Clue >= PastTheWait || g.Progress(cohort.Set{c.Cohort}).Motion != progress.Moving
+	if !standstill || c.Clue >= PastTheWait {
+		return true
+	}
+	// One that has only just come cannot have held them up all along.
+	own := g.Progress(cohort.Set{c.Cohort})
+	return own.Motion != progress.Moving && (own.Before() > 0 || !c.Parked())
 }
 
 func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
@@ -100,7 +115,6 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	if ownLoop || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
 		return false
 	}
-	shared := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
 	// Those who have been through the lock and left it are further on in a caller too.
 	bystanders := c.Clue == PastTheCall && !asksFrom(r, c.At(c.Depth).Func)
 	if bystanders && !c.Parked() {
@@ -109,7 +123,7 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	manyLocks := len(r.Addresses) == 0 && c.Count < r.Count() && !bystanders
 	few := c.Count <= r.Objects()+1 || manyLocks
 	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
-	return (few || shared) && near && !g.inOtherObject(r, c)
+	return (few || r.hasWriter()) && near && !g.inOtherObject(r, c)
 }
 
 // canAnswer is for a call through an asynchronous client. Its answer may be held up in this very

@@ -20,7 +20,7 @@ type candidate struct {
 // A provider proposes holders for a resource, from one kind of evidence. It serves every runtime.
 type provider func(*Graph, *Resource) []candidate
 
-var providers = []provider{(*Graph).byCatalog, (*Graph).byCode, (*Graph).byReceiver, (*Graph).bySubclass, (*Graph).byElimination}
+var providers = []provider{(*Graph).byCatalog, (*Graph).byCode, (*Graph).byReceiver, (*Graph).bySubclass, (*Graph).byColleague, (*Graph).byElimination}
 
 const unknownDepth = -1
 
@@ -126,6 +126,39 @@ func (g *Graph) bySubclass(r *Resource) (found []candidate) {
 	return found
 }
 
+// byColleague finds the odd one out among the tasks that do the same job as the waiters: they queue for
+// a lock, and it is in a slow call. Layers of wrappers often leave no other trace of the holder.
+func (g *Graph) byColleague(r *Resource) []candidate {
+	if r.Kind != Lock || r.Count() < threshold.Several {
+		return nil
+	}
+	var slow []*Resource
+	for _, other := range g.Resources[:min(len(g.Resources), threshold.MaxQueues)] {
+		c := other.Lead()
+		if len(other.Waiters) == 0 || !c.Purpose.Outside() || c.Resting() || c.Duty == cohort.Session || g.Waiting(other).Motion == progress.Moving {
+			continue
+		}
+		colleague := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Entry.Func == c.Entry.Func && w.Duty == c.Duty })
+		if colleague && (other.Count() <= r.Objects() || r.hasWriter() && 2*other.Count() <= r.Count()) {
+			slow = append(slow, other)
+		}
+	}
+	if stuck := slices.DeleteFunc(slices.Clone(slow), func(other *Resource) bool { return g.Waiting(other).Motion != progress.Stuck }); len(stuck) > 0 {
+		slow = stuck
+	}
+	if len(slow) != 1 {
+		return nil
+	}
+	return withClue(slow[0].Waiters.Present(), Colleague)
+}
+
+func withClue(s cohort.Set, clue Clue) (found []candidate) {
+	for _, c := range s {
+		found = append(found, candidate{c, Match{clue, unknownDepth}})
+	}
+	return found
+}
+
 // byElimination links a wait for a result to the other work that is held up, since futures and
 // callbacks leave no trace of who completes them.
 func (g *Graph) byElimination(r *Resource) []candidate {
@@ -144,11 +177,8 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 			continue
 		}
 		// Without a series or ages, only its being the one of its kind singles it out.
-		alone := other.Count() == 1 && (relays || r.Kind == Lock && other.Lead().Entry.Func == lead.Entry.Func)
-		if motion := g.Waiting(other).Motion; motion == progress.Stuck || alone && (motion == progress.UnknownMotion || r.Kind == Lock) {
-			for _, c := range other.Waiters.Present() {
-				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
-			}
+		if motion := g.Waiting(other).Motion; motion == progress.Stuck || relays && other.Count() == 1 && motion == progress.UnknownMotion {
+			found = append(found, withClue(other.Waiters.Present(), OnlyStuck)...)
 		}
 	}
 	if r.Kind == Lock {
@@ -156,9 +186,7 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 	}
 	for _, pool := range g.Workers(g.Last()) {
 		if pool.Limits() && !pool.Serving() && pool.Count(r.Waiters) == 0 && pool.Busy.Most((*cohort.Cohort).AtWork) {
-			for _, c := range pool.Busy {
-				found = append(found, candidate{c, Match{OnlyStuck, unknownDepth}})
-			}
+			found = append(found, withClue(pool.Busy, OnlyStuck)...)
 		}
 	}
 	for _, c := range g.Cohorts {

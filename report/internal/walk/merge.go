@@ -98,6 +98,10 @@ func sameSite(a, b *fault.Fault) bool {
 // follows reports whether f is tasks that only keep company with those of another fault: they
 // were started by them, or by the same code, or grow in step with them.
 func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
+	if f.Executors != nil && other.Executors != nil { // One client may have several pools.
+		return inStep(f.Executors.Pools[len(f.Executors.Pools)-1], other.Executors.Pools[len(other.Executors.Pools)-1]) &&
+			firstWord(f.Executors.Pattern) == firstWord(other.Executors.Pattern)
+	}
 	if f.Root == nil || f.Weakest.Structural() || len(other.Cause) == 0 {
 		return false
 	}
@@ -124,6 +128,11 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 		}
 		return (related || librarysOwn) && inStep(growth, g.Counts(set).Growth()) || related && lead.Idle()
 	})
+}
+
+func firstWord(name string) string {
+	word, _, _ := strings.Cut(name, "-")
+	return word
 }
 
 // akin reports whether two cohorts belong to one library, starter or type, or one runs the other's function.

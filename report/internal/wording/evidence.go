@@ -24,6 +24,7 @@ func clueText(clue waitgraph.Clue) string {
 		waitgraph.OnlyStuck:     "nothing in the stacks links the two, but this is the other work that is held up",
 		waitgraph.SameLibrary:   "both are inside the same library",
 		waitgraph.SamePackage:   "both are inside the same package",
+		waitgraph.Colleague:     "of the tasks that do the waiters' job, only this is in a slow call",
 		waitgraph.SameType:      "both are in methods of the same type",
 		waitgraph.BlockedLoop:   "an event loop is blocked there, and such a loop is what completes an asynchronous call",
 		waitgraph.Consumer:      "the type that the waiters call is the one that runs there",

@@ -8,6 +8,7 @@ import (
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/fault"
 	"taskdump/report/internal/progress"
+	"taskdump/report/internal/redact"
 	"taskdump/report/internal/strain"
 	"taskdump/report/internal/threshold"
 	"taskdump/report/internal/waitgraph"
@@ -35,6 +36,11 @@ func (w *Writer) unheld(f *fault.Fault) Text {
 		p = w.Progress(set)
 	}
 	t := Text{Tasks: set.Count(), Fix: release(lead), Why: []string{w.leakEvidence(f, p), motion(p, party(set, noun(set)))}}
+	if lead.Kind == graph.PlatformThread && len(lead.Tasks()) > 0 && !set.Serving() {
+		if name := w.Symbols.Name(w.Now.Tasks[lead.Tasks()[0]].Name); name != "" {
+			t.Why = append(t.Why, fmt.Sprintf(`%s named "%s"`, verb(set, "it is", "one is"), w.Quote(redact.TaskName, name)))
+		}
+	}
 	switch entry := lead.Has(catalog.Stranded, catalog.Client, catalog.Companion); {
 	case f.Sign == strain.Unclosed:
 		t.Title = fmt.Sprintf("%s each keep an unclosed %s", tasks(set), entry.Name)
