@@ -285,3 +285,20 @@ func TestATransactionInsideAnotherWaitsForItself(t *testing.T) {
 		sketch.Tasks{Wait: graph.WaitParked, IDs: "151-160", Frames: "a.b.Db.transaction:27 a.b.Audit.append:42 a.b.Db.transaction:30 a.b.Accounts.transfer:61"},
 	), "deadlock a.b.Db.transaction")
 }
+
+func TestACallbackThatWaitsForItsOwnLibraryIsADeadlock(t *testing.T) {
+	const apply = "example.org/log.(*future).wait@v1 example.org/log.(*Log).Commit@v1 main.propose:57 "
+	crowd := sketch.Tasks{Wait: graph.WaitReceive, IDs: "10-90", Frames: apply + "main.change:62" + inRequest}
+	expect(t, sketch.Process(graph.Goroutine, crowd,
+		sketch.Tasks{Wait: graph.WaitReceive, IDs: "2", Age: 120, Frames: apply + "main.promote:80 example.org/log.(*Log).run@v1"}), "deadlock main.promote")
+	expect(t, sketch.Process(graph.Goroutine, crowd))
+}
+
+func TestAHungTransactionHoldsUpTheCallsBehindIt(t *testing.T) {
+	crowd := sketch.Tasks{Wait: graph.WaitNetwork, IDs: "100-150 | 200-250 | 300-350", Frames: "example.org/db.(*Conn).exec@v1 main.inTx:68" + inRequest}
+	further := func(ids string) sketch.Tasks {
+		return sketch.Tasks{Wait: graph.WaitSelect, IDs: ids, Frames: "net/http.(*persistConn).roundTrip main.charge:98 main.inTx:73" + inRequest}
+	}
+	expect(t, sketch.Process(graph.Goroutine, crowd, further("5 | 5 | 5")), "contention main.charge")
+	expect(t, sketch.Process(graph.Goroutine, crowd, further("5 | 6 | 7")))
+}

@@ -166,6 +166,9 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 	case mentions(near, catalog.AboutIdle) && (!inLibrary || !serving):
 		return ForWork
 	case wait != graph.WaitReceive && (inLibrary || !background) && mentions(call, catalog.AboutSend|catalog.AboutWrite):
+		if s.Top.InApp() && s.Top.Does(catalog.AboutAwait) && s.Top.Does(catalog.AboutSend) {
+			return ForResult // As in sendAndWait.
+		}
 		return ForRoom
 	case s.Closes(), near[0].BelongsTo(catalog.AboutAwait), inLibrary && api.Does(catalog.AboutSend|catalog.AboutWrite):
 		return ForResult

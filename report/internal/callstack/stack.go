@@ -268,5 +268,10 @@ func (s *Stack) Serves(wait graph.Wait) bool {
 	return s.Role(wait, catalog.Handler) != nil || s.Any(func(f *Frame) bool { return f.IsHandler })
 }
 
+// CalledByServer reports whether a library's server has called the application back, in any protocol.
+func (s *Stack) CalledByServer() bool {
+	return s.InApp() && !s.Entry.InApp() && !s.Entry.IsRuntime() && s.Entry.BelongsTo(catalog.AboutServer)
+}
+
 // Passes reports whether the stack goes through a landmark.
 func (s *Stack) Passes(landmark string) bool { return s.Landmark(landmark) != nil }

@@ -19,7 +19,7 @@ func (q queue) piling() Strain {
 	}
 	owed := lead.Purpose.Owed() && !lead.Is(catalog.ClientIO) || lead.Is(catalog.Stranded)
 	// An instance with more clients has more of everything that serves a client.
-	serves := lead.Inbound || lead.Is(catalog.Idle, catalog.ClientIO) || lead.Duty == cohort.Request && lead.Purpose == callstack.ForInput
+	serves := lead.Inbound && isClient(lead) || lead.Is(catalog.Idle, catalog.ClientIO) || lead.Duty == cohort.Request && lead.Purpose == callstack.ForInput
 	clients := !owed && (serves || !lead.Is(catalog.Client, catalog.Connection) && q.connections().Growth()*threshold.Few >= q.Growth() && !q.outlivesCreators())
 	sure := q.Trended()
 	switch {
@@ -37,8 +37,13 @@ func (q queue) piling() Strain {
 	return Strain{AlarmIf(sure, Hint), Piling}
 }
 
-// connections counts the tasks that wait for the clients of this process to speak.
-func (q queue) connections() progress.Progress { return q.g.Counts(q.g.Inbound.Without(q.Waiters)) }
+// connections counts the other tasks that wait for the clients of this process to speak. A reader of a
+// stream inside a connection shows no client, since it outlives the stream if nobody closes that.
+func (q queue) connections() progress.Progress {
+	return q.g.Counts(q.g.Inbound.Without(q.Waiters).Where(isClient))
+}
+
+func isClient(c *cohort.Cohort) bool { return c.ParksOn.IsIO() || c.Duty == cohort.Session || c.Idle() }
 
 // outlivesCreators reports whether a library's own tasks are left by calls that have returned.
 func (q queue) outlivesCreators() bool {
@@ -88,7 +93,7 @@ func (q queue) orphaned() Strain {
 	switch {
 	case lineage.Orphaned:
 		sure = q.Now() >= threshold.Several && old || q.Now() >= threshold.Crowd && q.Accumulated() || q.Now() >= threshold.Throng && lineage.Parents >= threshold.Crowd
-	case q.Accumulated() && q.Now() >= threshold.Throng && lineage.Living.MaxAge() == 0:
+	case q.Accumulated() && q.Now() >= threshold.Throng && (lineage.Living.MaxAge() == 0 || old):
 		sure = true // A goroutine that serves a connection outlives its requests.
 	case old:
 		// Senders that a live main started once are generators, unless it waits for them to end.

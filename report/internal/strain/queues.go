@@ -42,7 +42,9 @@ func (q queue) crowded() Strain {
 	case waitgraph.Queue:
 		outrun := holders > 0 && q.clue().Structural() && q.Arrived > 0 && q.Now() >= 2*holders
 		behindOne := holders == 1 && q.clue() >= waitgraph.InsideTheCall && q.Now() >= threshold.Throng && q.holders()[0].Purpose.Owed()
-		return Strain{AlarmIf(q.awaited() || outrun || behindOne, HintIf(holders > 0)), Crowded}
+		// A select is known to be for room only by its function's name. If it keeps moving, it may be for an answer.
+		served := q.lead.Wait == graph.WaitSelect && q.Motion == progress.Moving && q.Size != progress.Growing && !q.clue().Structural()
+		return Strain{AlarmIf(q.awaited() && !served || outrun || behindOne, HintIf(holders > 0)), Crowded}
 	}
 	return Strain{q.behindAFew(), Crowded}
 }
@@ -73,10 +75,15 @@ func (q queue) behindAFew() Level {
 	return AlarmIf(sure, HintIf(clue.Structural()))
 }
 
-// answersBlocked reports whether a crowd waits for answers while the task that passes them on is stuck in a send.
+// answersBlocked reports whether a crowd waits for answers that a task of this very process holds up.
 func (q queue) answersBlocked() bool {
-	return q.Kind == waitgraph.Outside && q.lead.Purpose.Owed() && q.Now() >= threshold.LargeCrowd && q.Motion != progress.Moving &&
-		q.holders().Most(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitSend })
+	if q.Kind != waitgraph.Outside || !q.lead.Purpose.Owed() || q.Now() < threshold.LargeCrowd {
+		return false
+	}
+	if q.clue() == waitgraph.PastTheCall || q.clue() == waitgraph.Reentered {
+		return q.Least() >= threshold.Crowd
+	}
+	return q.Motion != progress.Moving && q.holders().Most(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitSend })
 }
 
 // fillsTwoPools reports whether the waiters take up one pool, and those who serve them another.

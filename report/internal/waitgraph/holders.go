@@ -145,7 +145,7 @@ func (g *Graph) couldFill(r *Resource, h *Holding) bool {
 	waiting, holding := g.Waiting(r), g.Progress(h.Holders)
 	// Tasks that merely pass through the same function get past; in a queue the waiters then do too.
 	passing := waiting.Motion == progress.Stuck && waiting.Left == 0 && holding.Motion == progress.Moving
-	return !passing && (2*h.Holders.Count() <= r.Count() || holding.Motion == progress.Stuck && r.Lead().Purpose.Owed())
+	return !passing && (2*h.Holders.Count() <= r.Count() || holding.Motion == progress.Stuck && (r.Lead().Purpose.Owed() || r.Count() == 1))
 }
 
 // lastResort finds who holds up waiters that no code links to anyone.

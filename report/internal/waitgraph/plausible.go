@@ -24,7 +24,7 @@ func (g *Graph) plausible(r *Resource, c candidate) bool {
 		return g.canHoldLock(r, c)
 	case r.Kind == Outside:
 		return g.canAnswer(r, c)
-	case r.mayBeNoQueue() && !r.outnumbers(c) && c.Hold != graph.HoldsWorker:
+	case r.mayBeNoQueue() && !r.outnumbers(c) && c.Hold != graph.HoldsWorker && !stuckTogether(r, c):
 		return false
 	case c.Clue.Structural():
 		return canHoldShare(r, c)
@@ -38,6 +38,11 @@ func (r *Resource) mayBeNoQueue() bool {
 	return r.Kind == Signal && !lead.Purpose.Owed() || lead.Suspended() && lead.Top.InApp()
 }
 
+// stuckTogether reports whether a lone waiter is as old as a call that leaves the process.
+func stuckTogether(r *Resource, c candidate) bool {
+	return r.Count() == 1 && c.Purpose.Outside() && c.Purpose.Owed() && c.MaxAge > 0 && c.MaxAge >= r.Lead().MaxAge
+}
+
 // hasWriter reports whether a writer waits for the lock, which any number of readers may then hold.
 func (r *Resource) hasWriter() bool {
 	return r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
@@ -49,7 +54,8 @@ func (r *Resource) outnumbers(c candidate) bool { return r.Count() >= 2*c.Count 
 // queuesToo reports whether c waits for r itself, or in the very same way for its like.
 func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
 	lead := r.Lead()
-	return g.awaited[c] == r || r.Kind != Lock && c.Top == lead.Top && c.Purpose == lead.Purpose && !c.Top.IsRuntime() && r.Kind != Outside
+	alike := c.Top == lead.Top && c.Purpose == lead.Purpose && !c.Top.IsRuntime()
+	return g.awaited[c] == r || r.Kind != Lock && alike && (r.Kind != Outside || c.Count == 1 && !c.ParksOn.IsIO())
 }
 
 // canHoldWhileWaiting is for a waiter whose stack shows that it has the resource already. Such stacks
@@ -57,7 +63,10 @@ func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
 func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
 	switch {
-	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
+	case c.Clue == Reentered && r.Kind == Outside:
+		ownTask := c.Count == 1 && c.Duty != cohort.Request && c.Entry.Module == c.Top.Module
+		return ownTask && c.Purpose == callstack.ForReply && !c.ParksOn.IsIO() && waiting.Motion != progress.Moving
+	case c.Clue == Reentered && r.Kind != Lock:
 		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && r.outnumbers(c)
 	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
@@ -130,6 +139,10 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 // process: on the client's event loop, in the client's own task, or in a full pool of the same library's server.
 func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	lead := r.Lead()
+	// A database's lock makes a crowd wait in a call, behind a transaction that hangs further on.
+	if c.Clue == PastTheCall && c.Count <= 2 && r.Count() >= threshold.LargeCrowd && c.Purpose.Outside() && c.Top.Module != lead.Top.Module {
+		return g.Progress(cohort.Set{c.Cohort}).Hung()
+	}
 	if lead.ParksOn.IsIO() || lead.Top.IsRuntime() && lead.Kind == graph.Goroutine || c.Resting() {
 		return false
 	}

@@ -20,7 +20,7 @@ type candidate struct {
 // A provider proposes holders for a resource, from one kind of evidence. It serves every runtime.
 type provider func(*Graph, *Resource) []candidate
 
-var providers = []provider{(*Graph).byCatalog, (*Graph).byCode, (*Graph).byReceiver, (*Graph).bySubclass, (*Graph).byColleague, (*Graph).byElimination}
+var providers = []provider{(*Graph).byCatalog, (*Graph).byCode, (*Graph).byReceiver, (*Graph).bySubclass, (*Graph).byColleague, (*Graph).byWorkers, (*Graph).byElimination}
 
 const unknownDepth = -1
 
@@ -150,6 +150,21 @@ func (g *Graph) byColleague(r *Resource) []candidate {
 		return nil
 	}
 	return withClue(slow[0].Waiters.Present(), Colleague)
+}
+
+// byWorkers finds a library's workers among a growing crowd of requests that nobody answers. They ask
+// from inside a job for what only another job can give.
+func (g *Graph) byWorkers(r *Resource) []candidate {
+	if r.Kind != Signal && r.Kind != Queue || !r.Waiters.Serving() || !g.Waiting(r).Piling() {
+		return nil
+	}
+	workers := r.Waiters.Where(func(c *cohort.Cohort) bool {
+		return c.Duty != cohort.Request && c.InApp() && !c.Entry.InApp() && !c.Entry.IsRuntime()
+	})
+	if p := g.Progress(workers); workers.Count() == 0 || p.Growth() != 0 || p.Throughout < p.Now() {
+		return nil
+	}
+	return withClue(workers.Present(), Consumer)
 }
 
 func withClue(s cohort.Set, clue Clue) (found []candidate) {

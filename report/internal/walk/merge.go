@@ -140,7 +140,7 @@ func akin(a, b *cohort.Cohort) bool {
 	return a.Site.Module == b.Site.Module && !a.InApp() ||
 		a.Kind == graph.Goroutine && a.Starter.Known() && a.Starter.Enclosing == b.Starter.Enclosing ||
 		a.Site.Owner != "" && a.Site.Owner == b.Site.Owner ||
-		a.Entry.Enclosing == b.Site.Enclosing || b.Entry.Enclosing == a.Site.Enclosing
+		a.Entry.Enclosing == b.Site.Enclosing || b.Entry.Enclosing == a.Site.Enclosing || b.Starter.Known() && b.Starter.Enclosing == a.Site.Enclosing
 }
 
 // inStep reports whether one number is about a small whole multiple of the other.

@@ -93,8 +93,23 @@ func nameCycle(g *waitgraph.Graph, t trail) *fault.Fault {
 	if depth := f.Stack.Index(func(frame *callstack.Frame) bool { return frame.IsInitializer }); depth >= 0 && members[0].Wait == graph.WaitClassInit {
 		f.Site = f.Stack.At(depth)
 	}
+	if rule == rules.SelfWaitingPool {
+		f.Site = ownStep(members[0], cycle[0].Waiters.Present().Without(members))
+	}
 	f.Cycle, f.Holders, f.Weakest, f.Proved = cycle, holders, weakest, stated != nil
 	return f
+}
+
+// ownStep returns the innermost of a member's frames in the application that none of its victims has.
+// The helper in which they all wait is not what closes the cycle.
+func ownStep(member *cohort.Cohort, victims cohort.Set) *callstack.Frame {
+	for depth, f := range member.Calls() {
+		shared := victims.Any(func(c *cohort.Cohort) bool { return c.Site.Func == f.Func })
+		if depth >= member.SiteDepth && depth < member.SiteDepth+threshold.CallDepth && f.InApp() && !shared && f.Func != member.Entry.Func && !f.IsMain {
+			return f
+		}
+	}
+	return member.Site
 }
 
 // nameHolders names a resource by its holders. doers are those, or the subtasks that they wait for.
@@ -113,6 +128,8 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 		f.Rule = rules.FullPool
 	case r.Kind == waitgraph.Carriers, r.Kind == waitgraph.Dispatcher:
 		f.Rule = rules.RunQueue
+	case r.Kind == waitgraph.Outside && h.Clue == waitgraph.PastTheCall:
+		f = fault.New(rules.SharedCall, strain.None, holders)
 	case r.Kind == waitgraph.Signal && h.Clue == waitgraph.HandedOver:
 	case r.Kind == waitgraph.Signal && h.Clue.Structural() && h.Holders.Count() == 1 && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Clue == waitgraph.InsideTheCall):
 		f = fault.New(rules.SharedCall, strain.None, holders)
@@ -130,7 +147,7 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 
 func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Set, doer *cohort.Cohort) *fault.Fault {
 	f, holder := fault.New(rules.LockQueue, strain.None, holders), holders[0]
-	if depth, known := g.Holding(r).Depths[holder]; known && (g.Holding(r).Clue > waitgraph.SamePackage || holder.At(depth).InApp()) {
+	if depth, known := g.Holding(r).Depths[holder]; known && takesLockAt(g.Holding(r).Clue, holder, depth) {
 		f.Site = holder.SlowStep(depth, func(step *callstack.Frame) bool { return g.Shares(holder, step) })
 	}
 	// A wait in the application's own code can be ended only by another of its tasks, and those queue for the lock.
@@ -147,6 +164,15 @@ func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Se
 	}
 	f.Doer = doer
 	return f
+}
+
+// takesLockAt reports whether the frame at which a clue shows is where the holder took the lock. A
+// shared caller far from the slow call has only begun something, such as a transaction.
+func takesLockAt(clue waitgraph.Clue, holder *cohort.Cohort, depth int) bool {
+	if clue == waitgraph.PastTheCall && depth > holder.SiteDepth+threshold.CallerDepth {
+		return false
+	}
+	return clue > waitgraph.SamePackage || holder.At(depth).InApp()
 }
 
 // opener returns the application's line that opens what a watcher watches, if all who are seen to
@@ -184,7 +210,9 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 			f.Rule, f.Kind = rules.LockCycle, rules.Deadlock
 		}
 	case r.Kind == waitgraph.CPUs:
-		f = fault.New(rules.RunQueue, strain.None, waiters.Dominant())
+		// One computation is caught in many functions of a package, and goroutines that were just woken in a single one.
+		busiest := cohort.Split(waiters, func(c *cohort.Cohort) string { return c.Site.Package })[0]
+		f = fault.New(rules.RunQueue, strain.None, busiest).At(busiest.Dominant()[0].Stack)
 	case sign == strain.Spinning:
 		if f = fault.New(rules.BusyLoop, strain.None, waiters); r.Loop != nil {
 			f.Site = r.Loop

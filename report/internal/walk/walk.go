@@ -90,6 +90,10 @@ func follow(g *waitgraph.Graph, start *waitgraph.Resource, s strain.Strain) trai
 			break
 		}
 		holders := t.leadOn(g, r, h)
+		// That a library's own task is idle says less than where the application waits for it.
+		if r.Kind == waitgraph.Permits && holders[0].Resting() && !holders[0].InApp() && !holders[0].Is(catalog.Companion) && r.Lead().InApp() {
+			break
+		}
 		t.holders = append(t.holders, holders)
 		if h.Cycle != nil {
 			t.cycle = len(t.resources) - 1
@@ -208,7 +212,7 @@ func (t trail) root(g *waitgraph.Graph) int {
 	}
 	root, last := -1, len(t.resources)-1
 	for i := range t.holders {
-		if g.Holding(t.resources[i]).Clue != waitgraph.Started {
+		if !isLink(g, t.resources[i]) {
 			root = i
 		}
 	}
@@ -220,4 +224,10 @@ func (t trail) root(g *waitgraph.Graph) int {
 		return last
 	}
 	return root
+}
+
+// isLink reports whether tasks wait for other tasks to finish, rather than queue for anything.
+func isLink(g *waitgraph.Graph, r *waitgraph.Resource) bool {
+	h := g.Holding(r)
+	return h.Clue == waitgraph.Started || r.Kind == waitgraph.Signal && r.Pool == nil && r.Count() <= h.Holders.Count() && r.Count() < threshold.Several
 }

@@ -149,6 +149,9 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 		return fmt.Sprintf("Every worker of %s waits in %s for work that needs one of them", w.poolName(r.Pool), site),
 			byRuntime(lead.Kind, "", "Run the subtasks on another pool or on virtual threads, or chain the futures instead of waiting for them.",
 				"Make the function suspend, so that it frees its thread while it waits.")
+	case r.Kind != waitgraph.Permits && !lead.Suspended() && lead.InApp() && !lead.Entry.InApp() && !lead.Entry.IsRuntime():
+		return fmt.Sprintf("%s waits, in a callback from %s, for work that needs the %s that runs it", site, short(lead.Entry), noun(cohort.Set{lead})),
+			"Do not wait there: return from the callback first, or make the call from another task, or give the nested work workers of its own."
 	case lead.Suspended():
 		return site + " waits for something that its own caller holds or serves",
 			"Do not ask again for what the caller already has: pass its connection, permit or state down. A Mutex is not reentrant, and an actor cannot answer itself. Take two Mutexes in one order only."

@@ -46,6 +46,9 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 		return w.queue(t, f, r)
 	case r.Kind == waitgraph.Permits && f.Cause.Most(func(c *cohort.Cohort) bool { return c.Connects() && c.Purpose.Outside() }):
 		t.Title, t.Fix, role = fmt.Sprintf("%s for %s, which is still opening a connection in %s", waiters, resource, site), unblock(lead), "task that could serve them"
+	case r.Kind == waitgraph.Outside && h.Clue == waitgraph.PastTheCall:
+		t.Title = fmt.Sprintf("%s in %s, while %s further on %s in %s", waiters, sites(r.Waiters), tasks(f.Cause), verb(f.Cause, "hangs", "hang"), site)
+		t.Fix = sentences(unblock(lead), "It seems to hold a lock at the other end, as an open transaction does, so make this call outside of that.")
 	case f.Rule == rules.SharedCall:
 		t.Title = fmt.Sprintf("%s behind one call in %s", waiters, site)
 		if t.Fix = sentences(unblock(lead), "Let each waiter give up by its own deadline."); lead.Suspended() {
@@ -182,6 +185,9 @@ func (w *Writer) busyCPUs(f *fault.Fault) Text {
 		Title: fmt.Sprintf("%s for a CPU or use one, %s of them in %s", subject(ready, "waits", "wait"), words.Number(f.Cause.Count()), short(f.Site)),
 		Why:   []string{"they are runnable or running" + counts(p)},
 		So:    "every goroutine, however little it needs, waits its turn behind them",
+	}
+	if len(f.Cause.Dominant()) < len(f.Cause) {
+		t.Title += " or elsewhere in its package"
 	}
 	if p.Points() == 1 {
 		t.Why = append(t.Why, "one dump cannot tell a burst of wake-ups from a lasting queue; a second one can")
