@@ -283,7 +283,7 @@ func TestATransactionInsideAnotherWaitsForItself(t *testing.T) {
 	expect(t, sketch.Process(graph.Coroutine,
 		sketch.Tasks{Wait: graph.WaitParked, IDs: "1-150", Frames: "a.b.Db.transaction:27 a.b.Accounts.transfer:61"},
 		sketch.Tasks{Wait: graph.WaitParked, IDs: "151-160", Frames: "a.b.Db.transaction:27 a.b.Audit.append:42 a.b.Db.transaction:30 a.b.Accounts.transfer:61"},
-	), "deadlock a.b.Db.transaction")
+	), "deadlock a.b.Audit.append")
 }
 
 func TestACallbackThatWaitsForItsOwnLibraryIsADeadlock(t *testing.T) {

@@ -138,7 +138,7 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 	case lead.Is(catalog.Companion):
 		f.Site = opener(g, lead)
 	}
-	f.Weakest, f.Proved, f.Stalled = h.Clue, h.Clue == waitgraph.Stated && r.Kind != waitgraph.Workers && (lead.Parked() || r.Kind == waitgraph.Lock), h.Holders
+	f.Weakest, f.Proved, f.Stalled = h.Clue, h.Clue == waitgraph.Stated && r.Kind != waitgraph.Workers && (lead.Parked() || r.Kind == waitgraph.Lock), cohort.Union(h.Holders, doers)
 	if r.Kind >= waitgraph.Carriers || r.Entry != nil && r.Kind != waitgraph.Permits && lead.Passes(catalog.CoroutineThread) {
 		f.Stalled = cohort.Union(f.Stalled, unscheduled(g, r, lead))
 	}
