@@ -64,6 +64,8 @@ func (s *Stack) IsReader() bool {
 		return true
 	case !s.InApp():
 		return s.Top == s.Entry || !s.Top.Does(catalog.AboutCall) || mentions(call, reads)
+	case callee != nil && callee.Does(catalog.AboutIdle) && s.Site.Does(catalog.AboutIdle):
+		return true // A consumer's long poll.
 	case callee != nil && mentions(call, catalog.AboutCall):
 		return false
 	case s.IsShallow() && s.Role(graph.UnknownWait, catalog.PoolWorker) == nil:
@@ -72,6 +74,13 @@ func (s *Stack) IsReader() bool {
 		return callee.Does(reads)
 	}
 	return mentions(call, reads)
+}
+
+// Asks reports whether the application has called a library for something else than to read. If that
+// reads, it is an answer, though one that a long poll may keep waiting for.
+func (s *Stack) Asks() bool {
+	callee := s.Callee()
+	return s.InApp() && callee != nil && !callee.IsRuntime() && !callee.Does(catalog.AboutRead|catalog.AboutIdle) && !s.Subscribes()
 }
 
 // Connects reports whether the task is opening a connection.

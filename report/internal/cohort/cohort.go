@@ -72,6 +72,11 @@ func (c *Cohort) Computes() bool {
 	return c.Purpose == callstack.Computing || c.Purpose == callstack.ForScheduler && c.Kind == graph.Goroutine && !c.Idle()
 }
 
+// IsOwnTask reports whether this is the one task of its kind of the very library in which it waits.
+func (c *Cohort) IsOwnTask() bool {
+	return c.Count == 1 && c.Duty != Request && !c.Top.InApp() && c.Entry.Module == c.Top.Module
+}
+
 // Shape returns the cohort in the graph's vocabulary.
 func (c *Cohort) Shape() graph.Shape {
 	return graph.Shape{Kind: c.Kind, Wait: c.Wait, Hold: c.Hold, Flags: c.Flags}

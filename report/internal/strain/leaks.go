@@ -17,7 +17,8 @@ func (q queue) piling() Strain {
 	if q.Size != progress.Growing || q.Growth() < threshold.Several || !lead.Site.Known() || inPool || q.Tracked && !q.Piling() || lead.Is(catalog.Companion) && !leftOpen(lead) {
 		return Strain{}
 	}
-	owed := lead.Purpose.Owed() && !lead.Is(catalog.ClientIO) || lead.Is(catalog.Stranded)
+	awaitsAnswer := lead.Purpose == callstack.ForInput && lead.Duty == cohort.Request && lead.Asks() && !lead.Is(catalog.Stream)
+	owed := (lead.Purpose.Owed() || awaitsAnswer) && !lead.Is(catalog.ClientIO) || lead.Is(catalog.Stranded)
 	// An instance with more clients has more of everything that serves a client.
 	serves := lead.Inbound && isClient(lead) || lead.Is(catalog.Idle, catalog.ClientIO) || lead.Duty == cohort.Request && lead.Purpose == callstack.ForInput
 	clients := !owed && (serves || !lead.Is(catalog.Client, catalog.Connection) && q.connections().Growth()*threshold.Few >= q.Growth() && !q.outlivesCreators())

@@ -42,8 +42,8 @@ func (q queue) crowded() Strain {
 	case waitgraph.Queue:
 		outrun := holders > 0 && q.clue().Structural() && q.Arrived > 0 && q.Now() >= 2*holders
 		behindOne := holders == 1 && q.clue() >= waitgraph.InsideTheCall && q.Now() >= threshold.Throng && q.holders()[0].Purpose.Owed()
-		// A select is known to be for room only by its function's name. If it keeps moving, it may be for an answer.
-		served := q.lead.Wait == graph.WaitSelect && q.Motion == progress.Moving && q.Size != progress.Growing && !q.clue().Structural()
+		// A select or condition is known to be for room only by its function's name. If it keeps moving, it may be for an answer.
+		served := q.lead.Wait != graph.WaitSend && q.Entry == nil && q.Motion == progress.Moving && q.Size != progress.Growing && !q.clue().Structural()
 		return Strain{AlarmIf(q.awaited() && !served || outrun || behindOne, HintIf(holders > 0)), Crowded}
 	}
 	return Strain{q.behindAFew(), Crowded}
@@ -77,10 +77,14 @@ func (q queue) behindAFew() Level {
 
 // answersBlocked reports whether a crowd waits for answers that a task of this very process holds up.
 func (q queue) answersBlocked() bool {
-	if q.Kind != waitgraph.Outside || !q.lead.Purpose.Owed() || q.Now() < threshold.LargeCrowd {
+	switch {
+	case q.Now() < threshold.LargeCrowd || q.lead.Resting():
 		return false
-	}
-	if q.clue() == waitgraph.PastTheCall || q.clue() == waitgraph.Reentered {
+	case q.clue() == waitgraph.Reentered:
+		return q.Least() >= threshold.Crowd && q.holders()[0].IsOwnTask()
+	case q.Kind != waitgraph.Outside || !q.lead.Purpose.Owed():
+		return false
+	case q.clue() == waitgraph.PastTheCall:
 		return q.Least() >= threshold.Crowd
 	}
 	return q.Motion != progress.Moving && q.holders().Most(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitSend })

@@ -139,7 +139,7 @@ func (g *Graph) PoolOf(s cohort.Set) *cohort.Workers {
 // couldFill reports whether the holders can be all that a limit allows. A wait that does not say that
 // it is a queue needs holders that are fewer than the waiters, and as many in every snapshot.
 func (g *Graph) couldFill(r *Resource, h *Holding) bool {
-	if r.Kind != Signal || h.Holders.Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker || g.occupied[c] != nil }) {
+	if r.Kind != Signal || h.Clue == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker || g.occupied[c] != nil }) {
 		return true
 	}
 	waiting, holding := g.Waiting(r), g.Progress(h.Holders)

@@ -63,10 +63,9 @@ func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
 func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
 	switch {
-	case c.Clue == Reentered && r.Kind == Outside:
-		ownTask := c.Count == 1 && c.Duty != cohort.Request && c.Entry.Module == c.Top.Module
-		return ownTask && c.Purpose == callstack.ForReply && !c.ParksOn.IsIO() && waiting.Motion != progress.Moving
-	case c.Clue == Reentered && r.Kind != Lock:
+	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
+		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
+	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
 		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && r.outnumbers(c)
 	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
@@ -88,7 +87,8 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	case !r.outnumbers(c), !c.Clue.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
 		return false
 	}
-	stuck := waiting.Motion == progress.Stuck
+	// Holders are as many in every snapshot; a part of the queue grows with it.
+	stuck := waiting.Motion == progress.Stuck && g.Counts(cohort.Set{c.Cohort}).Bounded()
 	if r.Kind != Permits {
 		return c.Clue >= InsideTheCall || stuck && waiting.Size == progress.Growing
 	}

@@ -37,6 +37,12 @@ func name(g *waitgraph.Graph, t trail, root int, s strain.Strain) *fault.Fault {
 		}
 		// A consumer that hands something on to nobody will never take the next item.
 		f = nameWaiters(g, r, waiters, s.Sign)
+		// A library's subtask has no line to change, but whoever started it has.
+		for i := root - 1; i >= 0 && !f.Site.InApp() && g.Holding(t.resources[i]).Clue == waitgraph.Started; i-- {
+			if starter := t.resources[i].Lead(); starter.InApp() {
+				f.Site = starter.Site
+			}
+		}
 		if root > 0 && r.Kind == waitgraph.Queue && t.resources[root-1].Kind != waitgraph.Workers && waiters[0].Wait == graph.WaitSend && g.Waiting(r).Motion != progress.Moving {
 			f.Rule, f.Kind = rules.StuckCall, rules.Deadlock
 		}
