@@ -7,7 +7,7 @@ methods:
   send: send put offer push enqueue publish emit submit produce post dispatch append add broadcast notify deliver forward schedule insert
   write: write writes writev pwrite flush print println fprintf fprintln sendfile fsync fdatasync sync force splice
   read: read fill recv scan decode peek copy
-  idle: take poll receive recv consume accept idle pop dequeue listen loop heartbeat keepalive tick ticker termination monitor
+  idle: take poll polling epoll kevent receive recv consume accept idle pop dequeue listen loop heartbeat keepalive tick ticker termination monitor
     reaper janitor periodically background
   call: call invoke rpc query exec execute do roundtrip exchange response reply result ack commit ping prepare trip transaction
     fetch load

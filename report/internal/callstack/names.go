@@ -77,7 +77,7 @@ func Short(family graph.Family, function string) string {
 	}
 	outer, last := cutLast(name)
 	if _, owner := cutLast(outer); owner != "" {
-		return owner + "." + last
+		return strings.ReplaceAll(owner, "%2e", ".") + "." + last // Go escapes the dots in a package's name.
 	}
 	return function
 }
