@@ -81,7 +81,7 @@ func TestBucket(t *testing.T) {
 			}
 		}
 		_, complaint := taskdump.Run(t, 2, "analyze", prefix+"/quotes")
-		contains(t, complaint, prefix+"/quotes: cannot be read: file does not exist")
+		contains(t, complaint, prefix+"/quotes: no such file or folder")
 	})
 
 	t.Run("what is wrong with access is named", func(t *testing.T) {
