@@ -93,6 +93,7 @@ const (
 	WatchedRequest      = "HTTP/1 request" // while its client is connected, it has the Related task beside it
 	RunBlocking         = "runBlocking"    // a thread waits for a coroutine
 	CoroutineThread     = "coroutine thread"
+	FlowToItsEnd        = "flow to its end"       // a collector that returns only when its flow does, and so expects one that ends
 	SubtaskWait         = "subtask"               // only an executor can end this wait; Related is a thread that runs such a task
 	FutureCallback      = "future's callback"     // it runs on the thread that completes futures
 	CompensatedWait     = "Object.wait"           // the scheduler adds a carrier while a virtual thread is pinned here

@@ -76,6 +76,11 @@ func (s *Stack) IsReader() bool {
 	return mentions(call, reads)
 }
 
+// Pumps reports whether the runtime is copying a stream to the task's code, for as long as that lasts.
+func (s *Stack) Pumps() bool {
+	return s.anyCaller(func(f *Frame) bool { return f.IsRuntime() && f.Does(catalog.AboutRead) })
+}
+
 // Asks reports whether the application has called a library for something else than to read. If that
 // reads, it is an answer, though one that a long poll may keep waiting for.
 func (s *Stack) Asks() bool {

@@ -86,10 +86,13 @@ func (r *Reader) sharesFolder(main graph.FrameID, f *Func) bool {
 // method says which it is, unless it is a launcher's. Otherwise, of two modules on one stack, the library
 // is the one whose name looks more like a published one's.
 func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
+	// A coroutine dump has no main thread, but often a block of the main function.
+	entry := slices.IndexFunc(r.frames, func(f Frame) bool { return f.IsMain && f.InApp() })
 	if len(main) > 0 {
-		if entry := r.frames[main[len(main)-1]]; entry.InApp() && catalog.PublisherOf(entry.Module) < catalog.Hosted {
-			return func(module string) bool { return module != entry.Module }
-		}
+		entry = int(main[len(main)-1])
+	}
+	if entry >= 0 && r.frames[entry].InApp() && catalog.PublisherOf(r.frames[entry].Module) < catalog.Hosted {
+		return func(module string) bool { return module != r.frames[entry].Module }
 	}
 	type pair struct{ inner, outer string }
 	pairs, alone, called, sizes := map[pair]bool{}, map[string]bool{}, map[string]bool{}, map[string]int{}

@@ -88,7 +88,7 @@ func (s *Stack) findSite() int {
 	library, helper := -1, -1
 	for depth := s.TopDepth; depth < len(s.IDs); depth++ {
 		switch f := s.At(depth); {
-		case f.IsRuntime() || s.wrapsStream(depth) || s.isGenerated(depth):
+		case f.IsRuntime() || s.wrapsStream(depth) || s.isGenerated(depth) || s.isPrimitive(depth):
 		case f.InApp() && f.IsHelper():
 			helper = max(helper, depth)
 		case f.InApp():
@@ -119,9 +119,18 @@ func (s *Stack) pastDecoder(depth int) int {
 	return depth
 }
 
-// isGenerated reports whether a frame is a proxy's or a stub's: it has no line to open, though its caller has.
+// isGenerated reports whether a frame is a proxy's or a stub's: it has no line to open, though the code that calls those has.
 func (s *Stack) isGenerated(depth int) bool {
-	return depth > s.TopDepth && depth < len(s.IDs)-1 && s.At(depth).Line <= 0 && s.At(depth+1).Line > 0 && s.At(depth+1).InApp()
+	if depth <= s.TopDepth || depth == len(s.IDs)-1 || s.At(depth).Line > 0 || !s.At(depth+1).InApp() {
+		return false
+	}
+	return s.At(depth+1).Line > 0 || s.isGenerated(depth+1)
+}
+
+// isPrimitive reports whether a frame is the wait of a home-made latch or future, which much code shares.
+func (s *Stack) isPrimitive(depth int) bool {
+	f := s.At(depth)
+	return f.Owner != "" && f.BelongsTo(catalog.AboutAwait) && f.Does(catalog.AboutAwait) && depth < len(s.IDs)-1 && !s.At(depth+1).IsRuntime()
 }
 
 // passesOn reports whether a frame only wraps the method of the same name in the runtime.
@@ -170,6 +179,17 @@ func (s *Stack) Inner(count int) []*Frame {
 	return frames
 }
 
+// Outer returns the first count frames from the entry inwards that are not the runtime's.
+func (s *Stack) Outer(count int) []*Frame {
+	frames := make([]*Frame, 0, count)
+	for depth := len(s.IDs) - 1; depth >= s.TopDepth && len(frames) < count; depth-- {
+		if f := s.At(depth); !f.IsRuntime() {
+			frames = append(frames, f)
+		}
+	}
+	return frames
+}
+
 // Index returns the depth of the innermost frame that passes the test, or -1.
 func (s *Stack) Index(test func(*Frame) bool) int {
 	return slices.IndexFunc(s.IDs, func(id graph.FrameID) bool { return test(&s.reader.frames[id]) })
@@ -192,7 +212,7 @@ func (s *Stack) Callee() *Frame {
 // If a library holds it, that is the code that the library calls back, or else the library's caller.
 func (s *Stack) SiteFor(depth int) *Frame {
 	for ; depth >= s.SiteDepth; depth-- {
-		if f := s.At(depth); f.InApp() {
+		if f := s.At(depth); f.InApp() && (f.Line > 0 || s.Site.Line <= 0) {
 			return f
 		}
 	}
@@ -241,6 +261,23 @@ func (s *Stack) RunsJob(depth int) bool {
 
 // InsideCallback reports whether the frame at depth has called the application back.
 func (s *Stack) InsideCallback(depth int) bool { return s.InApp() && s.SiteDepth < depth }
+
+// CalledFrom reports whether some caller of the application is of that module.
+func (s *Stack) CalledFrom(module string) bool {
+	return s.InApp() && s.anyCaller(func(f *Frame) bool { return f.Module == module })
+}
+
+// Reenters reports whether a library's type has called the application, which has then called that type again.
+func (s *Stack) Reenters() bool {
+	return s.InApp() && slices.ContainsFunc(s.call(), func(inner *Frame) bool {
+		return inner.Owner != "" && !inner.IsRuntime() && !inner.InApp() && s.anyCaller(func(f *Frame) bool { return f.Owner == inner.Owner })
+	})
+}
+
+// anyCaller is [Stack.Any] for the site and the frames outside it.
+func (s *Stack) anyCaller(test func(*Frame) bool) bool {
+	return slices.ContainsFunc(s.IDs[s.SiteDepth:], func(id graph.FrameID) bool { return test(&s.reader.frames[id]) })
+}
 
 // RelatedTo reports whether the stack has one of the entry's Related frames.
 func (s *Stack) RelatedTo(entry *catalog.Entry) bool { return s.RelatedAt(entry) >= 0 }

@@ -72,6 +72,11 @@ func (c *Cohort) Computes() bool {
 	return c.Purpose == callstack.Computing || c.Purpose == callstack.ForScheduler && c.Kind == graph.Goroutine && !c.Idle()
 }
 
+// MayAwaitLock reports whether the tasks wait for others on what databases and caches build their locks from.
+func (c *Cohort) MayAwaitLock() bool {
+	return c.Purpose == callstack.ForResult && c.Kind != graph.Coroutine && c.WaitsOn(graph.WaitCondition, graph.WaitParked)
+}
+
 // IsOwnTask reports whether this is the one task of its kind of the very library in which it waits.
 func (c *Cohort) IsOwnTask() bool {
 	return c.Count == 1 && c.Duty != Request && !c.Top.InApp() && c.Entry.Module == c.Top.Module

@@ -170,6 +170,27 @@ func (p *Process) markInbound() {
 		c.Inbound = c.Is(catalog.ClientIO) || c.Any(serves) || serves(c.Starter) || !c.Starter.Does(catalog.AboutConnect) &&
 			(c.InApp() && c.Kind != graph.Goroutine || c.Entry.InApp() || c.Any(func(f *callstack.Frame) bool { return accepts[f.Module] }))
 	}
+	p.markRequests()
 	p.Inbound = p.Ever.Where(func(c *Cohort) bool { return c.Inbound })
 	p.Sessions = p.Inbound.Where(func(c *Cohort) bool { return !c.Is(catalog.Idle) || !c.Passes(catalog.WatchedRequest) }).Count()
+}
+
+// markRequests finds the requests of a server with a task for each connection, in any protocol. They run the
+// same loop as the tasks that wait for their client to speak, but have been called away from it.
+func (p *Process) markRequests() {
+	loops := map[*callstack.Func]bool{}
+	for _, c := range p.Ever {
+		// The outermost function may only be a wrapper that starts all sorts of tasks.
+		if outer := c.Outer(threshold.CallDepth); c.Inbound && c.ParksOn.IsIO() && c.Resting() && len(outer) > 0 {
+			loops[outer[len(outer)/2].Func] = true
+		}
+	}
+	for _, c := range p.Ever {
+		if c.Duty != UnknownDuty || c.Inbound || !c.AtWork() || c.Pumps() {
+			continue
+		}
+		if outer := c.Outer(threshold.CallDepth); len(outer) == threshold.CallDepth && (loops[outer[0].Func] || loops[outer[1].Func]) {
+			c.Duty = Request
+		}
+	}
 }

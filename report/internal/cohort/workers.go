@@ -138,7 +138,7 @@ func (w *Workers) add(c *Cohort, task graph.TaskIndex) {
 	}
 	switch {
 	case c.Idle() && c.Wait == graph.WaitPoll && !c.Is(catalog.MustNotBlock): // It is lent to a selector for good.
-	case c.Idle(), c.Purpose == callstack.ForWork && (w.Entry == nil || c.Duty != Session),
+	case c.Idle(), w.Entry == nil && c.Inbound && c.Resting(), c.Purpose == callstack.ForWork && (w.Entry == nil || c.Duty != Session),
 		c.Purpose == callstack.Unexplained && c.Duty != Request && (w.Entry == nil || !c.InApp()):
 		w.Spare++
 	default:

@@ -39,7 +39,9 @@ func (q queue) deserted() bool {
 
 // hung reports whether the waits are known to have lasted longer than a slow call does.
 func (q queue) hung() bool {
-	return q.Hung() && (!q.Reused || q.Size == progress.Growing || q.Kind == waitgraph.Permits)
+	// Reused tasks may have begun other waits, but if those were short, others would pass through too.
+	sameCrowd := q.Trended() && q.Throughout >= threshold.Crowd && float64(q.Throughout) >= threshold.NearlyAll*float64(q.Now())
+	return q.Hung() && (!q.Reused || sameCrowd || q.Size == progress.Growing || q.Kind == waitgraph.Permits)
 }
 
 // several reports whether more stand still together than chance explains.

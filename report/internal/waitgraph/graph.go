@@ -89,6 +89,7 @@ type Graph struct {
 
 	awaited  map[*cohort.Cohort]*Resource
 	occupied map[*cohort.Cohort]*Resource
+	loops    []*Resource
 	code     *codeIndex
 	owners   *lockOwners
 	compared int // the pairs of stacks so far

@@ -6,6 +6,7 @@ import (
 	"taskdump/graph"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
 	"taskdump/report/internal/threshold"
 )
 
@@ -37,29 +38,45 @@ func (g *Graph) addLoops() {
 	}
 	// A few tasks are caught in one helper every time by chance, so the outermost loop takes them all.
 	for _, r := range loops {
-		r.Waiters = computing.Where(func(c *cohort.Cohort) bool { return nearTop(c, r.Loop.Func) })
+		r.Waiters = computing.Where(func(c *cohort.Cohort) bool { return withinJob(c, r.Loop.Func) })
 	}
 	slices.SortStableFunc(loops, func(a, b *Resource) int { return b.Waiters.Count() - a.Waiters.Count() })
 	var taken cohort.Set
 	for _, r := range loops[:min(len(loops), threshold.MaxQueues)] {
 		if r.Waiters.Without(taken).Count() > 0 {
-			g.Resources, taken = append(g.Resources, r), cohort.Union(taken, r.Waiters)
+			g.Resources, g.loops, taken = append(g.Resources, r), append(g.loops, r), cohort.Union(taken, r.Waiters)
 		}
 	}
 }
 
-// commonFrame returns the innermost frame of c, from its site on, whose function is near the top of all the others; or nil.
+// commonFrame returns the innermost frame of c, from its site on, whose function is within the job of all the others; or nil.
 func commonFrame(c *cohort.Cohort, others cohort.Set) *callstack.Frame {
 	for depth, f := range c.Calls() {
-		if depth >= c.SiteDepth && f.InApp() == c.InApp() && !f.IsRuntime() && !others.Any(func(other *cohort.Cohort) bool { return !nearTop(other, f.Func) }) {
+		if depth >= c.SiteDepth && f.InApp() == c.InApp() && !f.IsRuntime() && !others.Any(func(other *cohort.Cohort) bool { return !withinJob(other, f.Func) }) {
 			return f
 		}
 	}
 	return nil
 }
 
-// nearTop reports whether a function is at c's site or just outside it. Further out lie the loops that take one job after another.
-func nearTop(c *cohort.Cohort, function *callstack.Func) bool {
+// withinJob reports whether a function is near c's site, or far from its entry. Next to that lie the loops that take one job after another.
+func withinJob(c *cohort.Cohort, function *callstack.Func) bool {
 	depth := c.Index(func(f *callstack.Frame) bool { return f.Func == function })
-	return depth >= 0 && depth < c.SiteDepth+threshold.CallerDepth
+	return depth >= 0 && (depth < c.SiteDepth+threshold.CallerDepth || depth < len(c.IDs)-threshold.DeepStack)
+}
+
+// LoopOf returns the loop that all of some tasks compute in, or nil.
+func (g *Graph) LoopOf(s cohort.Set) *Resource {
+	if i := slices.IndexFunc(g.loops, func(r *Resource) bool { return len(s.Without(r.Waiters)) == 0 }); i >= 0 {
+		return g.loops[i]
+	}
+	return nil
+}
+
+// faring is [progress.Judge.Progress] for holders. One that stays in a loop gets nowhere, though its stack changes.
+func (g *Graph) faring(holders cohort.Set) progress.Progress {
+	if loop := g.LoopOf(holders); loop != nil {
+		return g.Waiting(loop)
+	}
+	return g.Progress(holders)
 }

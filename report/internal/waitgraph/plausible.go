@@ -63,6 +63,8 @@ func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
 func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
 	switch {
+	case c.Clue == Reentered && g.insideFramework(r, c):
+		return false
 	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
 		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
@@ -95,6 +97,14 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	return c.Clue.Structural() || stuck
 }
 
+// insideFramework reports whether what looks like a callback is just a framework that runs all the
+// application's code, and has a client too. It keeps no task for itself that the wait could need.
+func (g *Graph) insideFramework(r *Resource, c candidate) bool {
+	own, pool := r.Lead().Waiter, g.PoolOf(cohort.Set{c.Cohort})
+	ownWorkers := c.Entry.Module == own.Module || pool != nil && !pool.Serving()
+	return c.At(c.Depth).Owner != own.Owner && r.Lead().CalledFrom(own.Module) && !ownWorkers && !c.Reenters()
+}
+
 // asksFrom reports whether the function is the site of some of the waiters, where they ask for r.
 func asksFrom(r *Resource, f *callstack.Func) bool {
 	return r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Count > 0 && w.Site.Func == f })
@@ -114,7 +124,7 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 		return true
 	}
 	// One that has only just come cannot have held them up all along.
-	own := g.Progress(cohort.Set{c.Cohort})
+	own := g.faring(cohort.Set{c.Cohort})
 	return own.Motion != progress.Moving && (own.Before() > 0 || !c.Parked())
 }
 
@@ -169,7 +179,8 @@ func canHoldShare(r *Resource, c candidate) bool {
 	// Any two tasks of one program share callers, so that clue needs support.
 	sameJob := r.Kind == Queue && c.Entry.Func == lead.Entry.Func && c.Purpose != callstack.ForResult
 	sameLibrary := lead.Purpose.Owed() && !c.At(c.Depth).InApp() && c.At(c.Depth).Module == lead.Top.Module
-	return c.Clue != PastTheCall || sameJob || sameLibrary || lead.Suspended()
+	return c.Clue != PastTheCall || sameJob || sameLibrary || lead.Suspended() && lead.Top.InApp() ||
+		(lead.Suspended() || lead.MayAwaitLock()) && asksFrom(r, c.At(c.Depth).Func)
 }
 
 // canServe is for a task that only nearby code links to the waiters. It must be at work on something

@@ -90,7 +90,7 @@ func tookFastPath(waiter, other *cohort.Cohort) int {
 // firstOwnFrame returns the depth from which c's frames can show that it holds r. If it waits for r
 // itself, the frames by which it asks are no evidence, unless it asks for another object's lock.
 func (g *Graph) firstOwnFrame(r *Resource, c *cohort.Cohort) int {
-	if !g.queuesToo(r, c) || r.Kind == Lock && c.Count <= r.Objects() && (r.Objects() > 1 || len(r.Addresses) == 0 && c.Kind != graph.Goroutine) {
+	if !g.queuesToo(r, c) || r.Kind == Lock && c.Count <= r.Objects() && (r.Objects() > 1 || len(r.Addresses) == 0 && c.Kind != graph.Goroutine && c.Wait.IsLock()) {
 		return 0
 	}
 	if r.Kind == Lock {

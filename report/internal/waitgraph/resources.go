@@ -31,7 +31,9 @@ func (g *Graph) addAwaited() {
 		if r.Kind == Lock {
 			r.Addresses = g.addresses(set)
 		}
-		if set.Any(func(c *cohort.Cohort) bool { return !c.Flags.Has(graph.System | graph.Carrier | graph.Stale) }) {
+		if set.Any(func(c *cohort.Cohort) bool {
+			return !c.Flags.Has(graph.System|graph.Carrier) && (!c.Flags.Has(graph.Stale) || c.Kind == graph.Coroutine)
+		}) {
 			g.Resources = append(g.Resources, r)
 		}
 	}

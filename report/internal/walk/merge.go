@@ -56,6 +56,8 @@ func Distinct(g *waitgraph.Graph, faults []*fault.Fault) []*fault.Fault {
 // those before piles of tasks that are owed nothing.
 func certainty(f *fault.Fault) int {
 	switch {
+	case f.Executors != nil:
+		return -1
 	case f.Root == nil || f.Weakest.Structural():
 		return 4
 	case f.Weakest != waitgraph.NoClue:
@@ -65,7 +67,7 @@ func certainty(f *fault.Fault) int {
 	case f.Cause[0].Purpose.Owed():
 		return 1
 	case f.Cause[0].Idle() && f.Rule != rules.UnsharedClient:
-		return -1
+		return -2
 	}
 	return 0
 }
@@ -101,6 +103,9 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 	if f.Executors != nil && other.Executors != nil { // One client may have several pools.
 		return inStep(f.Executors.Pools[len(f.Executors.Pools)-1], other.Executors.Pools[len(other.Executors.Pools)-1]) &&
 			firstWord(f.Executors.Pattern) == firstWord(other.Executors.Pattern)
+	}
+	if f.Executors != nil && other.Rule == rules.UnsharedClient && len(other.Cause) > 0 {
+		return firstWord(f.Executors.Pattern) == firstWord(g.Symbols.Name(g.Now.Tasks[other.Cause[0].Tasks()[0]].Name))
 	}
 	if f.Root == nil || f.Weakest.Structural() || len(other.Cause) == 0 {
 		return false

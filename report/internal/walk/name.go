@@ -144,6 +144,9 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 	case lead.Is(catalog.Companion):
 		f.Site = opener(g, lead)
 	}
+	if loop := g.LoopOf(f.Cause); loop != nil && f.Site == f.Stack.Site {
+		f.Site = loop.Loop // The rest of the stack is wherever the last dump caught it.
+	}
 	f.Weakest, f.Proved, f.Stalled = h.Clue, h.Clue == waitgraph.Stated && r.Kind != waitgraph.Workers && (lead.Parked() || r.Kind == waitgraph.Lock), cohort.Union(h.Holders, doers)
 	if r.Kind >= waitgraph.Carriers || r.Entry != nil && r.Kind != waitgraph.Permits && lead.Passes(catalog.CoroutineThread) {
 		f.Stalled = cohort.Union(f.Stalled, unscheduled(g, r, lead))
@@ -234,7 +237,9 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 	case sign == strain.Piling && !lead.Purpose.Owed():
 		f.Rule = rules.PileUp
 	case lead.Kind == graph.PlatformThread && waiters.Count() > 1 && sign != strain.Piling:
-		f.Kind = rules.Saturation
+		if f.Kind = rules.Saturation; lead.MayAwaitLock() {
+			f.Kind = rules.Contention
+		}
 	}
 	return f
 }

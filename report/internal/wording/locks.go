@@ -14,7 +14,10 @@ import (
 	"taskdump/report/rules"
 )
 
-const lockOrderFix = "Take these locks in one order everywhere, or release the first before taking the second."
+const (
+	lockOrderFix = "Take these locks in one order everywhere, or release the first before taking the second."
+	callbackFix  = "Do not wait there: return from the callback first, or make the call from another task, or give the nested work workers of its own."
+)
 
 func (w *Writer) heldLock(f *fault.Fault) Text {
 	r, h := f.Root, w.Holding(f.Root)
@@ -121,6 +124,7 @@ func (w *Writer) deadlock(f *fault.Fault) Text {
 
 func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 	r, lead, site := f.Cycle[0], f.Cause[0], short(f.Site)
+	inCallback := !lead.Suspended() && lead.InApp() && !lead.Entry.InApp() && !lead.Entry.IsRuntime()
 	onlyLocks := !slices.ContainsFunc(f.Cycle, func(r *waitgraph.Resource) bool { return r.Kind != waitgraph.Lock })
 	switch {
 	case len(f.Cycle) > 1 && !onlyLocks:
@@ -140,6 +144,8 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 	case lead.Wait == graph.WaitWriteLock && r.Objects() == 1 && r.Waiters.Any(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitReadLock }):
 		return site + " asks for the write lock while its caller holds that read-write lock",
 			"A read lock cannot be upgraded, nor a write lock of Go's taken twice. Release the lock first, then take the write lock and check the state again."
+	case onlyLocks && inCallback && !lead.Wait.IsLock():
+		return fmt.Sprintf("%s waits for %s in a callback from %s, which must return before that lock can be granted", site, w.resourceName(r), short(lead.Entry)), callbackFix
 	case onlyLocks && (r.Objects() > 1 || lead.Kind != graph.Goroutine): // The JVM's locks are reentrant.
 		return site + " takes a second lock while it holds one that others need first", lockOrderFix
 	case onlyLocks:
@@ -149,9 +155,8 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 		return fmt.Sprintf("Every worker of %s waits in %s for work that needs one of them", w.poolName(r.Pool), site),
 			byRuntime(lead.Kind, "", "Run the subtasks on another pool or on virtual threads, or chain the futures instead of waiting for them.",
 				"Make the function suspend, so that it frees its thread while it waits.")
-	case r.Kind != waitgraph.Permits && !lead.Suspended() && lead.InApp() && !lead.Entry.InApp() && !lead.Entry.IsRuntime():
-		return fmt.Sprintf("%s waits, in a callback from %s, for work that needs the %s that runs it", site, short(lead.Entry), noun(cohort.Set{lead})),
-			"Do not wait there: return from the callback first, or make the call from another task, or give the nested work workers of its own."
+	case r.Kind != waitgraph.Permits && inCallback:
+		return fmt.Sprintf("%s waits, in a callback from %s, for work that needs the %s that runs it", site, short(lead.Entry), noun(cohort.Set{lead})), callbackFix
 	case lead.Suspended():
 		return site + " waits for something that its own caller holds or serves",
 			"Do not ask again for what the caller already has: pass its connection, permit or state down. A Mutex is not reentrant, and an actor cannot answer itself. Take two Mutexes in one order only."

@@ -100,7 +100,8 @@ func shortWait(s *callstack.Stack, wait graph.Wait, kind graph.TaskKind) string 
 	case graph.UnknownWait:
 		return ""
 	case graph.NoWait, graph.WaitScheduler:
-		if len(s.IDs) > 0 && s.At(0).Line <= 0 && kind != graph.Goroutine && kind != graph.Coroutine {
+		// A native method has no line, but nor has any of a class that was compiled without them.
+		if len(s.IDs) > 1 && s.At(0).Line <= 0 && (s.At(1).Line > 0 || s.At(0).IsRuntime()) && kind != graph.Goroutine && kind != graph.Coroutine {
 			return "native call"
 		}
 		return "computation"
@@ -315,6 +316,13 @@ func bare(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a "), "an ")
 }
 
+// sentences joins the parts that are not empty, and says nothing twice.
 func sentences(parts ...string) string {
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+	text := ""
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			text += " " + part
+		}
+	}
+	return strings.TrimSpace(text)
 }

@@ -86,6 +86,8 @@ func release(c *cohort.Cohort) string {
 		return unblock(c)
 	case c.Purpose.Owed() && c.InApp() && c.Callee() != nil && !c.Callee().IsRuntime():
 		return fmt.Sprintf("Find out what %s waits for, and whether this very task, or one that has ended, was to provide it. Bound the wait, and look for a release of the library that mends this.", short(c.Callee()))
+	case c.MayAwaitLock() && c.Duty == cohort.Request:
+		return "Find what was to end this wait: it may be a lock that is kept for an open transaction or another client, or a task that has stopped. Bound the wait with a time-out."
 	case c.Purpose == callstack.ForLock:
 		return "Release the lock on every path, and never take it twice."
 	case !c.InApp() && (c.Resting() || c.IsShallow()):

@@ -65,3 +65,11 @@
     kotlinx.coroutines.debug.internal.DebugProbesImpl.dumpCoroutinesSynchronized
     kotlinx.coroutines.debug.internal.DebugProbesImpl.dumpCoroutines
     kotlinx.coroutines.debug.DebugProbes.dumpCoroutines
+
+- name: flow shared by stateIn or shareIn
+  role: connection
+  frames: [kotlinx.coroutines.flow.FlowKt__ShareKt$launchSharing*]
+  remedy: Each call of stateIn or shareIn starts a coroutine that lives as long as its scope. Call it once and keep the flow, or use first() for a single value.
+  example: |
+    kotlinx.coroutines.flow.FlowKt__EmittersKt$onStart$$inlined$unsafeFlow$1.collect
+    kotlinx.coroutines.flow.FlowKt__ShareKt$launchSharingDeferred$1.invokeSuspend

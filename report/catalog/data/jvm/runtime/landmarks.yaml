@@ -23,3 +23,7 @@
     java.util.concurrent.CompletableFuture$UniApply.tryFire
     java.util.concurrent.CompletableFuture.postComplete
     java.util.concurrent.CompletableFuture.complete
+- name: flow to its end
+  role: landmark
+  frames: [kotlinx.coroutines.flow.FlowKt__CollectionKt.to*, kotlinx.coroutines.flow.FlowKt__ReduceKt.single*, kotlinx.coroutines.flow.FlowKt__ReduceKt.last*]
+  example: kotlinx.coroutines.flow.FlowKt__CollectionKt.toCollection
