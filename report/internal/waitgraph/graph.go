@@ -116,7 +116,7 @@ func (g *Graph) Occupied(c *cohort.Cohort) *Resource { return g.occupied[c] }
 // Waiting returns the progress of a resource's waiters.
 func (g *Graph) Waiting(r *Resource) progress.Progress {
 	if r.progress == nil {
-		r.progress = new(g.Progress(r.Waiters))
+		r.progress = new(g.Judge.Progress(r.Waiters))
 	}
 	return *r.progress
 }

@@ -142,7 +142,7 @@ func (g *Graph) couldFill(r *Resource, h *Holding) bool {
 	if r.Kind != Signal || h.Clue == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker || g.occupied[c] != nil }) {
 		return true
 	}
-	waiting, holding := g.Waiting(r), g.faring(h.Holders)
+	waiting, holding := g.Waiting(r), g.Progress(h.Holders)
 	// Tasks that merely pass through the same function get past; in a queue the waiters then do too.
 	passing := waiting.Motion == progress.Stuck && waiting.Left == 0 && holding.Motion == progress.Moving
 	return !passing && (2*h.Holders.Count() <= r.Count() || holding.Motion == progress.Stuck && (r.Lead().Purpose.Owed() || r.Count() == 1))

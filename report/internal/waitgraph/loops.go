@@ -73,10 +73,10 @@ func (g *Graph) LoopOf(s cohort.Set) *Resource {
 	return nil
 }
 
-// faring is [progress.Judge.Progress] for holders. One that stays in a loop gets nowhere, though its stack changes.
-func (g *Graph) faring(holders cohort.Set) progress.Progress {
-	if loop := g.LoopOf(holders); loop != nil {
-		return g.Waiting(loop)
+// Progress is [progress.Judge.Progress], but a task that stays in a loop gets nowhere, though its stack changes.
+func (g *Graph) Progress(s cohort.Set) progress.Progress {
+	if loop := g.LoopOf(s); loop != nil && s.Count() == loop.Count() {
+		s = loop.Waiters
 	}
-	return g.Progress(holders)
+	return g.Judge.Progress(s)
 }

@@ -124,7 +124,7 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 		return true
 	}
 	// One that has only just come cannot have held them up all along.
-	own := g.faring(cohort.Set{c.Cohort})
+	own := g.Progress(cohort.Set{c.Cohort})
 	return own.Motion != progress.Moving && (own.Before() > 0 || !c.Parked())
 }
 
