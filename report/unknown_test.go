@@ -65,3 +65,10 @@ func TestRequestsQueueBehindOneThatComputesWithoutEnd(t *testing.T) {
 		sketch.Tasks{Wait: graph.NoWait, IDs: " | 1 | ", CPU: 10_000, Frames: deep + join},
 	), "contention org.db.Join.advance")
 }
+
+func TestReadersQueueBehindAWriterOfAnotherType(t *testing.T) {
+	readers := sketch.Tasks{Wait: graph.WaitReadLock, IDs: "10-90", Age: 120, Frames: "sync.(*RWMutex).RLock main.(*Exporter).Collect.func1:37 main.(*Store).Range:14 main.(*Exporter).Collect:36"}
+	writer := sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "2", Age: 240, Frames: "sync.(*RWMutex).Lock main.(*Metric).Set:15"}
+	expect(t, sketch.Process(graph.Goroutine, readers, writer), "deadlock main.(*Metric).Set")
+	expect(t, sketch.Process(graph.Goroutine, readers), "deadlock main.(*Exporter).Collect.func1")
+}

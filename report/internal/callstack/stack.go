@@ -121,10 +121,11 @@ func (s *Stack) pastDecoder(depth int) int {
 
 // isGenerated reports whether a frame is a proxy's or a stub's: it has no line to open, though the code that calls those has.
 func (s *Stack) isGenerated(depth int) bool {
-	if depth <= s.TopDepth || depth == len(s.IDs)-1 || s.At(depth).Line > 0 || !s.At(depth+1).InApp() {
-		return false
+	caller := depth
+	for caller < len(s.IDs)-1 && s.At(caller).Line <= 0 {
+		caller++
 	}
-	return s.At(depth+1).Line > 0 || s.isGenerated(depth+1)
+	return depth > s.TopDepth && caller > depth && s.At(caller).Line > 0 && s.At(caller).InApp()
 }
 
 // isPrimitive reports whether a frame is the wait of a home-made latch or future, which much code shares.

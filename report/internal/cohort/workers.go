@@ -26,6 +26,14 @@ type Workers struct {
 	counts map[*Cohort]int
 }
 
+// Pattern returns the threads' name with an N for their number, which follows the stem unless that has one inside.
+func (w *Workers) Pattern() string {
+	if strings.HasSuffix(strings.TrimRight(w.Name, ")]"), "N") {
+		return w.Name
+	}
+	return w.Name + "N"
+}
+
 // Count returns how many of the workers are in the set.
 func (w *Workers) Count(s Set) int {
 	count := 0

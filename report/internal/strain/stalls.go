@@ -54,7 +54,7 @@ func (q queue) standstill() Level {
 	case q.lead.Is(catalog.ClientIO):
 		return HintIf(q.Stuck >= threshold.Throng) // Some clients are always slow.
 	case purpose == callstack.ForReply, purpose == callstack.ForSystem:
-		return AlarmIf(hung && q.unanswered(), HintIf(hung && q.lead.InApp()))
+		return AlarmIf(hung && q.unanswered(), HintIf(hung && q.lead.InApp() && !q.keepsProcessAlive()))
 	case purpose == callstack.ForOutput:
 		return AlarmIf(hung && (q.lead.Logs() || q.Stuck >= threshold.Crowd), HintIf(hung))
 	case purpose == callstack.ForPermit && (q.awaited() || q.Entry != nil):
@@ -74,6 +74,11 @@ func (q queue) standstill() Level {
 		return AlarmIf(hung && q.awaited() && q.Stuck >= threshold.Crowd, None)
 	}
 	return AlarmIf(q.awaited() && q.several() && hung && q.holdersStuck() && q.clue().Structural(), None)
+}
+
+// keepsProcessAlive reports whether this is main, in the call that runs the rest of the application.
+func (q queue) keepsProcessAlive() bool {
+	return q.lead.Site.IsMain && !q.lead.Site.IsClosure() && !q.lead.ParksOn.IsIO()
 }
 
 // unanswered reports whether hung calls are more than one slow job or a set of long polls.

@@ -58,6 +58,11 @@ func (r *Resource) Count() int {
 // Objects returns how many distinct locks the waiters are known to want; at least 1.
 func (r *Resource) Objects() int { return max(len(r.Addresses), 1) }
 
+// Writers returns those who want a read-write lock for themselves. Any number of readers may hold it then.
+func (r *Resource) Writers() cohort.Set {
+	return r.Waiters.Where(func(c *cohort.Cohort) bool { return c.Count > 0 && c.Wait == graph.WaitWriteLock })
+}
+
 // inlined reports whether coroutines wait on one line in several functions, which only an inlined call does.
 func (r *Resource) inlined() bool {
 	return len(r.Waiters) > 0 && r.Lead().Suspended() && r.Lead().Top.InApp() && r.Waiters.Any(func(c *cohort.Cohort) bool { return c.Top.Func != r.Lead().Top.Func })

@@ -43,11 +43,6 @@ func stuckTogether(r *Resource, c candidate) bool {
 	return r.Count() == 1 && c.Purpose.Outside() && c.Purpose.Owed() && c.MaxAge > 0 && c.MaxAge >= r.Lead().MaxAge
 }
 
-// hasWriter reports whether a writer waits for the lock, which any number of readers may then hold.
-func (r *Resource) hasWriter() bool {
-	return r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Wait == graph.WaitWriteLock })
-}
-
 // outnumbers reports whether there are at least two waiters for each task of a candidate.
 func (r *Resource) outnumbers(c candidate) bool { return r.Count() >= 2*c.Count }
 
@@ -142,7 +137,7 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	manyLocks := len(r.Addresses) == 0 && c.Count < r.Count() && !bystanders
 	few := c.Count <= r.Objects()+1 || manyLocks
 	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
-	return (few || r.hasWriter()) && near && !g.inOtherObject(r, c)
+	return (few || len(r.Writers()) > 0) && near && !g.inOtherObject(r, c)
 }
 
 // canAnswer is for a call through an asynchronous client. Its answer may be held up in this very

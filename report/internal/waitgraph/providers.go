@@ -139,7 +139,7 @@ func (g *Graph) byColleague(r *Resource) []candidate {
 			continue
 		}
 		colleague := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Entry.Func == c.Entry.Func && w.Duty == c.Duty })
-		if colleague && (other.Count() <= r.Objects() || r.hasWriter() && 2*other.Count() <= r.Count()) {
+		if colleague && (other.Count() <= r.Objects() || len(r.Writers()) > 0 && 2*other.Count() <= r.Count()) {
 			slow = append(slow, other)
 		}
 	}

@@ -152,7 +152,24 @@ func (g *Graph) joinLocks(waiters cohort.Set) func(*cohort.Cohort) *cohort.Cohor
 	for _, c := range unaddressed {
 		join(c, byCode(c))
 	}
+	if readers, writers := unpaired(unaddressed, root); len(readers) == 1 && len(writers) == 1 {
+		up[readers[0]] = writers[0]
+	}
 	return root
+}
+
+// unpaired returns the read-write locks that only readers wait for, and those that only writers do. Readers
+// wait only for a writer, so one of each are most likely the same lock, taken from two types.
+func unpaired(waiters cohort.Set, lockOf func(*cohort.Cohort) *cohort.Cohort) (readers, writers cohort.Set) {
+	for _, set := range cohort.Split(waiters.Present(), lockOf) {
+		switch {
+		case !set.Any(func(c *cohort.Cohort) bool { return c.Wait != graph.WaitReadLock }):
+			readers = append(readers, lockOf(set[0]))
+		case !set.Any(func(c *cohort.Cohort) bool { return c.Wait != graph.WaitWriteLock }):
+			writers = append(writers, lockOf(set[0]))
+		}
+	}
+	return readers, writers
 }
 
 // addThreads adds the resources whose holders the dump states by showing what runs on them.

@@ -24,6 +24,12 @@ func name(g *waitgraph.Graph, t trail, root int, s strain.Strain) *fault.Fault {
 		f = nameCycle(g, t)
 	case root < len(t.holders):
 		f = nameHolders(g, r, t.holders[root], t.holders[len(t.holders)-1])
+		// The way from the holders to the tasks that are blamed may be a mere guess.
+		for _, link := range t.resources[root+1 : len(t.holders)] {
+			if clue := g.Holding(link).Clue; clue < f.Weakest && !slices.Contains(t.holders[root], f.Cause[0]) {
+				f.Weakest = clue
+			}
+		}
 	default:
 		if own := strain.Of(g, r); own.Level > strain.None {
 			s.Sign = own.Sign
@@ -216,6 +222,10 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 	switch {
 	case r.Kind == waitgraph.Lock:
 		if f = fault.New(rules.LockQueue, strain.None, waiters.Dominant()); p.Motion == progress.Stuck && sign == strain.Stuck && heldInProcess(lead) {
+			// Readers queue only behind a writer, which waits for a read lock that was never released.
+			if writers := r.Writers(); len(writers) > 0 && lead.Wait == graph.WaitReadLock {
+				f = fault.New(f.Rule, strain.None, writers.Dominant())
+			}
 			f.Rule, f.Kind = rules.LockCycle, rules.Deadlock
 		}
 	case r.Kind == waitgraph.CPUs:

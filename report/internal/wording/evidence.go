@@ -130,6 +130,12 @@ func (w *Writer) queue(t Text, f *fault.Fault, r *waitgraph.Resource) Text {
 	} else if p.Motion == progress.Stuck {
 		t.So += "; " + motion(p, party(waiters, "waiter"))
 	}
+	// The queue at the cause may be short, and the crowd a link or two before it.
+	if len(f.Path) > 1 && waiters.Count() < threshold.Several && f.Path[0].Waiters.Count() >= threshold.Crowd {
+		crowd := f.Path[0].Waiters
+		t.Title += "; " + subject(crowd, "waits", "wait") + " behind that"
+		t.Tasks, t.So = t.Tasks+crowd.Count(), t.So+"; so are "+tasks(crowd)+" in "+sites(crowd)
+	}
 	return t
 }
 

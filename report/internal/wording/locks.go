@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	lockOrderFix = "Take these locks in one order everywhere, or release the first before taking the second."
-	callbackFix  = "Do not wait there: return from the callback first, or make the call from another task, or give the nested work workers of its own."
+	lockOrderFix  = "Take these locks in one order everywhere, or release the first before taking the second."
+	unreleasedFix = "Look for a path that returns or throws with this lock held, or that leaves open a session or stream that holds it. Release it in a finally block."
+	callbackFix   = "Do not wait there: return from the callback first, or make the call from another task, or give the nested work workers of its own."
 )
 
 func (w *Writer) heldLock(f *fault.Fault) Text {
@@ -47,7 +48,7 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 		t.Fix = sentences(unblock(doer), "Take the slow work out of the static initializer.")
 	case !ownLock:
 		t.Fix = unblock(doer)
-		if doer.InApp() && doer.SiteDepth < h.Depths[holder] {
+		if doer.InApp() && doer.SiteDepth < h.Depths[holder] && !holder.At(h.Depths[holder]).InApp() {
 			t.Fix += " The library holds its lock while it calls your code, so do the slow work before or after that call."
 		}
 	case doer.Purpose == callstack.Computing:
@@ -83,7 +84,12 @@ func (w *Writer) unheldLock(f *fault.Fault) Text {
 	}
 	if f.Kind == rules.Deadlock {
 		t.Title += ", and nobody is seen to hold it"
-		t.Fix = "Look for a path that returns or panics with this lock held, and unlock in a defer or finally. Look also for a caller that already holds it."
+		t.Fix = byRuntime(f.Cause[0].Kind, "Look for a path that returns or panics with this lock held, and unlock in a defer. Look also for a caller that already holds it.",
+			unreleasedFix, unreleasedFix)
+		if readers := r.Waiters.Without(r.Writers()); f.Cause[0].Wait == graph.WaitWriteLock && readers.Count() > 0 {
+			t.Title = fmt.Sprintf("%s waits to write under %s, which no reader is seen to hold; %s behind it", short(f.Site), w.lockName(f.Cause[0]), subject(readers, "waits", "wait"))
+			t.Fix = "Look for a read lock that is never released: an early return, or an iterator or transaction that is not closed. Look also for a reader that takes it twice."
+		}
 		if resting := w.RestingBeside(r); resting != nil {
 			t.Why[0] = fmt.Sprintf("no task is seen to hold the lock, unless it is the one in %s at %s", w.activity(resting), at(resting.Site))
 			t.Fix = "See whether " + short(resting.Site) + " waits with the lock held. If not: " + t.Fix
@@ -138,7 +144,7 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 		return fmt.Sprintf("Class initializers wait for each other in %s", site), ""
 	case len(f.Cycle) > 1:
 		return fmt.Sprintf("%s wait for each other's locks in %s", tasks(f.Cause), sites(f.Cause)), lockOrderFix
-	case lead.Wait == graph.WaitReadLock:
+	case lead.Wait == graph.WaitReadLock && len(r.Writers()) > 0:
 		return site + " takes a read lock again while a writer waits",
 			"Take the read lock once: a waiting writer keeps new readers out, even one that already holds the lock."
 	case lead.Wait == graph.WaitWriteLock && r.Objects() == 1 && r.Waiters.Any(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitReadLock }):

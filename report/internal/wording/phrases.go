@@ -109,7 +109,7 @@ func shortWait(s *callstack.Stack, wait graph.Wait, kind graph.TaskKind) string 
 		if kind == graph.Goroutine {
 			return "channel " + wait.String()
 		}
-		return "wait on a queue"
+		return byRuntime(kind, "", "wait on a queue", "wait on a channel or flow")
 	case graph.WaitNetwork, graph.WaitPoll, graph.WaitSyscall:
 		return transfer(s, wait)
 	case graph.WaitSelect, graph.WaitNative:
@@ -201,6 +201,7 @@ func (w *Writer) lockName(waiter *cohort.Cohort) string {
 		return "the lock in " + short(waiter.Wrapper())
 	case !waiter.Wait.IsLock() && waiter.Parked() && waiter.Waiter.Owner != "":
 		return "a lock of " + typeName(waiter.Waiter)
+	case waiter.Top.IsClosure() && waiter.Kind == graph.Goroutine:
 	case waiter.Top.Owner != "" && (waiter.Top.Origin != catalog.Runtime || waiter.Kind == graph.Goroutine || waiter.Wait != graph.WaitMonitor || class == ""):
 		return "a lock of " + typeName(waiter.Top)
 	case class != "" && waiter.Wait == graph.WaitMonitor:
@@ -226,7 +227,7 @@ func (w *Writer) poolName(pool *cohort.Workers) string {
 	if pool.Entry != nil && (pool.Entry.Role == catalog.ServerWorker || pool.Entry.Limit > 0) || pool.Name == "" {
 		return the(name)
 	}
-	return fmt.Sprintf(`the %s "%s"`, name, w.Quote(redact.TaskName, strings.TrimSuffix(pool.Name, "N")+"N"))
+	return fmt.Sprintf(`the %s "%s"`, name, w.Quote(redact.TaskName, pool.Pattern()))
 }
 
 func (w *Writer) taskName(index graph.TaskIndex) string {

@@ -35,6 +35,9 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 		Title: fmt.Sprintf("%s for %s, held by %s in %s", waiters, resource, tasks(f.Cause), site),
 		Fix:   sentences(unblock(lead), raise(r.Entry)),
 	}
+	if r.Kind == waitgraph.Permits && r.Entry != nil && len(r.Entry.Related) > 0 && !lead.RelatedTo(r.Entry) && lead.Parked() {
+		t.Fix = sentences("The holders are not seen to use it during this call, so give it back first.", t.Fix)
+	}
 	switch {
 	case lead.Is(catalog.Companion):
 		open := lead.Has(catalog.Companion)
@@ -64,13 +67,16 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 		}
 	case r.Kind == waitgraph.Signal && r.Pool == nil:
 		t.Title = fmt.Sprintf("%s in %s for %s turn, behind %s in %s", waiters, short(r.Lead().Waiter), verb(r.Waiters, "its", "their"), tasks(f.Cause), site)
+		if lead.Top == r.Lead().Top {
+			t.Fix = "Those ahead wait in the same way at a later step, so each may hold what another wants. Take keys or locks in one order, and give the operation a time-out."
+		}
 	}
 	if r.Pool != nil && r.Entry == nil {
 		t.Fix = sentences(unblock(lead), raise(r.Pool.Entry))
 	}
 	t.Why = []string{
 		fmt.Sprintf("%s in %s", share(f.Cause.Count(), max(h.Holders.Count(), f.Cause.Count()), role), w.activity(lead)),
-		"the link is inferred: " + clueText(h.Clue), motion(w.Progress(f.Cause), party(f.Cause, role)),
+		"the link is inferred: " + clueText(f.Weakest), motion(w.Progress(f.Cause), party(f.Cause, role)),
 	}
 	return w.queue(t, f, r)
 }
@@ -170,6 +176,8 @@ func (w *Writer) runQueue(f *fault.Fault) Text {
 		t.Fix = "Run this work on a bounded pool of platform threads; virtual threads are for waiting, and get no time slices."
 	case lead.Kind == graph.VirtualThread:
 		t.Fix = sentences(unblock(lead), "Such a call keeps its carrier on every JDK, so make it on a bounded pool of platform threads.")
+	case lead.Wait == graph.WaitFuture:
+		t.Fix = "Make the function suspend, and await the future instead of blocking on it."
 	case lead.Parked():
 		t.Fix = sentences(unblock(lead), "Give blocking calls a Dispatchers.IO.limitedParallelism(n) of their own, sized for what they call.")
 	}

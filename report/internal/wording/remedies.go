@@ -30,13 +30,17 @@ func unblockStack(s *callstack.Stack, wait graph.Wait, purpose callstack.Purpose
 		if shortWait(s, wait, kind) == "native call" {
 			return "Find out what the native call waits for or works on, and bound it."
 		}
-		return "Make this work cheaper, or admit less of it."
+		return remedy(s.Role(wait, catalog.Spins), "Make this work cheaper, or admit less of it.")
 	case purpose == callstack.ForTime && s.Retries():
 		return "Find out why the attempts fail, and limit how long they go on."
 	case purpose == callstack.ForTime:
 		return "Shorten the sleep, or let go before it."
 	case purpose == callstack.ForOutput && s.Logs():
-		return "Check what takes the log's output: the reader of standard output or of the pipe, or the disk. Then log asynchronously, dropping lines when the queue is full."
+		taker := "the reader of standard output or of the pipe, or the disk"
+		if wait != graph.WaitSyscall && !s.Passes(catalog.FileIO) {
+			taker = "the log server at the other end of the socket"
+		}
+		return "Check what takes the log's output: " + taker + ". Then log asynchronously, dropping lines when the queue is full."
 	case entry != nil && entry.Role != catalog.BlockingCall:
 		return remedy(entry, "Give it "+timeOut+", and drop a peer that does not keep up.")
 	case purpose == callstack.ForOutput && wait != graph.WaitSyscall && !s.Passes(catalog.FileIO):
@@ -77,6 +81,10 @@ func release(c *cohort.Cohort) string {
 		return "Make the channel before it is used. The Done channel of context.Background() is nil too."
 	case c.Purpose == callstack.ForRoom && c.Passes(catalog.PipeWrite):
 		return "Close the pipe's reader on every path, with CloseWithError if the read failed; that ends the write."
+	case c.Wait == graph.WaitSend && c.Kind == graph.Goroutine && !c.Top.InApp() && !c.Top.IsRuntime():
+		return "The library sends on a channel that nothing receives from. Keep receiving from every channel that it returns or is given, such as those for errors and notifications, and do not wait for the library in that loop."
+	case c.Wait == graph.WaitSend && c.Kind == graph.Goroutine && c.Duty == cohort.Request:
+		return "If the channel is a queue, find out why nothing receives any more; if it is a semaphore, look for a path that takes a slot and never gives it back. Send in a select with <-ctx.Done()."
 	case c.Purpose == callstack.ForRoom:
 		return byRuntime(c.Kind,
 			"Find out why nothing receives any more. If the receiver may give up, give the channel room for every result, or send in a select with <-ctx.Done().",
@@ -84,7 +92,7 @@ func release(c *cohort.Cohort) string {
 			"Find out why the consumer stopped or is slow. Buffer the channel, or cancel the senders when it ends.")
 	case c.Purpose.Outside() && c.Purpose.Owed(), c.Purpose == callstack.ForTime && c.Retries():
 		return unblock(c)
-	case c.Purpose.Owed() && c.InApp() && c.Callee() != nil && !c.Callee().IsRuntime():
+	case callsLibrary(c) && (c.Purpose.Owed() || c.Purpose == callstack.Unexplained && !c.Suspended()):
 		return fmt.Sprintf("Find out what %s waits for, and whether this very task, or one that has ended, was to provide it. Bound the wait, and look for a release of the library that mends this.", short(c.Callee()))
 	case c.MayAwaitLock() && c.Duty == cohort.Request:
 		return "Find what was to end this wait: it may be a lock that is kept for an open transaction or another client, or a task that has stopped. Bound the wait with a time-out."
@@ -103,6 +111,10 @@ func release(c *cohort.Cohort) string {
 		"Give the goroutine a way out and use it: cancel its context, or close its channel, when its owner is done.",
 		"End the task when its owner is done: interrupt it, close its scope or executor, or wait with a time-out.",
 		"If this line sends or awaits a reply, find out why its consumer stopped, and bound the wait with withTimeout. If it loops or collects, launch it in a scope that is cancelled when its owner ends.")
+}
+
+func callsLibrary(c *cohort.Cohort) bool {
+	return c.InApp() && c.Callee() != nil && !c.Callee().IsRuntime()
 }
 
 // unpin says how to stop a pin.

@@ -49,9 +49,14 @@ func (w *Writer) unheld(f *fault.Fault) Text {
 	case f.Rule == rules.UnsharedClient:
 		t.Title = fmt.Sprintf("%s of a library run in %s, each started on its own", tasks(set), site)
 	case f.Sign == strain.Piling && !lead.Purpose.Owed(), f.Sign == strain.Copies, f.Rule == rules.FleetOutlier:
-		t.Title = fmt.Sprintf("%s have piled up in %s", tasks(set), site)
+		if t.Title = fmt.Sprintf("%s have piled up in %s", tasks(set), site); callsLibrary(lead) {
+			t.Title += ", inside " + short(lead.Callee())
+		}
 	default:
 		t.Title = fmt.Sprintf("%s stuck in %s, in %s", subject(set, "is", "are"), site, w.activity(lead))
+		if f.Site != lead.Site {
+			t.Title = fmt.Sprintf("%s that %s waits for %s stuck in %s, in %s", tasks(set), site, verb(set, "is", "are"), short(lead.Site), w.activity(lead))
+		}
 		if f.Level < strain.Alarm {
 			t.Title = fmt.Sprintf("%s in %s, in %s", subject(set, "waits", "wait"), site, w.activity(lead))
 		}
@@ -75,7 +80,12 @@ func (w *Writer) leakEvidence(f *fault.Fault, p progress.Progress) string {
 	if f.Level < strain.Alarm && p.Points() == 1 {
 		settle = "; a series would show whether they end"
 	}
+	if len(f.Path) > 1 && strain.Of(w.Graph, f.Root).Sign != f.Sign {
+		return "the link to those who wait behind is inferred: " + clueText(w.Holding(f.Path[len(f.Path)-2]).Clue)
+	}
 	switch f.Sign {
+	case strain.Crowded:
+		return "so many wait in the middle of one operation, and no task is seen to work on it" + counts(p)
 	case strain.Deserted:
 		return fmt.Sprintf("%s of them have nothing left that watches their connection, as when the client has gone", words.Number(w.Unwatched(f.Cause))) + settle
 	case strain.Unclosed:

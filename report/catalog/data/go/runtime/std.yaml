@@ -155,8 +155,23 @@
 
 - name: connection attempt
   role: blocking-call
-  frames: [net.(*Dialer).DialContext, net.(*Resolver).lookupIPAddr, net/rpc.(*Client).Call]
+  frames: [net.(*Dialer).DialContext, net.(*Resolver).lookupIPAddr]
   remedy: Give the call a deadline.
+  example: |
+    net.(*Dialer).DialContext
+
+- name: wait for a child process
+  role: blocking-call
+  frames: [os/exec.(*Cmd).Wait]
+  remedy: Start it with exec.CommandContext and a deadline, and set Cmd.WaitDelay.
+  example: |
+    os.(*Process).Wait
+    os/exec.(*Cmd).Wait
+
+- name: net/rpc call
+  role: blocking-call
+  frames: [net/rpc.(*Client).Call]
+  remedy: Call has no time-out; use Client.Go, and select on its Done channel and on a deadline.
   example: |
     net/rpc.(*Client).Call
 

@@ -37,7 +37,7 @@
 - name: Dispatchers.Default
   role: must-not-block
   frames: [kotlinx.coroutines.DispatchedTask.run < kotlinx.coroutines.scheduling.CoroutineScheduler.runSafely]
-  remedy: Wrap the call in withContext(Dispatchers.IO), or use a suspending API. Replace runBlocking with a suspend call.
+  remedy: Wrap the call in withContext(Dispatchers.IO), or use a suspending API.
   example: |
     kotlin.coroutines.jvm.internal.BaseContinuationImpl.resumeWith
     kotlinx.coroutines.DispatchedTask.run
