@@ -91,11 +91,22 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 	if len(main) > 0 {
 		entry = int(main[len(main)-1])
 	}
-	if entry >= 0 && r.frames[entry].InApp() && catalog.PublisherOf(r.frames[entry].Module) < catalog.Hosted {
-		return func(module string) bool { return module != r.frames[entry].Module }
+	sizes, launcher := map[string]int{}, ""
+	for i := range r.frames {
+		sizes[r.frames[i].Module]++
+	}
+	if entry >= 0 && r.frames[entry].InApp() {
+		// A framework with a main method of its own is larger than the company's code that it runs.
+		launcher = r.frames[entry].Module
+		hosts := func(f Frame) bool {
+			return f.InApp() && catalog.PublisherOf(f.Module) < catalog.PublisherOf(launcher) && sizes[launcher] > sizes[f.Module]
+		}
+		if catalog.PublisherOf(launcher) < catalog.Hosted && !slices.ContainsFunc(r.frames, hosts) {
+			return func(module string) bool { return module != launcher }
+		}
 	}
 	type pair struct{ inner, outer string }
-	pairs, alone, called, sizes := map[pair]bool{}, map[string]bool{}, map[string]bool{}, map[string]int{}
+	pairs, alone, called := map[pair]bool{}, map[string]bool{}, map[string]bool{}
 	var modules []string // of one stack, outermost first
 	for id := range graph.StackID(len(r.stacks)) {
 		modules = modules[:0]
@@ -114,9 +125,6 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 			alone[modules[0]] = true
 		}
 	}
-	for i := range r.frames {
-		sizes[r.frames[i].Module]++
-	}
 	// A wrong guess must not move a site outwards: into what runs threads of its own, or from a plug-in into its host.
 	foreign := map[string]bool{}
 	for p := range pairs {
@@ -125,5 +133,7 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 		foreign[p.inner] = foreign[p.inner] || inner > outer && !framework && (inner == catalog.Hosted || 2*sizes[p.inner] >= sizes[p.outer])
 		foreign[p.outer] = foreign[p.outer] || outer > inner
 	}
-	return func(module string) bool { return foreign[module] }
+	return func(module string) bool {
+		return foreign[module] || launcher != "" && module != launcher && catalog.PublisherOf(module) >= catalog.PublisherOf(launcher)
+	}
 }

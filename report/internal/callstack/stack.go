@@ -308,7 +308,7 @@ func (s *Stack) Serves(wait graph.Wait) bool {
 
 // CalledByServer reports whether a library's server has called the application back, in any protocol.
 func (s *Stack) CalledByServer() bool {
-	return s.InApp() && !s.Entry.InApp() && !s.Entry.IsRuntime() && s.Entry.BelongsTo(catalog.AboutServer)
+	return s.InApp() && s.anyCaller(func(f *Frame) bool { return !f.InApp() && !f.IsRuntime() && f.BelongsTo(catalog.AboutServer) })
 }
 
 // Passes reports whether the stack goes through a landmark.

@@ -19,6 +19,8 @@ func (q queue) lock() Strain {
 	switch {
 	case holder != nil && takeTurns(q.lead, holder):
 		return Strain{}
+	case holder == nil && q.standsBy():
+		return Strain{HintIf(long), Crowded}
 	case q.Oldest >= threshold.VeryLong, q.Oldest >= threshold.Long && (q.Now() >= threshold.Few || q.awaited()), q.nobodyGetsTheLock():
 		return Strain{Alarm, Stuck}
 	case q.Size == progress.Draining && 2*q.Now() <= q.Counts[0]:
@@ -54,4 +56,10 @@ func takeTurns(waiter, holder *cohort.Cohort) bool {
 		return false
 	}
 	return holder.Wait == graph.WaitPoll || !waiter.InApp() || holder.Site.Func == waiter.Site.Func && holder.Kind != graph.Goroutine
+}
+
+// standsBy reports whether a library's own tasks wait for a lock that another process may rightly keep for
+// good, as the candidates for a leadership do.
+func (q queue) standsBy() bool {
+	return !q.lead.Wait.IsLock() && q.lead.Parked() && !q.lead.InApp() && !q.awaited() && q.Tracked && q.Arrived == 0
 }

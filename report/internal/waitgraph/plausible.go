@@ -96,7 +96,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 // application's code, and has a client too. It keeps no task for itself that the wait could need.
 func (g *Graph) insideFramework(r *Resource, c candidate) bool {
 	own, pool := r.Lead().Waiter, g.PoolOf(cohort.Set{c.Cohort})
-	ownWorkers := c.Entry.Module == own.Module || pool != nil && !pool.Serving()
+	ownWorkers := c.Entry.Module == own.Module && c.Duty != cohort.Request || pool != nil && !pool.Serving()
 	return c.At(c.Depth).Owner != own.Owner && r.Lead().CalledFrom(own.Module) && !ownWorkers && !c.Reenters()
 }
 
