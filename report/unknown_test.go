@@ -72,3 +72,52 @@ func TestReadersQueueBehindAWriterOfAnotherType(t *testing.T) {
 	expect(t, sketch.Process(graph.Goroutine, readers, writer), "deadlock main.(*Metric).Set")
 	expect(t, sketch.Process(graph.Goroutine, readers), "deadlock main.(*Exporter).Collect.func1")
 }
+
+func TestAnyThreadThatLeavesItsSelectorBlocksAnEventLoop(t *testing.T) {
+	const loop = " com.github.nio.Runner.turn:9 com.github.nio.Runner.run:3 com.github.nio.Threads.start:2"
+	idle := sketch.Tasks{Wait: graph.WaitPoll, IDs: "1", Frames: "sun.nio.ch.EPoll.wait com.github.nio.Handler.ready:5" + loop}
+	calling := func(caller string) sketch.Tasks {
+		return sketch.Tasks{Wait: graph.WaitNetwork, IDs: "2-3", Frames: "sun.net.www.http.HttpClient.parseHTTP a.b.Carrier.quote:61" + caller}
+	}
+	expect(t, sketch.Process(graph.PlatformThread, idle, calling(loop)), "blocking a.b.Carrier.quote")
+	expect(t, sketch.Process(graph.PlatformThread, idle, calling(" com.github.nio.Worker.run:8 com.github.nio.Threads.start:2")))
+}
+
+func TestThreadsInReserveLeaveAPoolFull(t *testing.T) {
+	const jetty = " shaded.org.eclipse.jetty.util.thread.QueuedThreadPool.runJob:9 shaded.org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.run:11"
+	pool := func(idle string) *graph.Process {
+		return sketch.Process(graph.PlatformThread,
+			sketch.Tasks{Wait: graph.WaitNetwork, Name: "qtp-", IDs: "1-30 | 1-30", CPU: 9, Frames: "sun.net.www.http.HttpClient.parseHTTP a.b.Cards.find:22" + jetty},
+			sketch.Tasks{Wait: graph.WaitReceive, Name: "qtp-", IDs: "31-34 | 31-34", Frames: "shaded.org.eclipse.jetty.util.thread." + idle + jetty})
+	}
+	expect(t, pool("ReservedThreadExecutor$ReservedThread.reservedWait:3"), "saturation a.b.Cards.find")
+	expect(t, pool("QueuedThreadPool$Runner.idleJobPoll:3"))
+}
+
+func TestATransactionInsideAnotherIsTheMemberToName(t *testing.T) {
+	const begin = "example.org/kv.(*DB).Begin@v1:20 example.org/kv.(*DB).managed@v1:5 "
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitReadLock, IDs: "10-70", Frames: begin + "example.org/kv.(*DB).View@v1:9 main.locate:60" + inRequest},
+		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "2", Frames: begin + "example.org/kv.(*DB).Update@v1:12 example.org/kv.(*DB).expire@v1:40"},
+		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "3", Frames: begin + "example.org/kv.(*DB).Update@v1:12 main.flag:30 example.org/kv.(*DB).managed@v1:8 main.audit:22" + inRequest},
+	), "deadlock main.flag")
+}
+
+func TestCopiesThatHaveLevelledOffAreConfiguration(t *testing.T) {
+	caches := func(ids string) *graph.Process {
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: ids, Frames: "example.org/lru.New.func1@v1"},
+			sketch.Tasks{Wait: graph.WaitJoin, IDs: "1 | 1 | 1", Frames: "main.main:9"})
+	}
+	expect(t, caches("2-105 | 2-121 | 2-121"))
+	expect(t, caches("2-105 | 2-160 | 2-215"), "leak example.org/lru.New.func1")
+}
+
+func TestRequestsPileUpBehindTheOneGoroutineThatNeverRests(t *testing.T) {
+	const work = " main.(*Store).check:393 main.(*Store).loop:234"
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitReceive, IDs: "10-30 | 10-60 | 10-90", Frames: "example.com/web.push:134" + inRequest},
+		sketch.Tasks{Wait: graph.NoWait, IDs: "2 | | 2", Frames: "main.less:3" + work},
+		sketch.Tasks{Wait: graph.NoWait, IDs: " | 2 | ", Frames: "main.swap:7" + work},
+	), "saturation main.(*Store).check")
+}

@@ -98,6 +98,7 @@ const (
 	FutureCallback      = "future's callback"     // it runs on the thread that completes futures
 	CompensatedWait     = "Object.wait"           // the scheduler adds a carrier while a virtual thread is pinned here
 	VirtualThreadHelper = "virtual thread helper" // a platform thread that exists only once virtual threads are in use
+	Reserve             = "thread in reserve"     // an idle worker that takes nothing from its pool's queue
 	PoolGrowth          = "pool growth"           // an executor starts one more of its threads
 )
 

@@ -18,6 +18,7 @@ type Matcher struct {
 }
 
 type frameFacts struct {
+	name     string
 	origin   Role // empty until the frame has been looked at
 	known    bool // an entry gives the origin
 	patterns []*pattern
@@ -108,13 +109,33 @@ func (m *Matcher) facts(frame graph.FrameID) *frameFacts {
 	return facts
 }
 
-// name returns a function's name without the vendor folder that old Go builds put before it.
+// name returns a function's name as its authors wrote it: without the vendor folder that old Go builds
+// put before it, or the package under which a Java build has relocated a known library.
 func (m *Matcher) name(frame graph.FrameID) string {
-	function := m.symbols.Function(frame)
-	if _, vendored, ok := strings.Cut(function, "vendor/"); ok && m.family == graph.Go {
-		return vendored
+	facts := &m.frames[frame]
+	if facts.name != "" {
+		return facts.name
 	}
-	return function
+	function := m.symbols.Function(frame)
+	if facts.name = function; m.family == graph.Go {
+		if _, vendored, ok := strings.Cut(function, "vendor/"); ok {
+			facts.name = vendored
+		}
+		return facts.name
+	}
+	for _, domain := range [...]string{".org.", ".io.", ".com.", ".jakarta."} {
+		if at := strings.Index(function, domain); at >= 0 && m.isLibrary(function[at+1:]) {
+			facts.name = function[at+1:]
+			break
+		}
+	}
+	return facts.name
+}
+
+func (m *Matcher) isLibrary(function string) bool {
+	return slices.ContainsFunc(m.indexes, func(x *index) bool {
+		return slices.ContainsFunc(x.lookup(function), func(p *pattern) bool { return slices.Contains(originRoles, p.entry.Role) })
+	})
 }
 
 // isDependency reports whether a Go frame's file lies in a versioned module or a vendor folder.

@@ -22,7 +22,7 @@ methods:
   poll: poll longpoll watch
 
 types:
-  acquire: pool semaphore limiter throttler throttle bulkhead sequencer gate quota usage credits
+  acquire: pool semaphore limiter throttler throttle bulkhead sequencer gate admission quota usage credits
   await: future promise token latch deferred
   subscribe: watcher subscriber subscription websocket upgrade sse
   log: log logger logging appender console logback zapcore zerolog logrus glog klog slog

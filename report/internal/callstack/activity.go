@@ -78,7 +78,7 @@ func (s *Stack) IsReader() bool {
 
 // Pumps reports whether the runtime is copying a stream to the task's code, for as long as that lasts.
 func (s *Stack) Pumps() bool {
-	return s.anyCaller(func(f *Frame) bool { return f.IsRuntime() && f.Does(catalog.AboutRead) })
+	return s.AnyCaller(func(f *Frame) bool { return f.IsRuntime() && f.Does(catalog.AboutRead) })
 }
 
 // Asks reports whether the application has called a library for something else than to read. If that

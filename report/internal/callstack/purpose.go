@@ -136,7 +136,8 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 	}
 	near, api := call[:min(len(call), threshold.CallDepth)], call[len(call)-1]
 	inLibrary := s.Top != s.Site && s.InApp()
-	reads := !s.Top.IsRuntime() && mentions(near[:min(len(near), 2)], catalog.AboutRead) && !mentions(near, catalog.AboutCall)
+	// A coroutine's stack ends in the application's function, whose name says little of the call that it is in.
+	reads := !s.Top.IsRuntime() && !(s.Top.InApp() && wait == graph.WaitParked) && mentions(near[:min(len(near), 2)], catalog.AboutRead) && !mentions(near, catalog.AboutCall)
 	switch {
 	case s.keepsSession():
 		return ForWork
@@ -151,7 +152,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForWork
 	case s.asksForLock():
 		return ForLock
-	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, background), inLibrary && s.acquires(call[len(call)-1:], background) && !s.Connects() && !reads:
+	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, wait, background), inLibrary && s.acquires(call[len(call)-1:], wait, background) && !s.Connects() && !reads:
 		return ForPermit
 	case wait == graph.WaitSleep:
 		return ForTime
@@ -234,7 +235,7 @@ func (s *Stack) isDeep() bool {
 }
 
 // acquires reports whether the frames ask a pool or a limit for a share, on behalf of other code.
-func (s *Stack) acquires(frames []*Frame, background bool) bool {
+func (s *Stack) acquires(frames []*Frame, wait graph.Wait, background bool) bool {
 	return slices.ContainsFunc(frames, func(f *Frame) bool {
 		if outer := f.OuterClass(); f.Func == s.Entry.Func || outer != "" && outer == s.Entry.OuterClass() {
 			return false // A pool's own workers ask it for work.
@@ -243,6 +244,7 @@ func (s *Stack) acquires(frames []*Frame, background bool) bool {
 			return true
 		}
 		ofPool := (f.Owner != "" || f.Does(catalog.AboutCall)) && f.BelongsTo(catalog.AboutAcquire) && !f.BelongsTo(catalog.AboutWorker) && !f.Does(catalog.AboutClose)
-		return ofPool && (!background || f.Does(catalog.AboutAcquire) && !f.Does(catalog.AboutIdle))
+		drains := wait == graph.WaitJoin && f.family == graph.Go // It waits for all of the pool's jobs.
+		return ofPool && !drains && (!background || f.Does(catalog.AboutAcquire) && !f.Does(catalog.AboutIdle))
 	})
 }

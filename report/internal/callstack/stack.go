@@ -263,20 +263,25 @@ func (s *Stack) RunsJob(depth int) bool {
 // InsideCallback reports whether the frame at depth has called the application back.
 func (s *Stack) InsideCallback(depth int) bool { return s.InApp() && s.SiteDepth < depth }
 
+// Uses reports whether the call that the task is in goes through that module.
+func (s *Stack) Uses(module string) bool {
+	return slices.ContainsFunc(s.call(), func(f *Frame) bool { return f.Module == module })
+}
+
 // CalledFrom reports whether some caller of the application is of that module.
 func (s *Stack) CalledFrom(module string) bool {
-	return s.InApp() && s.anyCaller(func(f *Frame) bool { return f.Module == module })
+	return s.InApp() && s.AnyCaller(func(f *Frame) bool { return f.Module == module })
 }
 
 // Reenters reports whether a library's type has called the application, which has then called that type again.
 func (s *Stack) Reenters() bool {
 	return s.InApp() && slices.ContainsFunc(s.call(), func(inner *Frame) bool {
-		return inner.Owner != "" && !inner.IsRuntime() && !inner.InApp() && s.anyCaller(func(f *Frame) bool { return f.Owner == inner.Owner })
+		return inner.Owner != "" && !inner.IsRuntime() && !inner.InApp() && s.AnyCaller(func(f *Frame) bool { return f.Owner == inner.Owner })
 	})
 }
 
-// anyCaller is [Stack.Any] for the site and the frames outside it.
-func (s *Stack) anyCaller(test func(*Frame) bool) bool {
+// AnyCaller is [Stack.Any] for the site and the frames outside it.
+func (s *Stack) AnyCaller(test func(*Frame) bool) bool {
 	return slices.ContainsFunc(s.IDs[s.SiteDepth:], func(id graph.FrameID) bool { return test(&s.reader.frames[id]) })
 }
 
@@ -308,7 +313,7 @@ func (s *Stack) Serves(wait graph.Wait) bool {
 
 // CalledByServer reports whether a library's server has called the application back, in any protocol.
 func (s *Stack) CalledByServer() bool {
-	return s.InApp() && s.anyCaller(func(f *Frame) bool { return !f.InApp() && !f.IsRuntime() && f.BelongsTo(catalog.AboutServer) })
+	return s.InApp() && s.AnyCaller(func(f *Frame) bool { return !f.InApp() && !f.IsRuntime() && f.BelongsTo(catalog.AboutServer) })
 }
 
 // Passes reports whether the stack goes through a landmark.

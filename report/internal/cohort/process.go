@@ -26,9 +26,10 @@ type Process struct {
 	Inbound  Set
 	Sessions int
 
-	cohortOf [][]*Cohort // by moment and GroupID
-	families []*families // by moment
-	workers  map[int][]*Workers
+	cohortOf  [][]*Cohort // by moment and GroupID
+	families  []*families // by moment
+	workers   map[int][]*Workers
+	selectors map[*callstack.Func]bool
 }
 
 // Moments returns the snapshots to judge a process by: its own, or else those in its recordings. They
@@ -92,6 +93,7 @@ func New(process *graph.Process, reader *callstack.Reader, moments []*graph.Snap
 	}
 	slices.SortFunc(p.Ever, compare)
 	p.markInbound()
+	p.findSelectors()
 	present, _ := slices.BinarySearchFunc(p.Ever, 0, func(c *Cohort, none int) int { return none - c.Count })
 	p.Cohorts = slices.Clip(p.Ever[:present])
 	return p

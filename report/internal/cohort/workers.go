@@ -145,7 +145,7 @@ func (w *Workers) add(c *Cohort, task graph.TaskIndex) {
 		w.Idle = append(w.Idle, c)
 	}
 	switch {
-	case c.Idle() && c.Wait == graph.WaitPoll && !c.Is(catalog.MustNotBlock): // It is lent to a selector for good.
+	case c.Idle() && c.Wait == graph.WaitPoll && !c.Is(catalog.MustNotBlock), c.Passes(catalog.Reserve): // It is lent to a selector.
 	case c.Idle(), w.Entry == nil && c.Inbound && c.Resting(), c.Purpose == callstack.ForWork && (w.Entry == nil || c.Duty != Session),
 		c.Purpose == callstack.Unexplained && c.Duty != Request && (w.Entry == nil || !c.InApp()):
 		w.Spare++
@@ -226,26 +226,6 @@ func (p *Process) Carriers() Carriers {
 		carriers.Spare = max(carriers.Spare, s.Parallelism-max(s.Active, carriers.Busy))
 	}
 	return carriers
-}
-
-// Loop returns the event loop that c holds up: it runs on the loop's thread, and is not the loop's own code.
-func (p *Process) Loop(c *Cohort) *catalog.Entry {
-	if c.Idle() || c.Hold == graph.HoldsNothing && c.Kind != graph.Goroutine {
-		return nil
-	}
-	for _, hit := range c.Hits {
-		if hit.Role != catalog.MustNotBlock || hit.Related || !hit.Allows(c.ParksOn) {
-			continue
-		}
-		named := len(hit.Threads) == 0 || slices.ContainsFunc(c.Tasks(), func(task graph.TaskIndex) bool {
-			return hit.AllowsThread(p.Symbols.Name(p.Now.Tasks[task].Name))
-		})
-		calledBack := c.SiteDepth < hit.Depth && c.Site.Module != c.At(hit.Depth).Module && !c.Site.IsRuntime()
-		if named && (calledBack && (c.InApp() || c.Parked()) || c.Purpose.Owed() && c.Kind != graph.Goroutine) {
-			return hit.Entry
-		}
-	}
-	return nil
 }
 
 // Dominant returns the cohorts in the function where most of the busy workers are.

@@ -67,8 +67,8 @@ func (q queue) unclosed() Strain {
 	switch shape := q.lead.Has(catalog.Stranded); {
 	case q.leaves():
 	case shape != nil:
-		// A body that is being read looks the same, but has a reader.
-		unread := q.Now() - q.g.Where(func(c *cohort.Cohort) bool { return c.RelatedTo(shape) }).Count()
+		// A body that is being read looks the same, but has a reader, who may be passing a part of it on.
+		unread := q.Now() - q.g.Where(func(c *cohort.Cohort) bool { return c.RelatedTo(shape) || c.Purpose == callstack.ForOutput }).Count()
 		return Strain{AlarmIf(unread >= threshold.LargeCrowd || unread >= threshold.Several && old, None), Unclosed}
 	case leftOpen(q.lead):
 		return Strain{AlarmIf(q.Now() >= threshold.Several && old && q.Accumulated() && q.g.Lineage(q.Waiters).Orphaned, None), Unclosed}
@@ -118,8 +118,8 @@ func (q queue) copies() Strain {
 	if q.Now() < threshold.Throng || q.leaves() || lead.Purpose.Owed() || lead.Purpose == callstack.Computing || lead.Duty == cohort.Request || lead.Duty == cohort.Session {
 		return Strain{}
 	}
-	// A count that does not change is configuration.
-	changes := q.Points() == 1 || q.Growth() > 0 || q.Now() >= threshold.Flood/2
+	// A count that does not change, or has stopped doing so, is configuration.
+	changes := q.Points() == 1 || q.Growth() > 0 && q.Now() > q.Before() || q.Now() >= threshold.Flood/2
 	if lead.Is(catalog.Client) {
 		return Strain{AlarmIf(changes, Hint), Copies}
 	}

@@ -41,8 +41,8 @@ func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 
 // waitsForItself reports whether the results that a pool's workers wait for can come from that pool alone.
 func waitsForItself(g *waitgraph.Graph, pool *cohort.Workers, lead *cohort.Cohort, p progress.Progress) bool {
-	if g.Holding(g.Awaited(lead)).Clue != waitgraph.OwnPool || p.Motion == progress.Moving {
-		return false
+	if clue := g.Holding(g.Awaited(lead)).Clue; clue != waitgraph.OwnPool || p.Motion == progress.Moving {
+		return clue == waitgraph.Reentered && p.Motion != progress.Moving
 	}
 	busy, stuck := len(pool.Tasks), p.Motion == progress.Stuck
 	// Only an executor runs a subtask. Anyone may complete other futures, even from outside.

@@ -23,8 +23,8 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 	case lead.Resting(), r.Kind == Nothing, lead.Is(catalog.RateLimit):
 		return &Holding{}
 	case r.Kind == Signal, lead.WaitsOn(graph.WaitSelect, graph.WaitPermit) && lead.Kind == graph.Goroutine:
-		// Those who each open a connection of their own are no queue.
-		if children := g.children(r); len(children) > 0 && (r.Kind != Permits || children.Most(connects)) && g.keepsPace(r, candidate{children[0], Match{}}) {
+		// Those who each open a connection of their own, or feed workers of their own, are no queue.
+		if children := g.children(r); len(children) > 0 && (r.Kind != Permits || children.Most(connects) || r.Entry == nil && g.Lineage(r.Waiters).Known) && g.keepsPace(r, candidate{children[0], Match{}}) {
 			return &Holding{Holders: children, Clue: Started}
 		}
 	}
@@ -32,6 +32,7 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 	if len(candidates) == 0 {
 		return g.lastResort(r)
 	}
+	candidates = g.withoutBystanders(r, candidates)
 	best := slices.MaxFunc(candidates, func(a, b candidate) int { return g.likelihood(r, a) - g.likelihood(r, b) })
 	h := &Holding{Clue: best.Clue, Depths: map[*cohort.Cohort]int{}}
 	for _, c := range candidates {
@@ -49,6 +50,20 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 		return g.lastResort(r)
 	}
 	return h
+}
+
+// withoutBystanders strikes out the odd task that is merely further on, perhaps at another object of the same
+// type, if many more show that they hold a share while they ask for another.
+func (g *Graph) withoutBystanders(r *Resource, all []candidate) []candidate {
+	nested := 0
+	for _, c := range all {
+		if g.awaited[c.Cohort] == r && c.Clue.Structural() {
+			nested += c.Count
+		}
+	}
+	return slices.DeleteFunc(all, func(c candidate) bool {
+		return c.Clue == PastTheCall && float64(c.Count) < threshold.Minor*float64(nested) && g.awaited[c.Cohort] != r
+	})
 }
 
 func connects(c *cohort.Cohort) bool { return c.Connects() }
@@ -99,6 +114,8 @@ func (g *Graph) likelihood(r *Resource, c candidate) int {
 		activity = -1
 	case c.Resting(), c.Purpose == callstack.Unexplained && !c.Suspended():
 		activity = -2
+	case r.Kind == Signal && c.Purpose.Owed() && g.fillsOwnPool(c.Cohort):
+		activity = 8 // Work that has threads to spare holds up only its own callers.
 	case c.Purpose.Outside():
 		activity = 7
 	case c.Purpose == callstack.Computing, c.Purpose == callstack.ForTime, c.Purpose == callstack.ForScheduler:
@@ -134,6 +151,13 @@ func (g *Graph) PoolOf(s cohort.Set) *cohort.Workers {
 		}
 	}
 	return nil
+}
+
+// fillsOwnPool reports whether c is most of a full pool that works for other tasks of the process, not for clients.
+func (g *Graph) fillsOwnPool(c *cohort.Cohort) bool {
+	self := cohort.Set{c}
+	pool := g.PoolOf(self)
+	return pool != nil && !pool.Serving() && pool.Size >= threshold.Few && 2*pool.Count(self) > pool.Size
 }
 
 // couldFill reports whether the holders can be all that a limit allows. A wait that does not say that

@@ -59,10 +59,10 @@ func commonFrame(c *cohort.Cohort, others cohort.Set) *callstack.Frame {
 	return nil
 }
 
-// withinJob reports whether a function is near c's site, or far from its entry. Next to that lie the loops that take one job after another.
+// withinJob reports whether c is in a function, other than a distant entry, which takes one job after another.
 func withinJob(c *cohort.Cohort, function *callstack.Func) bool {
 	depth := c.Index(func(f *callstack.Frame) bool { return f.Func == function })
-	return depth >= 0 && (depth < c.SiteDepth+threshold.CallerDepth || depth < len(c.IDs)-threshold.DeepStack)
+	return depth >= 0 && (depth < c.SiteDepth+threshold.CallerDepth || function != c.Entry.Func)
 }
 
 // LoopOf returns the loop that all of some tasks compute in, or nil.

@@ -63,7 +63,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
 		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
-		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && r.outnumbers(c)
+		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.fillsOwnPool(c.Cohort))
 	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
 		return waiting.Motion == progress.Stuck && waiting.Left == 0 && g.Waiting(g.awaited[c.Cohort]).Motion == progress.Stuck && r.outnumbers(c)
@@ -95,8 +95,8 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 // insideFramework reports whether what looks like a callback is just a framework that runs all the
 // application's code, and has a client too. It keeps no task for itself that the wait could need.
 func (g *Graph) insideFramework(r *Resource, c candidate) bool {
-	own, pool := r.Lead().Waiter, g.PoolOf(cohort.Set{c.Cohort})
-	ownWorkers := c.Entry.Module == own.Module && c.Duty != cohort.Request || pool != nil && !pool.Serving()
+	own := r.Lead().Waiter
+	ownWorkers := c.Entry.Module == own.Module && c.Duty != cohort.Request || g.fillsOwnPool(c.Cohort)
 	return c.At(c.Depth).Owner != own.Owner && r.Lead().CalledFrom(own.Module) && !ownWorkers && !c.Reenters()
 }
 
@@ -159,7 +159,7 @@ func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	}
 	pool := g.PoolOf(cohort.Set{c.Cohort})
 	return pool != nil && pool.Count(r.Waiters) == 0 && !lead.Top.IsRuntime() &&
-		c.From(c.SiteDepth).Any(func(f *callstack.Frame) bool { return f.Module == lead.Top.Module })
+		c.AnyCaller(func(f *callstack.Frame) bool { return f.Module == lead.Top.Module })
 }
 
 // canHoldShare is for a task whose stack is further on than the waiters'. If their wait does not say
@@ -192,7 +192,7 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 		return c.Wait != graph.WaitJoin && c.AtWork() || c.Purpose == callstack.Unexplained && c.Top != c.Entry && c.Callee() != nil
 	case c.Purpose.Outside() && c.InApp() && c.Depth > c.SiteDepth && !c.At(c.Depth).InApp() && !c.At(c.Depth).IsRuntime():
 		return true // The library is waiting for its callback.
-	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck, c.Purpose == callstack.ForTime && !c.InApp():
+	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck && !g.fillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
 		return false
 	case c.Entry.Func == lead.Entry.Func && !c.Entry.IsRuntime(), c.Duty == cohort.Request && c.Clue != OnlyStuck:
 		// One request serves no other, though it may hold a permit in another method of their type.

@@ -102,9 +102,12 @@ func (g *Graph) firstOwnFrame(r *Resource, c *cohort.Cohort) int {
 // reentry finds where a task is, further out on its own stack, in the very function in which it now
 // waits, and at or past that point. So a sync.Once calls itself, and a transaction begins another.
 func reentry(c *cohort.Cohort, otherwise Match) Match {
+	asking := append(c.Inner(2), c.Site)
 	for depth, f := range c.Calls() {
 		again := f == c.Top && c.Kind == graph.Goroutine && c.Purpose == callstack.ForLock
-		past := f.Func == c.Site.Func && f.Line > c.Site.Line && depth > c.SiteDepth+1 && c.InApp()
+		past := c.InApp() && depth > c.SiteDepth && slices.ContainsFunc(asking, func(inner *callstack.Frame) bool {
+			return f.Func == inner.Func && f.Line > inner.Line && !f.IsRuntime() && (inner != c.Site || depth > c.SiteDepth+1)
+		})
 		if depth > c.TopDepth && (again || past) && otherwise.Clue < InsideTheCall {
 			return Match{InsideTheCall, depth}
 		}
@@ -198,6 +201,11 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 	}
 	if r.Kind == Lock {
 		return found
+	}
+	for _, loop := range g.loops {
+		if loop.Count() == 1 && loop.Lead().InApp() && !loop.Waiters.Serving() && r.Waiters.Serving() {
+			found = append(found, withClue(loop.Waiters.Present(), OnlyStuck)...)
+		}
 	}
 	for _, pool := range g.Workers(g.Last()) {
 		if pool.Limits() && !pool.Serving() && pool.Count(r.Waiters) == 0 && pool.Busy.Most((*cohort.Cohort).AtWork) {

@@ -142,7 +142,7 @@ func firstWord(name string) string {
 
 // akin reports whether two cohorts belong to one library, starter or type, or one runs the other's function.
 func akin(a, b *cohort.Cohort) bool {
-	return a.Site.Module == b.Site.Module && !a.InApp() ||
+	return !a.InApp() && (a.Site.Module == b.Site.Module || b.Callee() != nil && a.Entry.Package == b.Callee().Package) ||
 		a.Kind == graph.Goroutine && a.Starter.Known() && a.Starter.Enclosing == b.Starter.Enclosing ||
 		a.Site.Owner != "" && a.Site.Owner == b.Site.Owner ||
 		a.Entry.Enclosing == b.Site.Enclosing || b.Entry.Enclosing == a.Site.Enclosing || b.Starter.Known() && b.Starter.Enclosing == a.Site.Enclosing

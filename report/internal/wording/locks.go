@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"taskdump/graph"
+	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
@@ -46,18 +47,20 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 		t.Fix = "Find out why nothing ends the holder's wait. The lock is the library's own, so look for a release of it that mends this."
 	case r.Lead().Wait == graph.WaitClassInit:
 		t.Fix = sentences(unblock(doer), "Take the slow work out of the static initializer.")
+	case doer.Computes() && w.Progress(f.Cause).Motion == progress.Stuck:
+		t.Fix = remedy(doer.Has(catalog.Spins), "The holder has not stopped computing there: check the loop's way out. If it is real work, do it outside the lock.")
 	case !ownLock:
 		t.Fix = unblock(doer)
 		if doer.InApp() && doer.SiteDepth < h.Depths[holder] && !holder.At(h.Depths[holder]).InApp() {
 			t.Fix += " The library holds its lock while it calls your code, so do the slow work before or after that call."
 		}
-	case doer.Purpose == callstack.Computing:
+	case doer.Computes():
 		t.Fix = "Do less under this lock, split it by key, or let readers share it."
 	case w.Progress(f.Cause).Motion == progress.Stuck && doer.Purpose.Owed():
 		t.Fix = sentences(unblock(doer), "Then move the call out of the lock, so that it holds up only its own caller.")
 	default:
 		t.Fix = "Do the slow part outside the lock: copy what it needs, unlock, and lock again to store the result."
-		if doer.Purpose.Owed() {
+		if doer.Purpose.Owed() || callsLibrary(doer) && doer.Purpose == callstack.Unexplained {
 			t.Fix = sentences(t.Fix, unblock(doer))
 		}
 	}

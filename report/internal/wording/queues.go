@@ -35,7 +35,7 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 		Title: fmt.Sprintf("%s for %s, held by %s in %s", waiters, resource, tasks(f.Cause), site),
 		Fix:   sentences(unblock(lead), raise(r.Entry)),
 	}
-	if r.Kind == waitgraph.Permits && r.Entry != nil && len(r.Entry.Related) > 0 && !lead.RelatedTo(r.Entry) && lead.Parked() {
+	if r.Kind == waitgraph.Permits && r.Entry != nil && len(r.Entry.Related) > 0 && !lead.RelatedTo(r.Entry) && lead.Parked() && !lead.Uses(r.Lead().Waiter.Module) {
 		t.Fix = sentences("The holders are not seen to use it during this call, so give it back first.", t.Fix)
 	}
 	switch {

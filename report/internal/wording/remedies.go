@@ -98,8 +98,8 @@ func release(c *cohort.Cohort) string {
 		return "Find what was to end this wait: it may be a lock that is kept for an open transaction or another client, or a task that has stopped. Bound the wait with a time-out."
 	case c.Purpose == callstack.ForLock:
 		return "Release the lock on every path, and never take it twice."
-	case !c.InApp() && (c.Resting() || c.IsShallow()):
-		return fmt.Sprintf("Each runs %s for one object of that library. Make one such object and share it, or close each on every path when its work is done.", short(c.Site))
+	case !c.InApp() && !c.Site.IsRuntime() && c.Site.Known() && (c.Resting() || c.IsShallow()):
+		return fmt.Sprintf("Each runs %s for one object of that library. Make one such object and share it, or close each on every path when its work is done.", short(c.Outer(1)[0]))
 	case c.Purpose == callstack.ForInput:
 		return "Close the connection when its owner ends, and give the read " + byRuntime(c.Kind, "a deadline.", "a time-out.", "a time-out.")
 	case c.Wait == graph.WaitJoin && c.Kind == graph.Goroutine && c.Callee() == nil:
@@ -110,7 +110,7 @@ func release(c *cohort.Cohort) string {
 	return byRuntime(c.Kind,
 		"Give the goroutine a way out and use it: cancel its context, or close its channel, when its owner is done.",
 		"End the task when its owner is done: interrupt it, close its scope or executor, or wait with a time-out.",
-		"If this line sends or awaits a reply, find out why its consumer stopped, and bound the wait with withTimeout. If it loops or collects, launch it in a scope that is cancelled when its owner ends.")
+		"If this line sends or awaits a reply, find out why its consumer stopped, and bound the wait with withTimeout. If it acquires, look for a path that never releases. If it loops or collects, launch it in a scope that is cancelled when its owner ends.")
 }
 
 func callsLibrary(c *cohort.Cohort) bool {
