@@ -20,8 +20,8 @@ type Over struct {
 	End    time.Time `json:"end,omitzero"` // of the first snapshot without it
 }
 
-// elsewhere returns the faults that only other parts of a series show: a stall that has ended, and
-// what a cut dump proves. More evidence must never hide them.
+// elsewhere returns the faults that only other parts of a series show: a stall that has ended, what
+// dumps of other kinds of task show, and what a cut dump proves. More evidence must never hide them.
 func (a *analysis) elsewhere(known []Finding) []Finding {
 	var found []Finding
 	add := func(moments []*graph.Snapshot, keep func(*fault.Fault, *Finding) bool) {
@@ -39,10 +39,17 @@ func (a *analysis) elsewhere(known []Finding) []Finding {
 	for _, moment := range a.EndedStalls() {
 		add(a.Moments[:moment+1], a.markOver)
 	}
-	// What is missing from a cut dump is no evidence, so it takes a holder that is seen, or waits that are long.
+	for _, moments := range a.OtherSeries() {
+		add(moments, func(_ *fault.Fault, finding *Finding) bool {
+			return !slices.ContainsFunc(known, func(other Finding) bool { return other.Severity >= Warning && other.Site.Function == finding.Site.Function })
+		})
+	}
+	// What is missing from a cut dump is no evidence, so it takes a holder that is seen, or waits that are long. Such
+	// an inference may be a partial sight of a fault that the whole dumps show better.
 	if cut := a.Cut(); len(cut) > 0 {
 		add(cut[len(cut)-1:], func(f *fault.Fault, _ *Finding) bool {
-			return f.Proved || f.Weakest.Structural() && f.Root.Pool == nil || f.Sign == strain.Stuck && f.Cause.MaxAge() > 0
+			alone := !slices.ContainsFunc(known, func(other Finding) bool { return other.Severity >= Warning })
+			return f.Proved || alone && (f.Weakest.Structural() && f.Root.Pool == nil || f.Sign == strain.Stuck && f.Cause.MaxAge() > 0)
 		})
 	}
 	return found

@@ -121,3 +121,20 @@ func TestRequestsPileUpBehindTheOneGoroutineThatNeverRests(t *testing.T) {
 		sketch.Tasks{Wait: graph.NoWait, IDs: " | 2 | ", Frames: "main.swap:7" + work},
 	), "saturation main.(*Store).check")
 }
+
+func TestADumpOfOtherTasksHidesNoFault(t *testing.T) {
+	p := sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitMonitor, IDs: "2-40 | ", Awaits: 0xa0, Frames: "a.b.Menu.get:9"},
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1 | ", Holds: 0xa0, Frames: "sun.net.www.http.HttpClient.parseHTTP a.b.Menu.get:12"})
+	expect(t, p)
+	p.Snapshots[1].Evidence = graph.AllCoroutines
+	expect(t, p, "contention a.b.Menu.get")
+}
+
+func TestACutDumpAtTheEndOfASeriesStillCountsForItsLength(t *testing.T) {
+	p := sketch.Process(graph.Goroutine, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-30 | 1-38 | 1-5", Frames: "main.(*Hub).watch:12"})
+	p.Snapshots[2].Partial = true
+	expect(t, p, "leak main.(*Hub).watch")
+	p.Snapshots = p.Snapshots[:2]
+	expect(t, p)
+}

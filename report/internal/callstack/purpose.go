@@ -141,7 +141,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 	switch {
 	case s.keepsSession():
 		return ForWork
-	case s.Passes(catalog.FlowToItsEnd):
+	case s.Top.IsRuntime() && s.Passes(catalog.FlowToItsEnd):
 		return ForResult
 	case background && s.IsShallow() && wait != graph.WaitJoin && wait != graph.WaitFuture && wait != graph.WaitSleep:
 		if wait == graph.WaitPermit && !s.Site.IsRuntime() && !api.Does(catalog.AboutIdle) {

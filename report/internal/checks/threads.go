@@ -58,7 +58,7 @@ func unsharedExecutors(g *waitgraph.Graph) (faults []*fault.Fault) {
 
 // executorsLevel takes a count that does not change for configuration.
 func executorsLevel(p progress.Progress) strain.Level {
-	multiplies := p.Size == progress.Growing && p.Growth() >= threshold.Crowd && p.Trended()
+	multiplies := p.Size == progress.Growing && p.Rise() >= threshold.Crowd && p.Trended()
 	if !multiplies && p.Now() < threshold.Throng {
 		return strain.None
 	}

@@ -4,6 +4,7 @@ package cohort
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -55,11 +56,43 @@ func Moments(process *graph.Process) []*graph.Snapshot {
 	return all[:end]
 }
 
+// OtherSeries returns the whole dumps of each other sort whose last one Now does not supersede: it is
+// later, or has kinds of task that Now does not list.
+func (p *Process) OtherSeries() (all [][]*graph.Snapshot) {
+	bySort := map[graph.Evidence][]*graph.Snapshot{}
+	for _, s := range p.Snapshots {
+		if sort := s.Evidence & graph.AllTasks; !s.Partial && sort != p.Now.Evidence&graph.AllTasks {
+			bySort[sort] = append(bySort[sort], s)
+		}
+	}
+	for _, sort := range slices.Sorted(maps.Keys(bySort)) {
+		last := bySort[sort][len(bySort[sort])-1]
+		unlisted := func(g graph.Group) bool { return !p.Now.Evidence.Has(g.Kind.Census()) }
+		if !slices.Contains(p.Moments, last) || slices.ContainsFunc(last.Groups, unlisted) {
+			all = append(all, bySort[sort])
+		}
+	}
+	return all
+}
+
 func isCut(s *graph.Snapshot) bool { return s.Partial }
 
 // Cut returns the cut dumps that are not among the moments.
 func (p *Process) Cut() []*graph.Snapshot {
 	return slices.DeleteFunc(slices.Clone(p.Snapshots), func(s *graph.Snapshot) bool { return !isCut(s) || slices.Contains(p.Moments, s) })
+}
+
+// CutEnds returns how many of those come before the first whole dump or after the last.
+func (p *Process) CutEnds() int {
+	first := slices.IndexFunc(p.Snapshots, func(s *graph.Snapshot) bool { return !s.Partial })
+	if first < 0 {
+		return 0
+	}
+	last := len(p.Snapshots) - 1
+	for p.Snapshots[last].Partial {
+		last--
+	}
+	return first + len(p.Snapshots) - 1 - last
 }
 
 // New sorts the tasks of some snapshots of a process into cohorts.

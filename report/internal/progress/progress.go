@@ -58,6 +58,7 @@ type Progress struct {
 	Reused      bool    // the tasks serve one job after another, and nothing shows whether it is still the same
 	CPUShare    float64 // of one CPU, for each task seen in the last two snapshots; zero if unknown
 
+	cutEnds int   // the cut snapshots before the first whole one, and after the last
 	lasting []int // for each snapshot, its waits that still last
 	times   []time.Time
 }
@@ -88,6 +89,17 @@ func (p Progress) Least() int { return slices.Min(p.Counts) }
 // Growth returns the last count less the first.
 func (p Progress) Growth() int { return p.Now() - p.Counts[0] }
 
+// Rise returns the growth to judge by. A cut dump at either end of a series must not make it look small.
+func (p Progress) Rise() int { return int(p.whole(float64(p.Growth()))) }
+
+// whole scales what was measured over the whole dumps up to the series with its cut ones.
+func (p Progress) whole(measured float64) float64 {
+	if p.Points() < 2 {
+		return measured
+	}
+	return measured * float64(p.Points()-1+p.cutEnds) / float64(p.Points()-1)
+}
+
 // Bounded reports whether the count is about the same in every snapshot, as that of a limit's holders is.
 func (p Progress) Bounded() bool {
 	return p.Least() > 0 && atLeast(p.Least(), threshold.Most, slices.Max(p.Counts))
@@ -103,7 +115,8 @@ func (p Progress) Lasting() int {
 
 // Hung reports whether the waits have lasted longer than a slow call does.
 func (p Progress) Hung() bool {
-	return p.Motion == Stuck && (p.For >= threshold.Hung || p.Span == 0 && p.Throughout > 0 && p.Trended())
+	longSeries := p.Span == 0 && p.Trended() || p.whole(p.Span.Seconds()) >= threshold.Hung.Seconds()
+	return p.Motion == Stuck && (p.For >= threshold.Hung || p.Throughout > 0 && longSeries)
 }
 
 // Piling reports whether the count grows because tasks come and stay.
@@ -137,7 +150,7 @@ func (j Judge) Counts(s cohort.Set) Progress {
 
 // Recount returns the progress of something else that was counted in the same snapshots.
 func (p Progress) Recount(counts []int) Progress {
-	other := Progress{Counts: counts, Cut: p.Cut, times: make([]time.Time, len(counts))}
+	other := Progress{Counts: counts, Cut: p.Cut, cutEnds: p.cutEnds, times: make([]time.Time, len(counts))}
 	if len(counts) == len(p.times) {
 		other.times, other.Span = p.times, p.Span
 	}
@@ -150,7 +163,7 @@ func (j Judge) count(s cohort.Set) (Progress, []int) {
 	if len(s) == 0 {
 		return Progress{Counts: []int{0}, times: []time.Time{{}}}, nil
 	}
-	p := Progress{Cut: len(j.Cut())}
+	p := Progress{Cut: len(j.Cut()), cutEnds: j.CutEnds()}
 	needed := s[0].Kind.Census() | graph.Identities
 	places := make([]int, len(j.Moments))
 	for moment, snapshot := range j.Moments {

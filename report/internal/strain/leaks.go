@@ -14,7 +14,7 @@ import (
 func (q queue) piling() Strain {
 	lead := q.lead
 	inPool := lead.Idle() && lead.Is(catalog.PoolWorker, catalog.ServerWorker)
-	if q.Size != progress.Growing || q.Growth() < threshold.Several || !lead.Site.Known() || inPool || q.Tracked && !q.Piling() || lead.Is(catalog.Companion) && !leftOpen(lead) {
+	if q.Size != progress.Growing || q.Rise() < threshold.Several || !lead.Site.Known() || inPool || q.Tracked && !q.Piling() || lead.Is(catalog.Companion) && !leftOpen(lead) {
 		return Strain{}
 	}
 	awaitsAnswer := lead.Purpose == callstack.ForInput && lead.Duty == cohort.Request && lead.Asks() && !lead.Is(catalog.Stream)
@@ -27,10 +27,10 @@ func (q queue) piling() Strain {
 	case clients:
 		return Strain{HintIf(q.Growth() >= threshold.Throng), Piling}
 	case q.Tracked && sure:
-		sure = q.Growth() >= threshold.Crowd || owed
+		sure = q.Rise() >= threshold.Crowd || owed
 	case q.Tracked:
-		sure = q.Growth() >= threshold.Crowd && q.Counts[0] >= threshold.Several && (owed || q.Left == 0 && (!lead.Idle() || q.Now() >= threshold.Throng))
-	case q.Growth() < threshold.LargeCrowd || float64(q.Growth()) < threshold.Minor*float64(q.Counts[0]):
+		sure = q.Rise() >= threshold.Crowd && q.Counts[0] >= threshold.Several && (owed || q.Left == 0 && (!lead.Idle() || q.Now() >= threshold.Throng))
+	case q.Rise() < threshold.LargeCrowd || float64(q.Rise()) < threshold.Minor*float64(q.Counts[0]):
 		return Strain{}
 	default:
 		sure = sure || owed && q.Counts[0] > 0
@@ -82,7 +82,7 @@ func (q queue) orphaned() Strain {
 	if q.lead.Kind != graph.Goroutine || q.leaves() || q.awaited() || q.Now() < 2 || !purpose.Owed() || purpose.Outside() {
 		return Strain{}
 	}
-	if q.Kind != waitgraph.Signal && len(q.holders()) > 0 && (q.holdersStuck() || q.clue().Structural() && q.Motion != progress.Stuck) {
+	if q.Kind != waitgraph.Signal && len(q.holders()) > 0 && (q.holdersStuck() || q.clue().Structural() && (q.Motion != progress.Stuck || q.Left > 0)) {
 		return Strain{} // They are a queue.
 	}
 	lineage, old := q.g.Lineage(q.Waiters), q.Oldest >= threshold.VeryLong
@@ -128,7 +128,11 @@ func (q queue) copies() Strain {
 	}
 	// Waits that never age while others' do are woken by something: a ticker.
 	ticking := q.Now() >= threshold.Flood && q.Oldest == 0 && q.g.Cohorts.MaxAge().Duration() >= threshold.VeryLong
-	sure := changes && (ticking || q.Now() >= threshold.Mass && !lead.InApp() && !lead.Starter.InApp() && lead.Kind != graph.Coroutine && q.g.Cohorts.Any((*cohort.Cohort).InApp))
+	copies := threshold.Mass
+	if q.Points() == 1 {
+		copies *= 2 // Nothing shows whether they grow, and a program may keep one for each tenant or shard.
+	}
+	sure := changes && (ticking || q.Now() >= copies && !lead.InApp() && !lead.Starter.InApp() && lead.Kind != graph.Coroutine && q.g.Cohorts.Any((*cohort.Cohort).InApp))
 	vast := q.Now() >= threshold.Flood && float64(q.Now()) >= threshold.NearlyAll*float64(q.g.Cohorts.Count())
 	return Strain{AlarmIf(sure && (q.g.Now.Evidence.Has(graph.Identities) || vast), HintIf(q.Points() == 1 && (vast || q.Accumulated()))), Copies}
 }

@@ -118,13 +118,13 @@ func (q queue) paced() bool {
 
 // backlog judges a queue that moves, but not as fast as it fills.
 func (q queue) backlog() Strain {
-	grows := q.Size == progress.Growing && q.Growth() >= threshold.Crowd && float64(q.Growth()) >= threshold.Minor*float64(q.Counts[0])
+	grows := q.Size == progress.Growing && q.Rise() >= threshold.Crowd && float64(q.Rise()) >= threshold.Minor*float64(q.Counts[0])
 	if !grows || !q.canQueue() {
 		return Strain{}
 	}
 	ownSubtasks := q.clue() == waitgraph.Started
 	bounded := len(q.holders()) > 0 && !ownSubtasks && q.g.Counts(q.holders()).Bounded()
 	behindHolders := bounded && q.clue().Structural() && (q.Trended() || !q.Tracked || q.Lasting() > 0)
-	servedInOrder := q.OldestLeave && q.Lasting() > 0 && q.Trended() && q.lead.Wait != graph.WaitReceive && !ownSubtasks
+	servedInOrder := q.OldestLeave && q.Lasting() > 0 && q.Points() >= threshold.TrendPoints && q.lead.Wait != graph.WaitReceive && !ownSubtasks
 	return Strain{AlarmIf(q.Kind == waitgraph.Queue && (q.Tracked || bounded) || behindHolders || servedInOrder, None), Backlog}
 }

@@ -52,17 +52,24 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 	return h
 }
 
-// withoutBystanders strikes out the odd task that is merely further on, perhaps at another object of the same
-// type, if many more show that they hold a share while they ask for another.
+// withoutBystanders strikes out the odd task that cannot explain a queue. One is merely further on, perhaps at another
+// object, while many ask for a second share. Or one is caught using a pool, while many keep it during another call.
 func (g *Graph) withoutBystanders(r *Resource, all []candidate) []candidate {
-	nested := 0
+	nested, using, past := 0, 0, 0
 	for _, c := range all {
-		if g.awaited[c.Cohort] == r && c.Clue.Structural() {
+		switch {
+		case g.awaited[c.Cohort] == r && c.Clue.Structural():
 			nested += c.Count
+		case c.Clue == KnownUse:
+			using += c.Count
+		case c.Clue == PastTheCall && c.Purpose.Outside() && asksFrom(r, c.At(c.Depth).Func):
+			past += c.Count
 		}
 	}
 	return slices.DeleteFunc(all, func(c candidate) bool {
-		return c.Clue == PastTheCall && float64(c.Count) < threshold.Minor*float64(nested) && g.awaited[c.Cohort] != r
+		further := c.Clue == PastTheCall && float64(c.Count) < threshold.Minor*float64(nested)
+		passing := c.Clue == KnownUse && using < threshold.Few && float64(using) < threshold.Minor*float64(past) && g.Progress(cohort.Set{c.Cohort}).Motion != progress.Stuck
+		return g.awaited[c.Cohort] != r && (further || passing)
 	})
 }
 

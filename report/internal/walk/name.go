@@ -169,7 +169,7 @@ func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Se
 	inside := doer.Parked() && !doer.Purpose.Outside() && doer.Purpose != callstack.ForTime && (doer.Callee() == nil || doer.Callee().IsRuntime() || !doer.InApp()) &&
 		(doer.Kind == graph.Goroutine || doer.Purpose != callstack.ForResult)
 	switch stuck := g.Waiting(r).Motion == progress.Stuck; {
-	case holder.Idle():
+	case holder.Idle() && g.Holding(r).Clue == waitgraph.Stated:
 		f = fault.New(rules.LockQueue, strain.None, r.Waiters.Present().Dominant())
 		f.Kind = rules.Deadlock
 	case stuck && inside:

@@ -24,7 +24,7 @@ const (
 func (w *Writer) heldLock(f *fault.Fault) Text {
 	r, h := f.Root, w.Holding(f.Root)
 	holder, lock := h.Holders[0], w.resourceName(r)
-	if holder.Idle() {
+	if f.Cause[0] != holder && holder.Idle() {
 		return w.queue(Text{
 			Title: fmt.Sprintf("%s in %s for %s that an idle thread never released", subject(r.Waiters, "waits", "wait"), sites(r.Waiters), lock),
 			Why:   []string{"the dump names as its owner a thread that has finished its task and waits for the next"},
