@@ -79,6 +79,7 @@ func (t *translation) snapshot(s *Snapshot) {
 	for i := range s.Labels {
 		s.Labels[i].Labels = t.strings[s.Labels[i].Labels]
 	}
+	t.targets(s.Targets)
 }
 
 func (t *translation) recording(r *Recording) {

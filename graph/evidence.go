@@ -26,6 +26,8 @@ const (
 	Scheduling // time spent runnable and in system calls
 
 	Series // several snapshots of one process
+
+	WaitTargets // the channel, lock or socket of each goroutine's wait, and the claims on them
 )
 
 // AllTasks is the evidence that any full dump gives some of.

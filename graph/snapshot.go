@@ -47,6 +47,7 @@ type Snapshot struct {
 	Mounts    []Mount    // which carrier each mounted virtual thread is on
 	Receivers []Receiver // for the first few goroutines of each group
 	Labels    []Labelled // for profiles; tasks carry their labels as their name
+	Targets
 }
 
 // A Group is the tasks of a snapshot that share one shape.

@@ -60,7 +60,7 @@ func (s *Snapshot) validate(symbols *Symbols) error {
 			return fmt.Errorf("label set %d has an id out of range", i)
 		}
 	}
-	return nil
+	return s.Targets.validate(symbols, len(s.Tasks))
 }
 
 func (r *Recording) validate(symbols *Symbols) error {

@@ -12,6 +12,7 @@ import (
 	"taskdump/parse/internal/stream"
 	"taskdump/parse/internal/text"
 	"taskdump/parse/jfr"
+	"taskdump/parse/memory"
 	"taskdump/parse/pprof"
 	"taskdump/parse/threads"
 	"taskdump/parse/trace"
@@ -24,6 +25,7 @@ var wholeFormats = []struct {
 }{
 	{jfr.Is, jfr.Read},
 	{trace.Is, trace.Read},
+	{memory.Is, memory.Read},
 	{isUnbrokenJSON, readJSONAndText},
 	{pprof.IsProto, pprof.ReadProto},
 }

@@ -1,5 +1,5 @@
-// Package capture takes a series of dumps from running processes: Go through its pprof server, and a
-// JVM through a Spring actuator or its attach socket. It writes them in a layout that package parse sorts rightly:
+// Package capture takes a series of dumps from running processes: Go from its memory or through its pprof server,
+// and a JVM through a Spring actuator or its attach socket. It writes them in a layout that package parse sorts rightly:
 //
 //	DIR/TARGET/TIME/FILE
 //
@@ -153,7 +153,7 @@ func (s *series) open(ctx context.Context) (source, error) {
 	if s.target.url != nil {
 		return newServer(s), nil
 	}
-	return attach(ctx, s)
+	return openLocal(ctx, s)
 }
 
 // take stops at the first failure: more requests would only pile up in a process that is in trouble.

@@ -46,11 +46,7 @@ type jvm struct {
 }
 
 // attach asks the JVM what it can do.
-func attach(ctx context.Context, s *series) (source, error) {
-	p, err := findProcess(s.target.pid)
-	if err != nil {
-		return nil, err
-	}
+func attach(ctx context.Context, s *series, p *process) (source, error) {
 	j := &jvm{series: s, process: p}
 	help, err := j.jcmd(ctx, "help")
 	if err != nil {

@@ -11,20 +11,20 @@ import (
 	"syscall"
 )
 
-// A process is a JVM as /proc shows it.
+// A process is a program as /proc shows it.
 type process struct {
 	pid      int
 	started  string // tells it from a later process with the same pid
 	innerPID string // its pid inside its container
 	uid, gid int
-	library  string // libjvm.so, as the process sees it
+	library  string // libjvm.so, as the process sees it; empty if it is no JVM
 	counters string // the file of HotSpot's performance counters, which only a running JVM maps
 
 	signalled  bool // it has been sent the attach signal
 	wantsOwner bool // it answers no other user, not even root, as on JDK 8
 }
 
-// findProcess makes sure that pid has loaded HotSpot.
+// findProcess finds out whose a process is, and whether it has loaded HotSpot.
 func findProcess(pid int) (*process, error) {
 	p := &process{pid: pid}
 	status := p.status()
@@ -42,7 +42,7 @@ func findProcess(pid int) (*process, error) {
 	}
 	maps, err := os.ReadFile(p.file("maps"))
 	if errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("no permission to inspect this process of user %d; run taskdump as that user or as root", p.uid)
+		return nil, p.forbidden()
 	} else if err != nil {
 		return nil, err
 	}
@@ -56,9 +56,6 @@ func findProcess(pid int) (*process, error) {
 		case strings.Contains(file, "/hsperfdata_") && base == p.innerPID:
 			p.counters = "/" + file
 		}
-	}
-	if p.library == "" {
-		return nil, errors.New("this is not a JVM, so it was left alone; for a Go program, name the URL of its pprof server")
 	}
 	return p, nil
 }

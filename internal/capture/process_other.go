@@ -16,7 +16,10 @@ type process struct {
 	answered bool
 }
 
-func findProcess(pid int) (*process, error) { return &process{pid: pid}, nil }
+// openLocal takes any pid for a JVM's: only on Linux is a Go program read from its memory.
+func openLocal(ctx context.Context, s *series) (source, error) {
+	return attach(ctx, s, &process{pid: s.target.pid})
+}
 
 // execute runs a diagnostic command, if the JDK's launcher has started the process. To attach, jcmd
 // sends SIGQUIT, which ends most other programs; to list, it sends nothing.
@@ -35,7 +38,7 @@ func (p *process) execute(ctx context.Context, command []string) ([]byte, error)
 	case !found && p.answered:
 		return nil, errEnded
 	case !found:
-		return nil, errors.New("jcmd -l lists no such JVM of this user with a main class, so the process was left alone")
+		return nil, errors.New("jcmd -l lists no such JVM of this user with a main class, so the process was left alone; for a Go program, name the URL of its pprof server")
 	}
 	output, err := jdks[0].run(ctx, "jcmd", append([]string{pid}, command...)...)
 	if err != nil {

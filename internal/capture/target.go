@@ -39,7 +39,7 @@ const (
 	actuatorFolder, actuatorDump = "/actuator", "/threaddump"
 )
 
-// PID returns the target for a JVM on this machine.
+// PID returns the target for a Go program or a JVM on this machine.
 func PID(pid int) (Target, error) {
 	if pid <= 0 { // To jcmd, 0 means every JVM.
 		return Target{}, fmt.Errorf("%d is not a process id", pid)
@@ -62,7 +62,7 @@ func IsURL(text string) bool {
 // the folder of its endpoints, or any one of them. An error never quotes it, since it may hold a password.
 func URL(text string) (Target, error) {
 	if !IsURL(text) {
-		return Target{}, errors.New("a target is a URL such as http://127.0.0.1:6060, or --pid N for a JVM")
+		return Target{}, errors.New("a target is a URL such as http://127.0.0.1:6060, or --pid N")
 	}
 	if lower := strings.ToLower(text); !strings.HasPrefix(lower, "http://") && !strings.HasPrefix(lower, "https://") {
 		text = "http://" + text

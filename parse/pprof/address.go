@@ -22,17 +22,8 @@ type addressSource struct {
 	sure bool
 }
 
-// The offsets of fields in package sync's types.
-const (
-	mutexSemaphore     = 4
-	writerSemaphore    = 8
-	readerSemaphore    = 12
-	waitGroupSemaphore = 8
-	onceMutex          = 4
-	condNotifyList     = 16
-
-	maxWaitDepth = 16 // the frames that a wait can take up
-)
+// maxWaitDepth is the frames that a wait can take up.
+const maxWaitDepth = 16
 
 // findAddress works out the rule for all goroutines with the stack and status of g.
 func findAddress(g *goroutine, wait graph.Wait) (rule addressRule) {
@@ -46,22 +37,22 @@ func findAddress(g *goroutine, wait graph.Wait) (rule addressRule) {
 	var base, semaphore uint8
 	switch wait {
 	case graph.WaitLock, graph.WaitWriteLock:
-		semaphore = writerSemaphore
+		semaphore = golang.WriterSemaphore
 		for _, function := range functions {
 			switch function {
 			case "sync.(*Mutex).lockSlow", "sync.(*Mutex).Lock":
-				semaphore = mutexSemaphore
+				semaphore = golang.MutexSemaphore
 			case "sync.(*Once).doSlow":
-				base = onceMutex
+				base = golang.OnceMutex
 			}
 		}
-		if wait == graph.WaitLock && semaphore != mutexSemaphore {
+		if wait == graph.WaitLock && semaphore != golang.MutexSemaphore {
 			return rule // It is a file descriptor's lock.
 		}
 	case graph.WaitReadLock:
-		semaphore = readerSemaphore
+		semaphore = golang.ReaderSemaphore
 	case graph.WaitJoin:
-		semaphore = waitGroupSemaphore
+		semaphore = golang.WaitGroupSemaphore
 	case graph.WaitCondition, graph.WaitSend, graph.WaitReceive:
 	default:
 		return rule
@@ -72,7 +63,7 @@ func findAddress(g *goroutine, wait graph.Wait) (rule addressRule) {
 		case "runtime.chansend", "runtime.chanrecv":
 			source.sure = true
 		case "sync.runtime_notifyListWait":
-			source.offset, source.sure = condNotifyList, true
+			source.offset, source.sure = golang.CondNotifyList, true
 		case "runtime.semacquire1":
 			source.offset, source.sure = base+semaphore, true
 		case "sync.(*Mutex).lockSlow":

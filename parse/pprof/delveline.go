@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/golang"
 	"taskdump/parse/internal/text"
 )
 
@@ -65,7 +66,7 @@ func parseDelveHeader(line []byte) (h delveHeader, ok bool) {
 		rest, _ = cutPrefix(rest, ")")
 	}
 	if reason, found := cutPrefix(rest, " ["); found && hasSuffix(reason, "]") {
-		h.reason, rest = waitOfState(withoutWaitFigure(reason[:len(reason)-1])), nil
+		h.reason, rest = golang.WaitOfState(withoutWaitFigure(reason[:len(reason)-1])), nil
 	}
 	return h, len(rest) == 0
 }

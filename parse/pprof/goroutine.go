@@ -50,7 +50,7 @@ func (g *goroutine) push(c call) { g.calls, g.path = append(g.calls, c), g.path.
 
 // key is the same for two entries exactly if their shapes are worked out from the same things.
 func (g *goroutine) key() path {
-	key := g.path.then(uint64(g.status.wait) | bit(g.status.semaphore)<<8 | bit(g.status.locked)<<9 | bit(g.status.leaked)<<10 | bit(g.truncated)<<11)
+	key := g.path.then(uint64(g.status.Wait) | bit(g.status.semaphore)<<8 | bit(g.status.Locked)<<9 | bit(g.status.Leaked)<<10 | bit(g.truncated)<<11)
 	if g.creator != nil {
 		key = key.then(g.creator.serial)
 	}
@@ -90,7 +90,7 @@ func (g *goroutine) settle() {
 }
 
 // onCPU reports whether the entry can be the goroutine that printed the dump, which comes first.
-func (g *goroutine) onCPU() bool { return g.status.wait == graph.NoWait && !g.unavailable }
+func (g *goroutine) onCPU() bool { return g.status.Wait == graph.NoWait && !g.unavailable }
 
 // printsStacks reports whether the goroutine asked for the dump, and so did not die of it.
 func (g *goroutine) printsStacks() bool {
@@ -109,7 +109,7 @@ func (g *goroutine) endsInMain() bool {
 // isWhole reports whether the entry ends as a complete one does. Only the main goroutine and those
 // that C code or the runtime started have no creator.
 func (g *goroutine) isWhole() bool {
-	if g.creator != nil || g.id == 0 || g.status.locked || g.endsInMain() {
+	if g.creator != nil || g.id == 0 || g.status.Locked || g.endsInMain() {
 		return true
 	}
 	if len(g.calls) == 0 {

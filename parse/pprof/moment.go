@@ -5,10 +5,8 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/crowd"
+	"taskdump/parse/internal/golang"
 )
-
-// receiversPerGroup is the number of goroutines of each group whose receivers are kept.
-const receiversPerGroup = 4
 
 // A moment is one dump, as it becomes a snapshot.
 type moment struct {
@@ -87,7 +85,7 @@ func (m *moment) add(g *goroutine) {
 	}
 	if m.count() == 0 {
 		m.ledByRunning = g.onCPU()
-		if g.onCPU() || g.status.wait == graph.WaitSyscall {
+		if g.onCPU() || g.status.Wait == graph.WaitSyscall {
 			m.first = g.id
 			if m.banner.is(graph.Panic) || m.banner.is(graph.FatalError) {
 				read = &reading{shape: read.shape}
@@ -103,7 +101,7 @@ func (m *moment) add(g *goroutine) {
 		m.stackless = append(m.stackless, stackless{task: task, read: read})
 		return
 	}
-	if index, group := m.addTask(task, read); group.Count <= receiversPerGroup {
+	if index, group := m.addTask(task, read); group.Count <= golang.ReceiversPerGroup {
 		m.addReceivers(g, index)
 	}
 }

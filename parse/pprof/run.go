@@ -34,7 +34,7 @@ func (r *run) read(g *goroutine) *reading {
 	for i := range g.calls {
 		r.frames = append(r.frames, g.calls[i].site.intern(r.Symbols))
 	}
-	shape := g.status.shape(r.Symbols, r.Symbols.InternStack(r.frames))
+	shape := g.status.Shape(r.Symbols, r.Symbols.InternStack(r.frames))
 	if g.creator != nil {
 		g.creator.intern(r.Symbols)
 		shape.Creator = g.creator.alone

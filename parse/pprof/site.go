@@ -112,7 +112,7 @@ func (c *siteCache) find(printed []byte, split int) *site {
 	s := &site{call: key[:split], location: key[split:], serial: c.serial}
 	s.function, s.creates = strings.CutPrefix(strings.TrimSpace(strings.TrimSuffix(s.call, "(")), createdBy)
 	s.file, s.line, s.hasOffset = string(l.file), l.line, l.hasOffset || l.native
-	s.hasReceiver = isPointerMethod(s.function) && !golang.IsPlumbing(s.function)
+	s.hasReceiver = golang.HasReceiver(s.function)
 	c.makeRoom()
 	c.add(s)
 	return s
@@ -144,11 +144,4 @@ func (c *siteCache) makeRoom() {
 			}
 		}
 	}
-}
-
-// isPointerMethod is false for a closure or wrapper inside a method, which has no receiver.
-func isPointerMethod(function string) bool {
-	_, method, ok := strings.Cut(function, ".(*")
-	_, method, _ = strings.Cut(method, ").")
-	return ok && method != "" && !strings.ContainsAny(method, ".-·")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/golang"
 )
 
 const sampleTraceback = `goroutine 1 [running]:
@@ -306,7 +307,7 @@ func TestReceiversOnlyForTheFirstOfAGroup(t *testing.T) {
 		input += entry(id, "select", fmt.Sprintf("shop.(*Cart).Wait(%#x)", id*16))
 	}
 	receivers := only(t, readTraceback(t, input)).Newest().Receivers
-	if len(receivers) != receiversPerGroup || receivers[3].Address != 64 || receivers[3].Task != 3 {
+	if len(receivers) != golang.ReceiversPerGroup || receivers[3].Address != 64 || receivers[3].Task != 3 {
 		t.Errorf("got %v", receivers)
 	}
 }

@@ -59,8 +59,9 @@ func addCount(to *graph.Builder, shape graph.Shape, count int) {
 	}
 }
 
-// copyEdges copies the holdings and receivers of the tasks that were added.
+// copyEdges copies the holdings, receivers and targets of the tasks that were added.
 func (d *donor) copyEdges() {
+	d.to.AppendRenumbered(d.Targets, func(task graph.TaskIndex) (graph.TaskIndex, bool) { return d.copied[task] - 1, d.copied[task] != 0 })
 	for _, holding := range d.Holdings {
 		if index := d.copied[holding.Task]; index != 0 {
 			holding.Task = index - 1

@@ -117,6 +117,10 @@ func richer(a, b *graph.Snapshot) *graph.Snapshot {
 		if a.Partial {
 			winner, loser = b, a
 		}
+	case a.Evidence.Has(graph.WaitTargets) != b.Evidence.Has(graph.WaitTargets):
+		if b.Evidence.Has(graph.WaitTargets) {
+			winner, loser = b, a
+		}
 	case vagueShare(b) < vagueShare(a):
 		winner, loser = b, a
 	}

@@ -1,0 +1,116 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Targets is what a process's memory, and the kernel, state of the things that its tasks wait on.
+type Targets struct {
+	Channels []ChannelWait
+	Sockets  []SocketWait
+	Claims   []Claim
+}
+
+// A ChannelWait is a channel that a goroutine waits on. A select has one for each case that is not nil.
+type ChannelWait struct {
+	Address          Address
+	Task             TaskIndex
+	Element          StringID // the type of its items
+	Length, Capacity uint32
+	Closed           bool
+	Timer            bool // a timer sends on it; known from Go 1.23
+}
+
+// A SocketWait is a socket or pipe that a task waits on.
+type SocketWait struct {
+	Task           TaskIndex
+	Peer           StringID // as host:port; zero if unknown, and then so are Unsent, Unread and Inbound
+	Unsent, Unread uint32   // the bytes in the kernel's queues
+	Writing        bool
+	Deadline       bool // this wait has a time limit of its own
+	Inbound        bool // the peer connected to this process
+	Indirect       bool // it is another task that waits on it, in a method of the object in whose method this one waits
+}
+
+// A Claim ties a goroutine to a lock, WaitGroup or channel that some goroutine waits on. Go records no
+// owners, so unlike a [Holding] it is evidence and not a statement.
+type Claim struct {
+	Resource  Address
+	Task      TaskIndex
+	Frame     FrameID // the frame that has the deferred call or the variable
+	Basis     Basis
+	Confirmed bool // a second read, after that of all goroutines, found the same claim and the same wait
+}
+
+// A Basis is what a [Claim] rests on.
+type Basis uint8
+
+// The bases.
+const (
+	LiveVariable    Basis = iota // a variable that the goroutine will use again has the address
+	DeferredDone                 // it is yet to run a deferred call of this method on the address
+	DeferredRUnlock              // likewise
+	DeferredUnlock               // likewise
+)
+
+var basisNames = [...]string{"variable", "Done", "RUnlock", "Unlock"}
+
+func (b Basis) String() string { return basisNames[b] }
+
+// ParseBasis is the reverse of [Basis.String].
+func ParseBasis(name string) (Basis, bool) {
+	index := slices.Index(basisNames[:], name)
+	return Basis(index), index >= 0
+}
+
+// AppendRenumbered adds the targets of those tasks of another snapshot that have a place in this one.
+func (t *Targets) AppendRenumbered(from Targets, place func(TaskIndex) (TaskIndex, bool)) {
+	var ok bool
+	for _, channel := range from.Channels {
+		if channel.Task, ok = place(channel.Task); ok {
+			t.Channels = append(t.Channels, channel)
+		}
+	}
+	for _, socket := range from.Sockets {
+		if socket.Task, ok = place(socket.Task); ok {
+			t.Sockets = append(t.Sockets, socket)
+		}
+	}
+	for _, claim := range from.Claims {
+		if claim.Task, ok = place(claim.Task); ok {
+			t.Claims = append(t.Claims, claim)
+		}
+	}
+}
+
+func (t *translation) targets(targets Targets) {
+	for i := range targets.Channels {
+		targets.Channels[i].Element = t.strings[targets.Channels[i].Element]
+	}
+	for i := range targets.Sockets {
+		targets.Sockets[i].Peer = t.strings[targets.Sockets[i].Peer]
+	}
+	for i := range targets.Claims {
+		targets.Claims[i].Frame = t.frames[targets.Claims[i].Frame]
+	}
+}
+
+func (t Targets) validate(symbols *Symbols, tasks int) error {
+	for i, channel := range t.Channels {
+		if int(channel.Task) >= tasks || !symbols.knows(channel.Element, 0) {
+			return fmt.Errorf("channel wait %d has an id out of range", i)
+		}
+	}
+	for i, socket := range t.Sockets {
+		if int(socket.Task) >= tasks || !symbols.knows(socket.Peer, 0) {
+			return fmt.Errorf("socket wait %d has an id out of range", i)
+		}
+	}
+	for i, claim := range t.Claims {
+		if int(claim.Task) >= tasks || !symbols.knows(0, claim.Frame) {
+			return fmt.Errorf("claim %d has an id out of range", i)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,5 @@
+//go:build cgo
+
+#include "_cgo_export.h"
+
+void callBack(void) { calledBack(); }
