@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"fmt"
 	"testing"
 
 	"taskdump/graph"
@@ -137,4 +138,32 @@ func TestACutDumpAtTheEndOfASeriesStillCountsForItsLength(t *testing.T) {
 	expect(t, p, "leak main.(*Hub).watch")
 	p.Snapshots = p.Snapshots[:2]
 	expect(t, p)
+}
+
+func TestRequestsStoppedAllOverOneComputationLackCPUs(t *testing.T) {
+	keys := func(lines int) *graph.Process {
+		var all []sketch.Tasks
+		for i := range 6 {
+			all = append(all, sketch.Tasks{Wait: graph.WaitScheduler, IDs: fmt.Sprint(i*30+1, "-", i*30+30), Frames: fmt.Sprint("math/big.nat.exp:", 1+i%lines, " main.generate:81", inRequest)})
+		}
+		return sketch.Process(graph.Goroutine, all...)
+	}
+	expect(t, keys(6), "saturation main.generate")
+	expect(t, keys(1))
+}
+
+func TestSendersQueueForWorkersThatAreAllInOneCall(t *testing.T) {
+	pushing := func(method string) *graph.Process {
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: "20-80", Frames: "example.com/worker.(*Pool)." + method + ":25 example.com/api.refresh.func1:115"},
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-16", Frames: "net/http.(*persistConn).roundTrip example.com/feed.fetch:39 example.com/worker.(*worker).Run:40"})
+	}
+	expect(t, pushing("Push"), "saturation example.com/feed.fetch")
+	expect(t, pushing("runSendQueue"))
+}
+
+func TestAClosureThatALibraryHandsOutIsNoCallback(t *testing.T) {
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "1-90", Age: 200, Parent: 500, Frames: "example.org/flow.Generate.func1.1@v1 main.levels.func1:37 example.org/flow.Generate.func1@v1"},
+	), "leak main.levels.func1")
 }

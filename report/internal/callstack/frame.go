@@ -73,6 +73,11 @@ func (f *Func) Short() string { return Short(f.family, f.name) }
 // Does reports whether the function's own name speaks of one of the topics.
 func (f *Func) Does(topics catalog.Topics) bool { return f.readName().verbs.Has(topics) }
 
+// OnlyDoes is [Func.Does] for a name of one word, such as Push.
+func (f *Func) OnlyDoes(topics catalog.Topics) bool {
+	return catalog.MethodTopics(strings.ToLower(f.Method())).Has(topics)
+}
+
 // BelongsTo reports whether the name of its type, or for a plain function of its package, does.
 func (f *Func) BelongsTo(topics catalog.Topics) bool { return f.readName().subject.Has(topics) }
 

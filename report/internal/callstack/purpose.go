@@ -138,12 +138,13 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 	inLibrary := s.Top != s.Site && s.InApp()
 	// A coroutine's stack ends in the application's function, whose name says little of the call that it is in.
 	reads := !s.Top.IsRuntime() && !(s.Top.InApp() && wait == graph.WaitParked) && mentions(near[:min(len(near), 2)], catalog.AboutRead) && !mentions(near, catalog.AboutCall)
+	handsOver := wait == graph.WaitSelect && s.Top.Enclosing != s.Entry.Enclosing && s.Top.OnlyDoes(catalog.AboutSend)
 	switch {
 	case s.keepsSession():
 		return ForWork
 	case s.Top.IsRuntime() && s.Passes(catalog.FlowToItsEnd):
 		return ForResult
-	case background && s.IsShallow() && wait != graph.WaitJoin && wait != graph.WaitFuture && wait != graph.WaitSleep:
+	case background && s.IsShallow() && !handsOver && wait != graph.WaitJoin && wait != graph.WaitFuture && wait != graph.WaitSleep:
 		if wait == graph.WaitPermit && !s.Site.IsRuntime() && !api.Does(catalog.AboutIdle) {
 			return ForPermit
 		} else if s.InApp() && wait == graph.WaitParked {
@@ -154,7 +155,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForLock
 	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, wait, background), inLibrary && s.acquires(call[len(call)-1:], wait, background) && !s.Connects() && !reads:
 		return ForPermit
-	case wait == graph.WaitSleep:
+	case wait == graph.WaitSleep, wait == graph.WaitSelect && inLibrary && s.Top.OnlyDoes(catalog.AboutRetry):
 		return ForTime
 	case serving && s.gathers(wait):
 		return ForResult
@@ -168,7 +169,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForResult
 	case mentions(near, catalog.AboutIdle) && (!inLibrary || !serving):
 		return ForWork
-	case wait != graph.WaitReceive && (inLibrary || !background) && mentions(call, catalog.AboutSend|catalog.AboutWrite):
+	case wait != graph.WaitReceive && (inLibrary || !background || handsOver) && mentions(call, catalog.AboutSend|catalog.AboutWrite):
 		if s.Top.InApp() && s.Top.Does(catalog.AboutAwait) && s.Top.Does(catalog.AboutSend) {
 			return ForResult // As in sendAndWait.
 		}

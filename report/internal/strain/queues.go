@@ -42,9 +42,11 @@ func (q queue) crowded() Strain {
 	case waitgraph.Queue:
 		outrun := holders > 0 && q.clue().Structural() && q.Arrived > 0 && q.Now() >= 2*holders
 		behindOne := holders == 1 && q.clue() >= waitgraph.InsideTheCall && q.Now() >= threshold.Throng && q.holders()[0].Purpose.Owed()
+		allInCalls := q.Points() == 1 && q.Now() >= max(threshold.Throng, 2*holders) && holders > 0 &&
+			!q.holders().Any(func(c *cohort.Cohort) bool { return c.Purpose != callstack.ForReply })
 		// A select or condition is known to be for room only by its function's name. If it keeps moving, it may be for an answer.
 		served := q.lead.Wait != graph.WaitSend && q.Entry == nil && q.Motion == progress.Moving && q.Size != progress.Growing && !q.clue().Structural()
-		return Strain{AlarmIf(q.awaited() && !served || outrun || behindOne, HintIf(holders > 0)), Crowded}
+		return Strain{AlarmIf(q.awaited() && !served || outrun || behindOne || allInCalls, HintIf(holders > 0)), Crowded}
 	}
 	return Strain{q.behindAFew(), Crowded}
 }

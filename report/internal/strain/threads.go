@@ -97,7 +97,7 @@ func ofPin(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 // runQueue judges tasks that are ready to run. A burst of wake-ups looks the same for an instant.
 func (q queue) runQueue() Strain {
 	if q.Kind == waitgraph.CPUs {
-		return Strain{AlarmIf(min(q.Now(), q.Before()) >= threshold.Throng, HintIf(q.Now() >= threshold.Throng)), Crowded}
+		return Strain{AlarmIf(min(q.Now(), q.Before()) >= threshold.Throng || q.Points() == 1 && q.preempted(), HintIf(q.Now() >= threshold.Throng)), Crowded}
 	}
 	occupants := q.holders()
 	if len(occupants) == 0 || q.Now() < threshold.Crowd {
@@ -110,4 +110,12 @@ func (q queue) runQueue() Strain {
 	lasting := q.Before() >= threshold.Crowd && q.Size != progress.Draining
 	sure := lasting && (alike || growing) || alike && (q.Points() == 1 && q.Now() >= threshold.LargeCrowd || main[0].Parked() && (growing || q.Points() == 1))
 	return Strain{AlarmIf(sure, Hint), Crowded}
+}
+
+// preempted reports whether many requests have been stopped all over one computation. Those that were
+// only just woken would stand at the few lines where they had waited.
+func (q queue) preempted() bool {
+	busiest := q.Waiters.Present().Dominant()
+	lines := cohort.Split(busiest, func(c *cohort.Cohort) *callstack.Frame { return c.Top })
+	return busiest.Count() >= threshold.Mass && busiest.Serving() && len(lines) >= threshold.Several
 }

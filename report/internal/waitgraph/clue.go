@@ -75,7 +75,9 @@ func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
 			offer(HandedOver, depth)
 		case f.Func == other.Entry.Func && f.Func != waiter.Entry.Func && (f.Enclosing == own.Enclosing || own.Owner != "" && f.OuterClass() == own.OuterClass()):
 			offer(Consumer, depth)
-		case left && from > 0 && own.Owner != "" && f.Owner == own.Owner && (!own.IsClosure() || f.Enclosing != own.Enclosing), calledBack && depth > other.SiteDepth && f.Module == own.Module:
+		case own.IsClosure() && f.Enclosing == own.Enclosing && from > 0:
+			offer(SamePackage, depth) // A function that hands out its closure expects it to be called.
+		case left && from > 0 && own.Owner != "" && f.Owner == own.Owner, calledBack && depth > other.SiteDepth && f.Module == own.Module:
 			offer(Reentered, depth)
 		case own.Owner != "" && f.Owner == own.Owner:
 			offer(SameType, depth)

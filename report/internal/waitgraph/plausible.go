@@ -131,7 +131,7 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	}
 	// Those who have been through the lock and left it are further on in a caller too.
 	bystanders := c.Clue == PastTheCall && !asksFrom(r, c.At(c.Depth).Func)
-	if bystanders && !c.Parked() {
+	if bystanders && (!c.Parked() || c.Purpose == callstack.Unexplained) {
 		return false
 	}
 	manyLocks := len(r.Addresses) == 0 && c.Count < r.Count() && !bystanders

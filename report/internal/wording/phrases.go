@@ -85,6 +85,8 @@ func doing(s *callstack.Stack, wait graph.Wait, purpose callstack.Purpose, kind 
 		what = "a wait for an answer"
 	case purpose == callstack.ForRoom && wait != graph.WaitSend:
 		what = "a wait to hand something over"
+	case purpose == callstack.ForTime && s.Retries():
+		what = "a pause between two attempts"
 	case wait == graph.UnknownWait:
 		what = "a call that may be running or waiting"
 	}

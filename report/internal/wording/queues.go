@@ -9,6 +9,7 @@ import (
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
 	"taskdump/report/internal/progress"
+	"taskdump/report/internal/strain"
 	"taskdump/report/internal/threshold"
 	"taskdump/report/internal/waitgraph"
 	"taskdump/report/internal/words"
@@ -197,7 +198,9 @@ func (w *Writer) busyCPUs(f *fault.Fault) Text {
 	if len(f.Cause.Dominant()) < len(f.Cause) {
 		t.Title += " or elsewhere in its package"
 	}
-	if p.Points() == 1 {
+	if p.Points() == 1 && f.Level == strain.Alarm {
+		t.Why = append(t.Why, "they stand at many different lines of one computation, so they were not just woken")
+	} else if p.Points() == 1 {
 		t.Why = append(t.Why, "one dump cannot tell a burst of wake-ups from a lasting queue; a second one can")
 	}
 	return t

@@ -85,7 +85,7 @@ func release(c *cohort.Cohort) string {
 		return "The library sends on a channel that nothing receives from. Keep receiving from every channel that it returns or is given, such as those for errors and notifications, and do not wait for the library in that loop."
 	case c.Wait == graph.WaitSend && c.Kind == graph.Goroutine && c.Duty == cohort.Request:
 		return "If the channel is a queue, find out why nothing receives any more; if it is a semaphore, look for a path that takes a slot and never gives it back. Send in a select with <-ctx.Done()."
-	case c.Purpose == callstack.ForRoom:
+	case c.Purpose == callstack.ForRoom && (c.Wait != graph.WaitSelect || !callsLibrary(c)):
 		return byRuntime(c.Kind,
 			"Find out why nothing receives any more. If the receiver may give up, give the channel room for every result, or send in a select with <-ctx.Done().",
 			"Find out why the queue's consumer stopped, and use offer with a time-out instead of put.",
@@ -93,7 +93,7 @@ func release(c *cohort.Cohort) string {
 	case c.Purpose.Outside() && c.Purpose.Owed(), c.Purpose == callstack.ForTime && c.Retries():
 		return unblock(c)
 	case callsLibrary(c) && (c.Purpose.Owed() || c.Purpose == callstack.Unexplained && !c.Suspended()):
-		return fmt.Sprintf("Find out what %s waits for, and whether this very task, or one that has ended, was to provide it. Bound the wait, and look for a release of the library that mends this.", short(c.Callee()))
+		return fmt.Sprintf("Find out what %s waits for, and whether a transaction or stream that was left open, this very task, or one that has ended was to provide it. Bound the wait, and look for a release of the library that mends this.", short(c.Callee()))
 	case c.MayAwaitLock() && c.Duty == cohort.Request:
 		return "Find what was to end this wait: it may be a lock that is kept for an open transaction or another client, or a task that has stopped. Bound the wait with a time-out."
 	case c.Purpose == callstack.ForLock:
