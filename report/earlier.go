@@ -41,7 +41,9 @@ func (a *analysis) elsewhere(known []Finding) []Finding {
 	}
 	for _, moments := range a.OtherSeries() {
 		add(moments, func(_ *fault.Fault, finding *Finding) bool {
-			return !slices.ContainsFunc(known, func(other Finding) bool { return other.Severity >= Warning && other.Site.Function == finding.Site.Function })
+			return !slices.ContainsFunc(known, func(other Finding) bool {
+				return other.Severity >= Warning && other.Site.Function == finding.Site.Function
+			})
 		})
 	}
 	// What is missing from a cut dump is no evidence, so it takes a holder that is seen, or waits that are long. Such

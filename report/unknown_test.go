@@ -167,3 +167,28 @@ func TestAClosureThatALibraryHandsOutIsNoCallback(t *testing.T) {
 		sketch.Tasks{Wait: graph.WaitSend, IDs: "1-90", Age: 200, Parent: 500, Frames: "example.org/flow.Generate.func1.1@v1 main.levels.func1:37 example.org/flow.Generate.func1@v1"},
 	), "leak main.levels.func1")
 }
+
+func TestALoaderThatReadsItsOwnCacheIsADeadlock(t *testing.T) {
+	const get = "java.lang.Object.wait com.github.cache.Entry.awaitDone:5 com.github.cache.Heap.entry:20 "
+	const outer = "a.b.Shop.show:27 a.b.Shop.route:9 a.b.Shop.parse:8 a.b.Shop.next:7 a.b.Shop.main:3"
+	expect(t, sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitCondition, IDs: "2-20 | 2-40 | 2-60", Frames: get + outer},
+		sketch.Tasks{Wait: graph.WaitCondition, IDs: "1 | 1 | 1", Frames: get + "a.b.Shop.loadOffer:23 com.github.cache.Heap.entry:26 " + outer},
+	), "deadlock a.b.Shop.loadOffer")
+}
+
+func TestAnOverloadIsNoSecondRequest(t *testing.T) {
+	const permits = "a.b.Gate.waitForPermits:178 "
+	expect(t, sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitCondition, IDs: "1-50", Frames: permits + "a.b.Gate.exclusive:88 a.b.Gate.enter:107 a.b.ShopServlet.doPost:4"},
+		sketch.Tasks{Wait: graph.WaitCondition, IDs: "51-70", Frames: permits + "a.b.Gate.enter:71 a.b.Gate.enter:113 a.b.ShopServlet.doPost:4"},
+	), "saturation a.b.Gate.waitForPermits")
+}
+
+func TestSessionsThatBuildUpAndEndInOrderAreNoQueue(t *testing.T) {
+	sessions := func(ids string) *graph.Process {
+		return sketch.Process(graph.Coroutine, sketch.Tasks{Wait: graph.WaitParked, IDs: ids, Frames: "a.b.Player.stay:16 a.b.Player.open:12"})
+	}
+	expect(t, sessions("1-90 | 40-150 | 80-205"))
+	expect(t, sessions("1-90 | 40-230 | 80-380"), "saturation a.b.Player.stay")
+}

@@ -131,6 +131,8 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 		inner, outer := catalog.PublisherOf(p.inner), catalog.PublisherOf(p.outer)
 		framework := alone[p.outer] && !called[p.outer]
 		foreign[p.inner] = foreign[p.inner] || inner > outer && !framework && (inner == catalog.Hosted || 2*sizes[p.inner] >= sizes[p.outer])
+		// Of two alike, the one that also runs threads of its own is the library.
+		foreign[p.inner] = foreign[p.inner] || inner == outer && alone[p.inner] && !alone[p.outer] && called[p.outer]
 		foreign[p.outer] = foreign[p.outer] || outer > inner
 	}
 	return func(module string) bool {

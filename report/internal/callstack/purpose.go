@@ -163,6 +163,8 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForWork
 	case reads:
 		return ForInput
+	case inLibrary && api.OnlyDoes(catalog.AboutClose):
+		return ForResult
 	case inLibrary && !api.IsRuntime() && mentions(call, catalog.AboutCall|catalog.AboutConnect) && !near[0].Does(catalog.AboutIdle):
 		return ForReply
 	case wait == graph.WaitJoin, wait == graph.WaitFuture:

@@ -127,6 +127,7 @@ func (q queue) backlog() Strain {
 	ownSubtasks := q.clue() == waitgraph.Started
 	bounded := len(q.holders()) > 0 && !ownSubtasks && q.g.Counts(q.holders()).Bounded()
 	behindHolders := bounded && q.clue().Structural() && (q.Trended() || !q.Tracked || q.Lasting() > 0)
-	servedInOrder := q.OldestLeave && q.Lasting() > 0 && q.Points() >= threshold.TrendPoints && q.lead.Wait != graph.WaitReceive && !ownSubtasks
+	servedInOrder := q.OldestLeave && q.Lasting() > 0 && q.Points() >= threshold.TrendPoints && q.lead.Wait != graph.WaitReceive && !ownSubtasks &&
+		(q.lead.Purpose.Owed() || q.Growth() >= q.Counts[0]) // Sessions of one length end in order too, while their number builds up.
 	return Strain{AlarmIf(q.Kind == waitgraph.Queue && (q.Tracked || bounded) || behindHolders || servedInOrder, None), Backlog}
 }

@@ -120,7 +120,7 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 	// On one line, it matters what each has called from there.
 	theirs, ours := calleeOf(other, depth), calleeOf(waiter, callerDepth)
 	switch {
-	case theirs == nil:
+	case theirs == nil, unordered && theirs.IsRuntime() && other.SiteDepth == depth: // It is about to suspend there too.
 		return NoClue
 	case ours != nil && theirs.Func == ours.Func:
 		if caller == waiter.Site && other.SiteDepth < depth && other.InApp() {

@@ -102,15 +102,17 @@ func (g *Graph) firstOwnFrame(r *Resource, c *cohort.Cohort) int {
 // reentry finds where a task is, further out on its own stack, in the very function in which it now
 // waits, and at or past that point. So a sync.Once calls itself, and a transaction begins another.
 func reentry(c *cohort.Cohort, otherwise Match) Match {
-	asking := append(c.Inner(2), c.Site)
+	asking, called := append(c.Inner(2), c.Site), c.Top
 	for depth, f := range c.Calls() {
 		again := f == c.Top && c.Kind == graph.Goroutine && c.Purpose == callstack.ForLock
-		past := c.InApp() && depth > c.SiteDepth && slices.ContainsFunc(asking, func(inner *callstack.Frame) bool {
-			return f.Func == inner.Func && f.Line > inner.Line && !f.IsRuntime() && (inner != c.Site || depth > c.SiteDepth+1)
+		// An overload calls another of its name directly.
+		past := depth > c.SiteDepth && f.Func != called.Func && c.InApp() && slices.ContainsFunc(asking, func(inner *callstack.Frame) bool {
+			return f.Func == inner.Func && f.Line > inner.Line && !f.IsRuntime()
 		})
 		if depth > c.TopDepth && (again || past) && otherwise.Clue < InsideTheCall {
 			return Match{InsideTheCall, depth}
 		}
+		called = f
 	}
 	return otherwise
 }

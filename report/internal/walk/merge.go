@@ -57,7 +57,7 @@ func Distinct(g *waitgraph.Graph, faults []*fault.Fault) []*fault.Fault {
 func certainty(f *fault.Fault) int {
 	switch {
 	case f.Executors != nil:
-		return -1
+		return -2
 	case f.Root == nil || f.Weakest.Structural():
 		return 4
 	case f.Weakest != waitgraph.NoClue:
@@ -67,7 +67,9 @@ func certainty(f *fault.Fault) int {
 	case f.Cause[0].Purpose.Owed():
 		return 1
 	case f.Cause[0].Idle() && f.Rule != rules.UnsharedClient:
-		return -2
+		return -3
+	case f.Site.IsRuntime():
+		return -1 // A library's task says more of whose they are than the runtime's timer beside it.
 	}
 	return 0
 }
@@ -104,8 +106,12 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 		return inStep(f.Executors.Pools[len(f.Executors.Pools)-1], other.Executors.Pools[len(other.Executors.Pools)-1]) &&
 			firstWord(f.Executors.Pattern) == firstWord(other.Executors.Pattern)
 	}
-	if f.Executors != nil && other.Rule == rules.UnsharedClient && len(other.Cause) > 0 {
-		return firstWord(f.Executors.Pattern) == firstWord(g.Symbols.Name(g.Now.Tasks[other.Cause[0].Tasks()[0]].Name))
+	if f.Executors != nil && other.Kind == rules.Leak && len(other.Cause) > 0 {
+		pools, name := f.Executors.Pools, ""
+		for task := range other.Cause[:1].Tasks() {
+			name = g.Symbols.Name(g.Now.Tasks[task].Name)
+		}
+		return firstWord(f.Executors.Pattern) == firstWord(name) || inStep(pools[len(pools)-1]-pools[0], g.Counts(other.Cause).Growth())
 	}
 	if f.Root == nil || f.Weakest.Structural() || len(other.Cause) == 0 {
 		return false

@@ -143,7 +143,7 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 	case r.Kind == waitgraph.Outside && h.Clue == waitgraph.PastTheCall:
 		f = fault.New(rules.SharedCall, strain.None, holders)
 	case r.Kind == waitgraph.Signal && h.Clue == waitgraph.HandedOver:
-	case r.Kind == waitgraph.Signal && h.Clue.Structural() && h.Holders.Count() == 1 && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Clue == waitgraph.InsideTheCall):
+	case r.Kind == waitgraph.Signal && h.Clue.Structural() && holders.Count() == 1 && h.Holders.Count() < threshold.Few && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Clue == waitgraph.InsideTheCall):
 		f = fault.New(rules.SharedCall, strain.None, holders)
 	case r.Kind == waitgraph.Signal && r.Lead().Purpose.Owed() && h.Holders.Count() == 1 && r.Pool == nil:
 		f.Kind = rules.Contention
@@ -163,6 +163,10 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Set, doer *cohort.Cohort) *fault.Fault {
 	f, holder := fault.New(rules.LockQueue, strain.None, holders), holders[0]
 	if depth, known := g.Holding(r).Depths[holder]; known && takesLockAt(g.Holding(r).Clue, holder, depth) {
+		// The waiters are on that line too, so the lock is taken in the library that it calls.
+		if holder.At(depth) == r.Lead().Site && !r.Lead().Top.InApp() && depth > holder.SiteDepth {
+			depth--
+		}
 		f.Site = holder.SlowStep(depth, func(step *callstack.Frame) bool { return g.Shares(holder, step) })
 	}
 	// A wait in the application's own code can be ended only by another of its tasks, and those queue for the lock.

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	lockOrderFix  = "Take these locks in one order everywhere, or release the first before taking the second."
-	unreleasedFix = "Look for a path that returns or throws with this lock held, or that leaves open a session or stream that holds it. Release it in a finally block."
-	callbackFix   = "Do not wait there: return from the callback first, or make the call from another task, or give the nested work workers of its own."
+	lockOrderFix    = "Take these locks in one order everywhere, or release the first before taking the second."
+	unreleasedFix   = "Look for a path that returns or throws with this lock held, or that leaves open a session or stream that holds it. Release it in a finally block."
+	releaseFirstFix = "Release the lock before this wait, or bound the wait. Whoever could end it may need the lock first."
+	callbackFix     = "Do not wait there: return from the callback first, or make the call from another task, or give the nested work workers of its own."
 )
 
 func (w *Writer) heldLock(f *fault.Fault) Text {
@@ -42,7 +43,7 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 	}
 	switch ownLock := r.Lead().Top.InApp(); {
 	case f.Kind == rules.Deadlock && ownLock:
-		t.Fix = "Release the lock before this wait, or bound the wait. Whoever could end it may need the lock first."
+		t.Fix = releaseFirstFix
 	case f.Kind == rules.Deadlock:
 		t.Fix = "Find out why nothing ends the holder's wait. The lock is the library's own, so look for a release of it that mends this."
 	case r.Lead().Wait == graph.WaitClassInit:
@@ -58,6 +59,8 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 		t.Fix = "Do less under this lock, split it by key, or let readers share it."
 	case w.Progress(f.Cause).Motion == progress.Stuck && doer.Purpose.Owed():
 		t.Fix = sentences(unblock(doer), "Then move the call out of the lock, so that it holds up only its own caller.")
+	case doer.Purpose == callstack.ForResult && !callsLibrary(doer):
+		t.Fix = releaseFirstFix
 	default:
 		t.Fix = "Do the slow part outside the lock: copy what it needs, unlock, and lock again to store the result."
 		if doer.Purpose.Owed() || callsLibrary(doer) && doer.Purpose == callstack.Unexplained {
@@ -164,6 +167,9 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 		return fmt.Sprintf("Every worker of %s waits in %s for work that needs one of them", w.poolName(r.Pool), site),
 			byRuntime(lead.Kind, "", "Run the subtasks on another pool or on virtual threads, or chain the futures instead of waiting for them.",
 				"Make the function suspend, so that it frees its thread while it waits.")
+	case r.Kind == waitgraph.Signal && lead.Reenters() && lead.Entry.Module != lead.Waiter.Module:
+		return fmt.Sprintf("%s waits in %s, from inside a callback that the same code is waiting for", site, short(lead.Callee())),
+			"Do not call it from its own callback, as a loader that reads its cache does. Two callbacks that need each other's result, or one that needs its own, never end."
 	case r.Kind != waitgraph.Permits && inCallback:
 		return fmt.Sprintf("%s waits, in a callback from %s, for work that needs the %s that runs it", site, short(lead.Entry), noun(cohort.Set{lead})), callbackFix
 	case lead.Suspended():
