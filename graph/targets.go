@@ -1,11 +1,14 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 )
 
 // Targets is what a process's memory, and the kernel, state of the things that its tasks wait on.
+// Channels and Sockets are in the order of their tasks.
 type Targets struct {
 	Channels []ChannelWait
 	Sockets  []SocketWait
@@ -20,6 +23,28 @@ type ChannelWait struct {
 	Length, Capacity uint32
 	Closed           bool
 	Timer            bool // a timer sends on it; known from Go 1.23
+}
+
+// IsFull reports whether the channel has a buffer, and no room in it.
+func (c ChannelWait) IsFull() bool { return c.Capacity > 0 && c.Length >= c.Capacity }
+
+// ChannelsOf returns the channels that a task waits on.
+func (t *Targets) ChannelsOf(task TaskIndex) []ChannelWait {
+	start := sort.Search(len(t.Channels), func(i int) bool { return t.Channels[i].Task >= task })
+	end := start
+	for end < len(t.Channels) && t.Channels[end].Task == task {
+		end++
+	}
+	return t.Channels[start:end]
+}
+
+// SocketOf returns the socket that a task waits on.
+func (t *Targets) SocketOf(task TaskIndex) (SocketWait, bool) {
+	i, ok := slices.BinarySearchFunc(t.Sockets, task, func(s SocketWait, task TaskIndex) int { return cmp.Compare(s.Task, task) })
+	if !ok {
+		return SocketWait{}, false
+	}
+	return t.Sockets[i], true
 }
 
 // A SocketWait is a socket or pipe that a task waits on.
@@ -82,6 +107,8 @@ func (t *Targets) AppendRenumbered(from Targets, place func(TaskIndex) (TaskInde
 			t.Claims = append(t.Claims, claim)
 		}
 	}
+	slices.SortStableFunc(t.Channels, func(a, b ChannelWait) int { return cmp.Compare(a.Task, b.Task) })
+	slices.SortStableFunc(t.Sockets, func(a, b SocketWait) int { return cmp.Compare(a.Task, b.Task) })
 }
 
 func (t *translation) targets(targets Targets) {

@@ -20,13 +20,16 @@ func analyzeCommand() *cobra.Command {
 		Use:   "analyze PATH|URL...",
 		Short: "Diagnose dumps or a running process, the root cause first",
 		Long: `Analyze reads dumps from files, folders, archives or standard input (-), and names the root cause first.
-Given the URL of a pprof server or a Spring actuator, or a JVM's --pid, it captures a short series.
+Given the --pid of a Go program or a JVM, or the URL of a pprof server or a Spring actuator, it captures
+a short series. A Go core file is read if its executable is named too.
 
 Formats are told by content. Several dumps of one process are a series, which tells a leak from a
 queue; sub-folders are a fleet; one moment in two formats is joined.
 
 Exit status: 0 analysed; 1 a finding reaches --fail-on; 2 bad usage, no dump found, or a named file unreadable.`,
-		Example: `  taskdump analyze goroutines.txt
+		Example: `  taskdump analyze --pid 4242
+  taskdump analyze goroutines.txt
+  taskdump analyze core.4242 ./server
   taskdump analyze threads-1.json threads-2.json threads-3.json recording.jfr
   taskdump analyze http://127.0.0.1:6060 -o report.html
   kubectl logs --previous checkout-7d9f | taskdump analyze -

@@ -29,14 +29,15 @@ func captureCommand() *cobra.Command {
 		Long: `Capture takes a series of dumps from each target at once, with the profiles or the flight recording
 that the rules need, and keeps them in DIR for taskdump analyze. It never replaces an earlier capture.
 
-A target is the URL of a Go pprof server or a Spring actuator, or the pid of a JVM on this machine.
+A target is the pid of a Go program or a JVM on this machine, the URL of a Go pprof server or a Spring
+actuator, or a Go core file with its executable. A Go program is read by --pid without any pause.
 Whatever pauses a process is announced first. Ctrl-C ends the series and keeps what it has.
 
 Exit status: 0 every target gave every snapshot; 2 one did not, or bad usage.`,
 		Example: `  taskdump capture http://127.0.0.1:6060 -o incident
   taskdump capture --pid 4242 --count 6 --interval 30s -o incident
   taskdump capture https://orders-1:8081/actuator https://orders-2:8081/actuator --header @token.txt -o incident`,
-		RunE: func(command *cobra.Command, urls []string) error { return live.keep(command, urls, dir) },
+		RunE: func(command *cobra.Command, args []string) error { return live.keep(command, args, dir) },
 	}
 	command.Flags().StringVarP(&dir, "output", "o", "", "keep the dumps in `DIR`, one sub-folder for each target")
 	command.Flags().BoolVar(&live.options.Coroutines, "coroutines", false,
@@ -54,7 +55,7 @@ type liveFlags struct {
 
 func (f *liveFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.IntSliceVar(&f.pids, "pid", nil, "capture the JVM with process id `N` (repeatable)")
+	flags.IntSliceVar(&f.pids, "pid", nil, "capture the Go program or JVM with process id `N` (repeatable)")
 	flags.IntVar(&f.options.Count, "count", 3, "take `N` snapshots of each running process")
 	flags.DurationVar(&f.options.Interval, "interval", 5*time.Second, "the time between snapshots")
 	flags.DurationVar(&f.options.Timeout, "timeout", 30*time.Second, "how long to wait for each answer of a running process")
@@ -76,10 +77,13 @@ func (f *liveFlags) read(ctx context.Context, args []string, stdin io.Reader) (*
 			paths = append(paths, arg)
 		}
 	}
-	if len(urls) == 0 && !f.given() {
+	cores, paths, err := capture.Cores(paths)
+	if err != nil {
+		return nil, err
+	} else if len(urls)+len(cores) == 0 && !f.given() {
 		return bucket.Read(ctx, paths, stdin)
 	}
-	targets, options, err := f.plan(urls)
+	targets, options, err := f.plan(cores, urls)
 	if err != nil {
 		return nil, err
 	}
@@ -98,14 +102,17 @@ func (f *liveFlags) read(ctx context.Context, args []string, stdin io.Reader) (*
 	return incident, nil
 }
 
-func (f *liveFlags) keep(command *cobra.Command, urls []string, dir string) error {
+func (f *liveFlags) keep(command *cobra.Command, args []string, dir string) error {
+	cores, urls, err := capture.Cores(args)
 	switch {
-	case len(urls) == 0 && !f.given():
+	case err != nil:
+		return err
+	case len(args) == 0 && !f.given():
 		return errors.New("name a URL or a --pid; see taskdump capture --help")
 	case dir == "":
 		return errors.New("name a folder for the dumps with -o DIR; taskdump analyze takes the same targets and keeps nothing")
 	}
-	targets, options, err := f.plan(urls)
+	targets, options, err := f.plan(cores, urls)
 	if err != nil {
 		return err
 	}
@@ -133,7 +140,7 @@ func (f *liveFlags) keep(command *cobra.Command, urls []string, dir string) erro
 }
 
 // plan checks all that the user gave before any process is touched.
-func (f *liveFlags) plan(urls []string) (targets []capture.Target, options capture.Options, err error) {
+func (f *liveFlags) plan(cores []capture.Target, urls []string) (targets []capture.Target, options capture.Options, err error) {
 	if options = f.options; options.Count < 1 || options.Interval <= 0 || options.Timeout <= 0 {
 		return nil, options, errors.New("--count, --interval and --timeout must be more than zero")
 	}
@@ -151,9 +158,12 @@ func (f *liveFlags) plan(urls []string) (targets []capture.Target, options captu
 		}
 		targets = append(targets, target)
 	}
+	if len(targets) == 0 {
+		options.Count = 1
+	}
 	options.Say = func(target, message string) { complain(target + ": " + message) }
 	options.Header, err = capture.Header(f.headers)
-	return targets, options, err
+	return append(targets, cores...), options, err
 }
 
 // begin announces a capture and takes over the signals. The first ends the series in good order, and

@@ -152,6 +152,9 @@ func (s *series) isStopped() bool {
 func (s *series) open(ctx context.Context) (source, error) {
 	if s.target.url != nil {
 		return newServer(s), nil
+	} else if !s.target.isLive() {
+		s.Count = 1
+		return coreFile{Target: s.target}, nil
 	}
 	return openLocal(ctx, s)
 }

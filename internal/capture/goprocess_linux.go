@@ -19,10 +19,9 @@ import (
 	"taskdump/parse/memory/inspect"
 )
 
-const memoryFile = "goroutines.jsonl"
-
 // A goProcess is a Go program on this machine, which is read from its memory and notices nothing.
 type goProcess struct {
+	unwatched
 	*series
 	process *process
 	program *inspect.Program
@@ -49,7 +48,7 @@ func openLocal(ctx context.Context, s *series) (source, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return &goProcess{s, p, program}, nil
+	return &goProcess{series: s, process: p, program: program}, nil
 }
 
 // writableSegments returns the data of the executable, and then that of the libraries. A file that the program
@@ -99,9 +98,7 @@ func (g *goProcess) snapshot(ctx context.Context, m *moment) error {
 	}
 	file.PID, file.Time = g.process.pid, began.UTC()
 	g.addPeers(file)
-	content := file.Reader()
-	defer func() { _ = content.Close() }() // Closing a pipe cannot fail.
-	return m.save(memoryFile, content)
+	return m.saveMemory(file)
 }
 
 func (g *goProcess) addPeers(file *memory.File) {
@@ -115,10 +112,6 @@ func (g *goProcess) addPeers(file *memory.File) {
 		}
 	}
 }
-
-func (*goProcess) watch(context.Context) error { return nil }
-
-func (*goProcess) finish(context.Context, *moment, ending) error { return nil }
 
 // clock returns the process's monotonic time, which differs from ours in another time namespace.
 func (p *process) clock() time.Duration {

@@ -16,13 +16,17 @@ type Target struct {
 	name string // for people, so without credentials
 	pid  int
 
+	core, executable string // paths
+
 	url       *url.URL   // the server, with credentials and query but no path
 	endpoints []endpoint // where its dump may be, the likeliest first
 }
 
 // argument returns what names the target on a command line, without credentials.
 func (t Target) argument() string {
-	if t.url == nil {
+	if !t.isLive() {
+		return ""
+	} else if t.url == nil {
 		return "--pid " + strconv.Itoa(t.pid)
 	}
 	return t.url.Scheme + "://" + t.url.Host

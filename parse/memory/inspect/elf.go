@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// HeadSize is how much of a file [Kind] needs.
+const HeadSize = 20
+
 // Kind returns what sort of ELF file starts with head, or ET_NONE if it is none.
 func Kind(head []byte) elf.Type {
 	const typeAt = 16

@@ -49,7 +49,7 @@ func isCritical(g *waitgraph.Graph, f *fault.Fault) bool {
 	stopped := g.Progress(f.Cause).Motion == progress.Stuck
 	switch {
 	case len(f.Cycle) > 0:
-		return f.Proved || stopped
+		return g.Holding(f.Root).Cycle != nil || stopped
 	case f.Root.Pin.Site != nil:
 		return g.Starves(f.Root) && (g.Carriers.Queued >= threshold.Crowd || stopped)
 	case f.Root.Kind == waitgraph.Workers:

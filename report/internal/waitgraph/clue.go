@@ -18,6 +18,7 @@ const (
 	SamePackage        // it is in the package in which they wait
 	Colleague          // it does the same job as they do, and is the only one of those in a slow call
 	SameType           // it is in another method of the type in which they wait
+	HasAddress         // a variable that it will use again has the address of their lock or channel
 	BlockedLoop        // it blocks an event loop, which may be the one to complete their wait
 	Consumer           // it was started by the code in which they wait, or in its type
 	Reentered          // it left that type or library by a callback, and has come back to it
@@ -28,6 +29,7 @@ const (
 	InsideTheCall      // it is in the body of the very call at which they wait
 	PastTheWait        // it is in the function where they wait, past that point
 	Started            // they started it, and wait for it
+	Deferred           // it is yet to run a deferred Unlock, RUnlock or Done of the very object
 	Stated             // the dump says so
 )
 

@@ -97,6 +97,7 @@ type Graph struct {
 	loops    []*Resource
 	code     *codeIndex
 	owners   *lockOwners
+	claims   map[graph.Address][]graph.Claim
 	compared int // the pairs of stacks so far
 	objects  *lockObjects
 }

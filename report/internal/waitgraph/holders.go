@@ -14,6 +14,9 @@ import (
 // findHolders is the one search for holders. What the dump states settles it. Otherwise the providers
 // propose, what cannot be a holder is struck out, and the likeliest is taken with those like it.
 func (g *Graph) findHolders(r *Resource) *Holding {
+	if h := g.deferringHolders(r); h != nil {
+		return h
+	}
 	lead := r.Lead()
 	switch {
 	case r.Kind == Lock:
@@ -28,7 +31,7 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 			return &Holding{Holders: children, Clue: Started}
 		}
 	}
-	candidates := g.candidates(r)
+	candidates := g.withAddressees(r, g.candidates(r))
 	if len(candidates) == 0 {
 		return g.lastResort(r)
 	}

@@ -22,6 +22,9 @@ func (g *Graph) Owner(waiter graph.TaskIndex) (graph.TaskIndex, bool) {
 }
 
 func (g *Graph) lockOwners() *lockOwners {
+	if g.owners == nil && len(g.Now.Claims) > 0 {
+		g.owners = g.confirmedCycles()
+	}
 	if g.owners != nil {
 		return g.owners
 	}

@@ -108,7 +108,7 @@ func nameCycle(g *waitgraph.Graph, t trail) *fault.Fault {
 	if rule == rules.SelfWaitingPool {
 		f.Site = ownStep(members[0], cycle[0].Waiters.Present().Without(members))
 	}
-	f.Cycle, f.Holders, f.Weakest, f.Proved = cycle, holders, weakest, stated != nil
+	f.Cycle, f.Holders, f.Weakest, f.Proved = cycle, holders, weakest, stated != nil && weakest == waitgraph.Stated
 	return f
 }
 

@@ -11,6 +11,8 @@ import (
 	"taskdump/report/internal/words"
 )
 
+const processGone = "the process is gone, with all the work that it had in hand"
+
 func (w *Writer) crash(f *fault.Fault) Text {
 	what := "Fatal error"
 	switch w.Crash.Cause {
@@ -24,10 +26,13 @@ func (w *Writer) crash(f *fault.Fault) Text {
 	if f.Site.Known() {
 		what += " in " + short(f.Site)
 	}
+	if w.Crash.Message == "" && !w.lacks(graph.WaitTargets) {
+		return w.coreCrash(f, what)
+	}
 	return Text{
 		Title: what + ": " + w.crashMessage(), Doing: "the faulting call", Fix: w.commonCrash().fix, Via: w.via(f.Stack, ""),
 		Why: []string{"the runtime printed this as it ended the process"},
-		So:  "the process is gone, with all the work that it had in hand",
+		So:  processGone,
 	}
 }
 

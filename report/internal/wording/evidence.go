@@ -26,6 +26,8 @@ func clueText(clue waitgraph.Clue) string {
 		waitgraph.SamePackage:   "both are inside the same package",
 		waitgraph.Colleague:     "of the tasks that do the waiters' job, only this is in a slow call",
 		waitgraph.SameType:      "both are in methods of the same type",
+		waitgraph.HasAddress:    "a variable on the stack, still in use, has the address that the others wait on",
+		waitgraph.Deferred:      "it has deferred the release of that very object, and has yet to run it",
 		waitgraph.BlockedLoop:   "an event loop is blocked there, and such a loop is what completes an asynchronous call",
 		waitgraph.Consumer:      "the type that the waiters call is the one that runs there",
 		waitgraph.Reentered:     "the stack leaves that code through a callback and enters it again",

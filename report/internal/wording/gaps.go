@@ -14,12 +14,14 @@ import (
 	"taskdump/report/rules"
 )
 
+const pprofTarget = "http://HOST:PORT"
+
 // capture returns the command that takes dumps from this process. The runtime's own commands are no
 // safe advice: Thread.dump_to_file can crash JDK 25, and a signal ends a process that does not handle it.
 func (w *Writer) capture(options string) string {
 	target := "--pid PID"
-	if w.IsGo() {
-		target = "http://HOST:PORT"
+	if w.IsGo() && w.lacks(graph.WaitTargets) {
+		target = pprofTarget
 	}
 	return sentences("taskdump capture", cmp.Or(w.Target, target), options, "-o dumps")
 }
@@ -36,7 +38,7 @@ func (w *Writer) virtualThreadCapture() string {
 // command gives is one gap.
 func (w *Writer) Gaps(faults []*fault.Fault) []rules.Gap {
 	var gaps []rules.Gap
-	for _, gap := range slices.Concat(w.unseenTasks(), w.unseenWaits(), w.unseenDelays(faults)) {
+	for _, gap := range slices.Concat(w.unseenTasks(), w.unseenStacks(), w.unseenWaits(), w.unseenDelays(faults)) {
 		if i := slices.IndexFunc(gaps, func(other rules.Gap) bool { return other.Command == gap.Command }); i >= 0 {
 			gaps[i].What += "; " + gap.What
 		} else {
@@ -140,7 +142,7 @@ func (w *Writer) unseenDelays(faults []*fault.Fault) (gaps []rules.Gap) {
 	switch {
 	case !bears(rules.Contention):
 	case w.lacks(graph.LockDelays) && w.IsGo():
-		gaps = append(gaps, rules.Gap{What: "lock delay over time (needs runtime.SetMutexProfileFraction)", Command: w.capture("")})
+		gaps = append(gaps, rules.Gap{What: "lock delay over time (needs runtime.SetMutexProfileFraction)", Command: w.pprofCapture()})
 	case w.lacks(graph.LockDelays):
 		gaps = append(gaps, rules.Gap{What: "lock delay over time", Command: w.capture("")})
 	case virtual:

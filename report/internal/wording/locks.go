@@ -107,7 +107,7 @@ func (w *Writer) unheldLock(f *fault.Fault) Text {
 func (w *Writer) deadlock(f *fault.Fault) Text {
 	t := Text{Chain: w.chain(f), Tasks: cohort.Union(f.Cause, f.Victims()).Count()}
 	members := f.Cause.Count()
-	if stated := w.Holding(f.Root).Cycle; f.Proved {
+	if stated := w.Holding(f.Root).Cycle; stated != nil {
 		members, t.Fix = len(stated), lockOrderFix
 		t.Title = fmt.Sprintf("%s wait for each other's locks in %s", words.Count(members, noun(f.Cause)), sites(f.Cause))
 		for _, task := range stated[:min(len(stated), maxSentences)] {

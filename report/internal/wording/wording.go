@@ -56,7 +56,7 @@ func (w *Writer) Describe(f *fault.Fault) Text {
 	} else if f.Delay != nil && f.Stack.Site.Known() {
 		t.Via = w.via(f.Stack, "")
 	}
-	t.Symptoms = w.symptoms(f)
+	t.Why, t.Symptoms = append(t.Why, w.targets(f)...), w.symptoms(f)
 	for _, other := range f.Also {
 		// A recording's sight of the same fault is more evidence.
 		if other.Delay != nil && (other.Level == strain.Alarm || other.Level == f.Level) && f.Delay == nil && len(t.Why) < maxSentences {

@@ -1,0 +1,189 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"taskdump/graph"
+	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/fault"
+	"taskdump/report/internal/redact"
+	"taskdump/report/internal/waitgraph"
+	"taskdump/report/internal/words"
+	"taskdump/report/rules"
+)
+
+// targets says what the process's memory states of the waits in a fault: its cause's, and its queue's.
+func (w *Writer) targets(f *fault.Fault) []string {
+	if f.Root == nil {
+		return nil
+	}
+	cause := f.Cause
+	if f.Doer != nil && !slices.Contains(cause, f.Doer) {
+		cause = cohort.Set{f.Doer}
+	}
+	told := []string{w.sockets(cause), w.channels(cause)}
+	if queue := f.Root.Waiters.Without(cause); queue.Count() > 0 {
+		told = append(told, w.channels(queue))
+	}
+	if f.Weakest == waitgraph.Deferred && w.Holding(f.Root).Cycle != nil {
+		told = append(told, "Go records no owners, but each is the only goroutine with a deferred Unlock of its lock, and a second read found them all unchanged")
+	}
+	return told
+}
+
+// who returns "the goroutine in f" or "3 of the goroutines in f", for part of a set.
+func who(part int, s cohort.Set) string {
+	all := party(s, noun(s)) + " in " + sites(s)
+	if part < s.Count() {
+		return words.Number(part) + " of " + all
+	}
+	return all
+}
+
+// sockets names the peer that most of some tasks wait for.
+func (w *Writer) sockets(s cohort.Set) string {
+	type sort struct {
+		peer                                 graph.StringID
+		writing, deadline, inbound, indirect bool
+	}
+	var most sort
+	counts, example := map[sort]int{}, map[sort]graph.SocketWait{}
+	for task, c := range s.Tasks() {
+		socket, ok := w.Now.SocketOf(task)
+		if !ok || c.Wait == graph.WaitPoll && socket.Peer == 0 || socket.Indirect && !c.Purpose.Outside() {
+			continue
+		}
+		key := sort{socket.Peer, socket.Writing, socket.Deadline, socket.Inbound, socket.Indirect}
+		if socket.Inbound {
+			key.peer = 0 // Each client has a port of its own.
+		}
+		if counts[key]++; counts[key] == 1 {
+			example[key] = socket
+		}
+		if counts[key] > counts[most] {
+			most = key
+		}
+	}
+	count, socket := counts[most], example[most]
+	if count == 0 {
+		return ""
+	}
+	text := who(count, s) + words.Verb(count, " waits ", " wait ")
+	if socket.Inbound && count > 1 {
+		return text + w.socket(socket, "clients such as ")
+	}
+	return text + w.Socket(socket)
+}
+
+// Socket completes "it waits": "for 10.0.3.7:5432, with no deadline".
+func (w *Writer) Socket(s graph.SocketWait) string {
+	if s.Inbound {
+		return w.socket(s, "the client ")
+	}
+	return w.socket(s, "")
+}
+
+func (w *Writer) socket(s graph.SocketWait, role string) string {
+	peer := "a socket or pipe"
+	if s.Peer != 0 {
+		peer = role + w.Quote(redact.Peer, w.Symbols.String(s.Peer))
+	}
+	text, deadline := "for "+peer, "no deadline"
+	if s.Writing {
+		text = "to write to " + peer
+	} else if s.Peer == 0 {
+		text = "on " + peer
+	}
+	if s.Deadline {
+		deadline = "a deadline"
+	}
+	if s.Indirect {
+		// The caller may well have a time limit of its own.
+		text += ", by way of a goroutine that reads the connection"
+	} else {
+		text += ", with " + deadline
+	}
+	switch {
+	case s.Unsent > 0 && s.Writing:
+		text += " and " + humanize.Bytes(uint64(s.Unsent)) + " that the peer has not taken"
+	case s.Unsent > 0:
+		text += "; the peer has not taken " + humanize.Bytes(uint64(s.Unsent)) + " that it was sent"
+	case s.Unread > 0 && s.Writing:
+		text += "; " + humanize.Bytes(uint64(s.Unread)) + " from the peer lie unread"
+	}
+	return text
+}
+
+// channels describes the channel of a send or receive, or the full one that a select wants to send on.
+func (w *Writer) channels(s cohort.Set) string {
+	var first graph.ChannelWait
+	addresses, count := map[graph.Address]bool{}, 0
+	for task := range s.Tasks() {
+		cases := w.Now.ChannelsOf(task)
+		for _, c := range cases {
+			if count == 0 && (len(cases) == 1 || c.IsFull()) {
+				first = c
+			}
+			if first.Address != 0 && c.Element == first.Element && c.Capacity == first.Capacity && c.Length == first.Length && c.Timer == first.Timer {
+				addresses[c.Address], count = true, count+1
+				break
+			}
+		}
+	}
+	text := who(count, s) + words.Verb(count, " waits on ", " wait on ")
+	switch {
+	case count == 0:
+		return ""
+	case count == 1:
+		return text + "a " + w.Channel(first)
+	case len(addresses) == 1:
+		return text + "one and the same " + w.Channel(first)
+	}
+	return fmt.Sprintf("%s%s channels, each a %s", text, words.Number(len(addresses)), w.Channel(first))
+}
+
+// Channel returns such as "chan int that is full (3 of 3)".
+func (w *Writer) Channel(c graph.ChannelWait) string {
+	name := sentences("chan", w.Symbols.String(c.Element))
+	switch {
+	case c.Closed:
+		return name + " that is closed"
+	case c.Timer:
+		return name + " of a timer"
+	case c.Capacity == 0:
+		return name + " with no buffer"
+	case c.IsFull():
+		return fmt.Sprintf("%s that is full (%s of %[2]s)", name, words.Number(int(c.Capacity)))
+	}
+	return fmt.Sprintf("%s with %s of %s places taken", name, words.Number(int(c.Length)), words.Number(int(c.Capacity)))
+}
+
+// pprofCapture returns the command for what only a Go process's pprof server gives.
+func (w *Writer) pprofCapture() string {
+	if w.lacks(graph.WaitTargets) {
+		return w.capture("")
+	}
+	return "taskdump capture " + pprofTarget + " -o dumps"
+}
+
+// unseenStacks tells of the goroutines that a read of memory could not catch.
+func (w *Writer) unseenStacks() []rules.Gap {
+	unseen := w.Where(func(c *cohort.Cohort) bool { return len(c.IDs) == 0 })
+	if !w.Now.Evidence.Has(graph.WaitTargets) || unseen.Count() == 0 {
+		return nil
+	}
+	return []rules.Gap{{What: "where " + subject(unseen, "was", "were") + " running (memory shows only those that leave their CPU)", Command: w.pprofCapture()}}
+}
+
+// coreCrash words a crash that is known from the stack alone.
+func (w *Writer) coreCrash(f *fault.Fault, title string) Text {
+	return Text{
+		Title: title, Doing: "the faulting call", Via: w.via(f.Stack, ""),
+		Why: []string{"this goroutine was ending the process; the message is the program's data, and was not read"},
+		So:  processGone,
+		Fix: "Find the message in the process's standard error, and handle that case on this line.",
+	}
+}
