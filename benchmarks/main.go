@@ -45,6 +45,9 @@ func main() {
 			fmt.Println(line)
 		}
 	}
+	if wanted.MatchString(liveName) {
+		check(b.measureLive())
+	}
 }
 
 func check(err error) {

@@ -8,7 +8,7 @@ import (
 )
 
 // Targets is what a process's memory, and the kernel, state of the things that its tasks wait on.
-// Channels and Sockets are in the order of their tasks.
+// Each list is in the order of their tasks.
 type Targets struct {
 	Channels []ChannelWait
 	Sockets  []SocketWait
@@ -27,25 +27,6 @@ type ChannelWait struct {
 
 // IsFull reports whether the channel has a buffer, and no room in it.
 func (c ChannelWait) IsFull() bool { return c.Capacity > 0 && c.Length >= c.Capacity }
-
-// ChannelsOf returns the channels that a task waits on.
-func (t *Targets) ChannelsOf(task TaskIndex) []ChannelWait {
-	start := sort.Search(len(t.Channels), func(i int) bool { return t.Channels[i].Task >= task })
-	end := start
-	for end < len(t.Channels) && t.Channels[end].Task == task {
-		end++
-	}
-	return t.Channels[start:end]
-}
-
-// SocketOf returns the socket that a task waits on.
-func (t *Targets) SocketOf(task TaskIndex) (SocketWait, bool) {
-	i, ok := slices.BinarySearchFunc(t.Sockets, task, func(s SocketWait, task TaskIndex) int { return cmp.Compare(s.Task, task) })
-	if !ok {
-		return SocketWait{}, false
-	}
-	return t.Sockets[i], true
-}
 
 // A SocketWait is a socket or pipe that a task waits on.
 type SocketWait struct {
@@ -89,26 +70,54 @@ func ParseBasis(name string) (Basis, bool) {
 	return Basis(index), index >= 0
 }
 
-// AppendRenumbered adds the targets of those tasks of another snapshot that have a place in this one.
-func (t *Targets) AppendRenumbered(from Targets, place func(TaskIndex) (TaskIndex, bool)) {
-	var ok bool
-	for _, channel := range from.Channels {
-		if channel.Task, ok = place(channel.Task); ok {
-			t.Channels = append(t.Channels, channel)
+// A target is a fact about one task.
+type target[T ChannelWait | SocketWait | Claim] interface {
+	*T
+	task() *TaskIndex
+}
+
+func (c *ChannelWait) task() *TaskIndex { return &c.Task }
+func (s *SocketWait) task() *TaskIndex  { return &s.Task }
+func (c *Claim) task() *TaskIndex       { return &c.Task }
+
+func ofTask[T ChannelWait | SocketWait | Claim, P target[T]](all []T, task TaskIndex) []T {
+	from := func(task TaskIndex) int {
+		return sort.Search(len(all), func(i int) bool { return *P(&all[i]).task() >= task })
+	}
+	return all[from(task):from(task+1)]
+}
+
+// ChannelsOf returns the channels that a task waits on.
+func (t *Targets) ChannelsOf(task TaskIndex) []ChannelWait { return ofTask(t.Channels, task) }
+
+// ClaimsOf returns a task's claims.
+func (t *Targets) ClaimsOf(task TaskIndex) []Claim { return ofTask(t.Claims, task) }
+
+// SocketOf returns the socket that a task waits on.
+func (t *Targets) SocketOf(task TaskIndex) (SocketWait, bool) {
+	if found := ofTask(t.Sockets, task); len(found) > 0 {
+		return found[0], true
+	}
+	return SocketWait{}, false
+}
+
+// AppendRenumbered adds the targets of another snapshot's tasks. places has the index of each in this one
+// plus one, or zero if it has none.
+func (t *Targets) AppendRenumbered(from Targets, places []TaskIndex) {
+	t.Channels = appendRenumbered(t.Channels, from.Channels, places)
+	t.Sockets = appendRenumbered(t.Sockets, from.Sockets, places)
+	t.Claims = appendRenumbered(t.Claims, from.Claims, places)
+}
+
+func appendRenumbered[T ChannelWait | SocketWait | Claim, P target[T]](to, from []T, places []TaskIndex) []T {
+	for _, fact := range from {
+		if task := P(&fact).task(); places[*task] != 0 {
+			*task = places[*task] - 1
+			to = append(to, fact)
 		}
 	}
-	for _, socket := range from.Sockets {
-		if socket.Task, ok = place(socket.Task); ok {
-			t.Sockets = append(t.Sockets, socket)
-		}
-	}
-	for _, claim := range from.Claims {
-		if claim.Task, ok = place(claim.Task); ok {
-			t.Claims = append(t.Claims, claim)
-		}
-	}
-	slices.SortStableFunc(t.Channels, func(a, b ChannelWait) int { return cmp.Compare(a.Task, b.Task) })
-	slices.SortStableFunc(t.Sockets, func(a, b SocketWait) int { return cmp.Compare(a.Task, b.Task) })
+	slices.SortStableFunc(to, func(a, b T) int { return cmp.Compare(*P(&a).task(), *P(&b).task()) })
+	return to
 }
 
 func (t *translation) targets(targets Targets) {

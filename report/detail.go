@@ -63,6 +63,9 @@ type Tasks struct {
 	Stem   []int32  `json:"stem"`
 	Serial []int32  `json:"serial"`
 	Stems  []string `json:"stems"`
+
+	// Targets says, by a task's index, what a process's memory states of its wait. It is never written out.
+	Targets map[int]string `json:"-"`
 }
 
 // Len returns the number of tasks.

@@ -114,12 +114,16 @@ func (d *detailer) addTasks(places map[graph.GroupID]int32) {
 	t := Tasks{
 		ID: make([]uint64, 0, count), Parent: make([]uint64, 0, count), Stack: make([]int32, 0, count),
 		WaitSeconds: make([]uint32, 0, count), Stem: make([]int32, 0, count), Serial: make([]int32, 0, count), Stems: []string{},
+		Targets: map[int]string{},
 	}
 	stems := map[string]int32{}
-	for _, task := range d.Now.Tasks {
+	for i, task := range d.Now.Tasks {
 		place, shown := places[task.Group]
 		if !shown {
 			continue
+		}
+		if target := d.TargetOf(graph.TaskIndex(i)); target != "" {
+			t.Targets[t.Len()] = target
 		}
 		stem, serial := d.QuoteName(task)
 		index, ok := stems[stem]

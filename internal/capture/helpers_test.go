@@ -56,7 +56,7 @@ func pidTarget(t *testing.T, pid int) Target {
 	return target
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

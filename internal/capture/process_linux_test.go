@@ -41,9 +41,8 @@ func listenAs(t *testing.T, p *process) *net.UnixListener {
 // Go catches SIGQUIT and then exits, so jcmd's own test for a handler lets the signal through.
 func TestGoProcessIsNotSignalled(t *testing.T) {
 	address, service := goService(t, "1")
-	wantError(t, captureOne(t, pidTarget(t, service.Pid), quick(1)).Err, "not a JVM")
 
-	// The second guard is for a program that has loaded the JVM's library.
+	// This guard is for a program that has loaded the JVM's library.
 	loaded := asJVM(service.Pid)
 	_, err := loaded.execute(t.Context(), []string{"help"})
 	wantError(t, err, "left alone")

@@ -71,6 +71,7 @@ type Task struct {
 	Name        string `json:"name,omitempty"` // of a goroutine, its labels
 	Parent      uint64 `json:"parent,omitzero"`
 	WaitSeconds int    `json:"wait_seconds,omitzero"`
+	Target      string `json:"target,omitempty"` // what memory states of its wait, and of what it may hold
 }
 
 // A Delay is the time that recorded waits took.

@@ -70,7 +70,7 @@ func (m *match) entry(part Page) Entry {
 	e, tasks := m.Entry, onPage(m.tasks, part)
 	e.Tasks = slices.Grow(e.Tasks, len(tasks))
 	for _, i := range tasks {
-		e.Tasks = append(e.Tasks, Task{t.ID[i], t.Name(int(i)), t.Parent[i], int(t.WaitSeconds[i])})
+		e.Tasks = append(e.Tasks, Task{t.ID[i], t.Name(int(i)), t.Parent[i], int(t.WaitSeconds[i]), t.Targets[int(i)]})
 	}
 	frames := func(places []int) []*report.DetailFrame {
 		frames := make([]*report.DetailFrame, len(places))

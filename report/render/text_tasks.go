@@ -175,12 +175,17 @@ func (t listing) members(e *dig.Entry) {
 		if task.Parent != 0 {
 			name += ", started by " + strconv.FormatUint(task.Parent, 10)
 		}
-		t.verbatim("task", name)
+		if t.verbatim("task", name); task.Target != "" {
+			t.verbatim("", task.Target)
+		}
 	}
 	if more := e.Count - len(names); len(names) > 0 && more > 0 {
 		t.verbatim("tasks", strings.Join(names, ", ")+" and "+words.Number(more)+" more")
 	} else if len(names) > 0 {
 		t.verbatim(words.Verb(len(names), "task", "tasks"), strings.Join(names, ", "))
+	}
+	if len(names) > 0 && e.Tasks[0].Target != "" {
+		t.verbatim("", strconv.FormatUint(e.Tasks[0].ID, 10)+" "+e.Tasks[0].Target)
 	}
 }
 

@@ -61,7 +61,7 @@ func addCount(to *graph.Builder, shape graph.Shape, count int) {
 
 // copyEdges copies the holdings, receivers and targets of the tasks that were added.
 func (d *donor) copyEdges() {
-	d.to.AppendRenumbered(d.Targets, func(task graph.TaskIndex) (graph.TaskIndex, bool) { return d.copied[task] - 1, d.copied[task] != 0 })
+	d.to.AppendRenumbered(d.Targets, d.copied)
 	for _, holding := range d.Holdings {
 		if index := d.copied[holding.Task]; index != 0 {
 			holding.Task = index - 1

@@ -131,9 +131,9 @@ func isRuntime(function string) bool { return strings.HasPrefix(function, "runti
 // add lists a goroutine. Its trace is nil if it has none.
 func (c *census) add(s *sighting, t *trace) {
 	l := &c.layout.g
-	g := memory.Goroutine{
-		ID: graph.TaskID(s.g.u64(l.id)), Parent: graph.TaskID(s.g.u64(l.parent)),
-		Stack: c.stackIndex(s, t), Labels: s.labels, Channels: s.channels,
+	g := memory.Goroutine{ID: graph.TaskID(s.g.u64(l.id)), Stack: c.stackIndex(s, t), Labels: s.labels, Channels: s.channels}
+	if c.file.Stacks[g.Stack].Creator != nil { // Otherwise the runtime has started it.
+		g.Parent = graph.TaskID(s.g.u64(l.parent))
 	}
 	n := note{address: s.address}
 	if s.isParked() || s.status == statusSyscall {

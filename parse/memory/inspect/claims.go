@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// Holders are rare, so variables are read only of the first goroutines that have one trace.
+	// Holders are rare, so only the first goroutines with one trace are searched, and the others only for the
+	// deferred releases that one of those had.
 	searchedPerTrace = 256
 	maxLeads         = 1 << 20 // past this, variables are read no more
 	maxListedDefers  = 1 << 10
@@ -60,6 +61,9 @@ func (m *module) deferralAt(code uint64) deferral {
 
 func (c *census) noteLeads(s *sighting, t *trace, goroutine int) {
 	searched := t.seen <= searchedPerTrace && len(c.leads) < maxLeads
+	if t.seen > searchedPerTrace && !t.releases {
+		return
+	}
 	released := c.releasedBy(s, t)
 	note := func(address uint64, f frame, basis graph.Basis) {
 		if address != 0 && address != released && f.shown >= 0 && (searched || basis != graph.LiveVariable) {
@@ -73,6 +77,7 @@ func (c *census) noteLeads(s *sighting, t *trace, goroutine int) {
 			note(closure.word(2), f, graph.LiveVariable)
 		} else {
 			note(closure.word(1), f, d.basis)
+			t.releases = t.releases || d.basis != graph.LiveVariable
 		}
 	})
 	for i := 0; searched && i < len(t.frames); i++ {

@@ -12,7 +12,7 @@ const (
 
 // A Space is the memory of a process.
 type Space interface {
-	// Gather fills the pieces in their order, and sets the Data of one that cannot be read to nil. It fails
+	// Gather fills the pieces, and sets the Data of one that cannot be read to nil. It fails
 	// only if nothing can be read any more.
 	Gather(pieces []Piece) error
 }

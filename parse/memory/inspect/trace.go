@@ -19,7 +19,8 @@ type trace struct {
 	shown     []int // the file's frames
 	truncated bool
 	crash     memory.Crash
-	seen      int // goroutines so far
+	seen      int  // goroutines so far
+	releases  bool // one of them has deferred a release
 
 	lock, lockField uint64 // the offset of a pointer into what it waits on, and how far into; zero if none
 	inCondWait      bool

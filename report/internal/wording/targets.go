@@ -3,6 +3,7 @@ package wording
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -51,9 +52,9 @@ func (w *Writer) sockets(s cohort.Set) string {
 	}
 	var most sort
 	counts, example := map[sort]int{}, map[sort]graph.SocketWait{}
-	for task, c := range s.Tasks() {
-		socket, ok := w.Now.SocketOf(task)
-		if !ok || c.Wait == graph.WaitPoll && socket.Peer == 0 || socket.Indirect && !c.Purpose.Outside() {
+	for task := range s.Tasks() {
+		socket, ok := w.socketOf(task)
+		if !ok {
 			continue
 		}
 		key := sort{socket.Peer, socket.Writing, socket.Deadline, socket.Inbound, socket.Indirect}
@@ -72,24 +73,17 @@ func (w *Writer) sockets(s cohort.Set) string {
 		return ""
 	}
 	text := who(count, s) + words.Verb(count, " waits ", " wait ")
-	if socket.Inbound && count > 1 {
-		return text + w.socket(socket, "clients such as ")
-	}
-	return text + w.Socket(socket)
+	return text + w.socket(socket, words.Verb(count, "the client ", "clients such as "))
 }
 
-// Socket completes "it waits": "for 10.0.3.7:5432, with no deadline".
-func (w *Writer) Socket(s graph.SocketWait) string {
-	if s.Inbound {
-		return w.socket(s, "the client ")
-	}
-	return w.socket(s, "")
-}
-
-func (w *Writer) socket(s graph.SocketWait, role string) string {
+// socket completes "it waits": "for 10.0.3.7:5432, with no deadline". A peer that has connected to the process is called client.
+func (w *Writer) socket(s graph.SocketWait, client string) string {
 	peer := "a socket or pipe"
 	if s.Peer != 0 {
-		peer = role + w.Quote(redact.Peer, w.Symbols.String(s.Peer))
+		peer = w.Quote(redact.Peer, w.Symbols.String(s.Peer))
+	}
+	if s.Inbound {
+		peer = client + peer
 	}
 	text, deadline := "for "+peer, "no deadline"
 	if s.Writing {
@@ -138,15 +132,15 @@ func (w *Writer) channels(s cohort.Set) string {
 	case count == 0:
 		return ""
 	case count == 1:
-		return text + "a " + w.Channel(first)
+		return text + "a " + w.channel(first)
 	case len(addresses) == 1:
-		return text + "one and the same " + w.Channel(first)
+		return text + "one and the same " + w.channel(first)
 	}
-	return fmt.Sprintf("%s%s channels, each a %s", text, words.Number(len(addresses)), w.Channel(first))
+	return fmt.Sprintf("%s%s channels, each a %s", text, words.Number(len(addresses)), w.channel(first))
 }
 
-// Channel returns such as "chan int that is full (3 of 3)".
-func (w *Writer) Channel(c graph.ChannelWait) string {
+// channel returns such as "chan int that is full (3 of 3)".
+func (w *Writer) channel(c graph.ChannelWait) string {
 	name := sentences("chan", w.Symbols.String(c.Element))
 	switch {
 	case c.Closed:
@@ -186,4 +180,39 @@ func (w *Writer) coreCrash(f *fault.Fault, title string) Text {
 		So:  processGone,
 		Fix: "Find the message in the process's standard error, and handle that case on this line.",
 	}
+}
+
+// TargetOf says all that memory states of one task's wait, and of what it may hold. It is empty for other dumps.
+func (w *Writer) TargetOf(task graph.TaskIndex) string {
+	var parts []string
+	cases := w.Now.ChannelsOf(task)
+	for _, c := range cases[:min(len(cases), maxSentences)] {
+		parts = append(parts, fmt.Sprintf("on %#x, a %s", c.Address, w.channel(c)))
+	}
+	if more := len(cases) - len(parts); more > 0 {
+		parts = append(parts, "on "+words.Count(more, "more channel"))
+	}
+	if lock := w.Now.Tasks[task].Awaits; lock != 0 && len(cases) == 0 && w.Now.Evidence.Has(graph.WaitTargets) {
+		parts = append(parts, fmt.Sprintf("on %#x", lock))
+	}
+	if socket, ok := w.socketOf(task); ok {
+		parts = append(parts, w.socket(socket, "the client "))
+	}
+	if len(parts) > 0 {
+		parts[0] = "waits " + parts[0]
+	}
+	for _, claim := range w.Now.ClaimsOf(task) {
+		if claim.Basis == graph.LiveVariable {
+			parts = append(parts, fmt.Sprintf("has %#x in a variable", claim.Resource))
+		} else {
+			parts = append(parts, fmt.Sprintf("has deferred the %s of %#x", claim.Basis, claim.Resource))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// socketOf leaves out a listener, and a connection that is only near a wait for something else.
+func (w *Writer) socketOf(task graph.TaskIndex) (graph.SocketWait, bool) {
+	socket, ok := w.Now.SocketOf(task)
+	return socket, ok && (w.Of(task).ParksOn != graph.WaitPoll || socket.Peer != 0) && (!socket.Indirect || w.Of(task).Purpose.Outside())
 }

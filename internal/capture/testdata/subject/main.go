@@ -13,6 +13,7 @@ import (
 	"runtime/pprof"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -69,6 +70,16 @@ func holdByHand(mu *sync.Mutex, held chan<- bool) {
 	held <- true
 	<-never
 	mu.Unlock()
+}
+
+var global sync.Mutex
+
+//go:noinline
+func holdGlobal(held chan<- bool) {
+	global.Lock()
+	defer global.Unlock()
+	held <- true
+	<-never
 }
 
 //go:noinline
@@ -169,10 +180,12 @@ func panicking() {
 	l.entries++
 }
 
+var spinning atomic.Bool
+
 //go:noinline
 func spin() {
-	for n := 0; ; n++ {
-		facts = facts
+	spinning.Store(true)
+	for spinning.Load() {
 	}
 }
 
@@ -218,6 +231,10 @@ func parkOnLocks(conn net.Conn) {
 	go holdByHand(byHand, held)
 	<-held
 	go lock(byHand)
+	go holdGlobal(held)
+	<-held
+	go lock(&global)
+	facts["global"] = fmt.Sprintf("%p", &global)
 	go releasedAlready(&l.mu, false)
 	go awaitCondition(sync.NewCond(guard), guard, held)
 	<-held
@@ -297,6 +314,9 @@ func obey() {
 			pprof.Lookup("goroutine").WriteTo(os.Stdout, 2)
 		case "spin":
 			go spin()
+			for !spinning.Load() {
+				time.Sleep(time.Millisecond)
+			}
 		case "rally":
 			for i := 0; i < 20; i++ {
 				go rally()
