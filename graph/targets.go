@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"time"
 )
 
 // Targets is what a process's memory, and the kernel, state of the things that its tasks wait on.
@@ -31,8 +32,9 @@ func (c ChannelWait) IsFull() bool { return c.Capacity > 0 && c.Length >= c.Capa
 // A SocketWait is a socket or pipe that a task waits on.
 type SocketWait struct {
 	Task           TaskIndex
-	Peer           StringID // as host:port; zero if unknown, and then so are Unsent, Unread and Inbound
-	Unsent, Unread uint32   // the bytes in the kernel's queues
+	Peer           StringID      // as host:port; zero if unknown, and then so are Unsent, Unread and Inbound
+	Unsent, Unread uint32        // the bytes in the kernel's queues
+	Timeout        time.Duration // the length of the Deadline; zero if unknown
 	Writing        bool
 	Deadline       bool // this wait has a time limit of its own
 	Inbound        bool // the peer connected to this process

@@ -41,7 +41,7 @@ Exit status: 0 every target gave every snapshot; 2 one did not, or bad usage.`,
 	}
 	command.Flags().StringVarP(&dir, "output", "o", "", "keep the dumps in `DIR`, one sub-folder for each target")
 	command.Flags().BoolVar(&live.options.Coroutines, "coroutines", false,
-		"have a JVM that has the kotlinx.coroutines agent print its coroutines to its standard output")
+		"have a JVM that has the kotlinx.coroutines agent print its coroutines to its standard output, even if that is no file")
 	live.register(command)
 	return command
 }

@@ -25,7 +25,7 @@ func TestMemoryNamesHolderAndPeer(t *testing.T) {
 	check(t, result.Err)
 	wantFiles(t, result.Folder, memoryFile, memoryFile, memoryFile)
 	for _, path := range files(t, result.Folder) {
-		if content, err := os.ReadFile(path); err != nil || bytes.Contains(content, []byte(secret)) {
+		if content, err := os.ReadFile(path); err != nil || bytes.Contains(content, []byte(programData)) {
 			t.Errorf("%s holds the program's data, or %v", path, err)
 		}
 	}

@@ -175,10 +175,19 @@ func TestCoroutinesAreAskedOnlyOfTheirAgent(t *testing.T) {
 	library := "-Xbootclasspath/a:" + kotlin + "/lib/kotlin-stdlib.jar"
 	var said notices
 	options := quick(1)
-	options.Coroutines, options.Say = true, said.say
+	options.Say = said.say
 	service, log := h.logged(t, agent, library)
-	check(t, captureOne(t, pidTarget(t, service.Pid), options).Err)
+	result := captureOne(t, pidTarget(t, service.Pid), options)
+	check(t, result.Err)
 	wantInLog(t, log, "Coroutines dump")
+	wantFiles(t, result.Folder, jstackFile, threadsFile, coroutinesFile)
+
+	// What goes to a pipe cannot be read back, so it has to be asked for.
+	result = captureOne(t, pidTarget(t, h.service(t, "none", agent, library).Pid), options)
+	if wantFiles(t, result.Folder, jstackFile, threadsFile); !strings.Contains(said.String(), "no file that can be read back") {
+		t.Errorf("was told: %s", &said)
+	}
+	options.Coroutines = true
 
 	// A program that calls DebugProbes.install itself has the agent's thread, but not its handler.
 	for _, flags := range [][]string{nil, {"-Dthread=Coroutines Debugger Cleaner"}} {

@@ -90,9 +90,7 @@ func (j *jvm) snapshot(ctx context.Context, m *moment) error {
 		return err
 	}
 	j.scheduled = hasScheduler(jstack)
-	if j.Coroutines {
-		j.printCoroutines(jstack)
-	}
+	j.collectCoroutines(ctx, m, jstack)
 	if err := j.listVirtualThreads(ctx, m, jstack); err != nil {
 		return err
 	}
@@ -119,21 +117,7 @@ func (j *jvm) printThreads(ctx context.Context, m *moment) ([]byte, error) {
 	if !bytes.Contains(output, []byte("Full thread dump")) {
 		return nil, cmp.Or(err, complaint("the JVM", output))
 	}
-	return output, m.save(jstackFile, endingIn(bytes.NewReader(output), err))
-}
-
-var errNoCoroutineAgent = errors.New("the JVM was not started with -javaagent:kotlinx-coroutines-debug.jar, and the signal would end it")
-
-func (j *jvm) printCoroutines(jstack []byte) {
-	err := errNoCoroutineAgent
-	if bytes.Contains(jstack, []byte(`"Coroutines Debugger Cleaner"`)) {
-		err = j.process.printCoroutines()
-	}
-	if err != nil {
-		j.say("no coroutine dump: %v", err)
-	} else {
-		j.say("the JVM prints its coroutines to its standard output; save that beside the dumps")
-	}
+	return output, m.save(jstackFile, endingIn(bytes.NewReader(j.process.withSockets(output)), err))
 }
 
 // waitsForOwnedLock reports whether a dump has a thread inside a lock that can have an owner.

@@ -42,7 +42,8 @@ type goServer struct {
 }
 
 // snapshot counts the goroutines with a profile, which barely pauses the process, and then takes a
-// full dump if that is safe. The profile is kept wherever the full dump is missing or cut.
+// full dump if that is safe. The profile is kept wherever the full dump is missing or cut, and
+// if it has labels, which the full dump mostly lacks.
 func (g *goServer) snapshot(ctx context.Context, m *moment) error {
 	counted, err := g.profile(ctx, "goroutine")
 	if err != nil {
@@ -61,6 +62,8 @@ func (g *goServer) snapshot(ctx context.Context, m *moment) error {
 	r := request{path: path.Join(g.folder, "goroutine"), query: "debug=2", timeout: g.Timeout}
 	err = g.client.get(ctx, r, func(body io.Reader) error { return m.saveIf(fullDumpFile, &fullDump{body: body}, r.path, "goroutine ") })
 	switch {
+	case err == nil && hasLabels(counted):
+		return keepProfile()
 	case err == nil:
 		return nil
 	case errors.Is(err, errCutByGo):
@@ -118,6 +121,10 @@ func saveProfile(m *moment, name string, p *profile.Profile) error {
 		return err
 	}
 	return m.save(name+".pb.gz", &packed)
+}
+
+func hasLabels(p *profile.Profile) bool {
+	return slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool { return len(s.Label) > 0 })
 }
 
 // total counts a profile's goroutines, or its waits.

@@ -76,3 +76,7 @@ func (p *process) openTemp() (*os.Root, error) { return os.OpenRoot(p.temp()) }
 func (*process) memory() uint64 { return math.MaxUint64 }
 
 func (*process) spareMemory() uint64 { return math.MaxUint64 }
+
+func (*process) followOutput() *os.File { return nil }
+
+func (*process) withSockets(jstack []byte) []byte { return jstack }

@@ -95,3 +95,19 @@ func (p *process) refusesAttach() bool {
 	counters, _ := io.ReadAll(io.LimitReader(file, largestCounters))
 	return bytes.Contains(counters, []byte("sun.rt.jvmCapabilities\x000"))
 }
+
+// followOutput opens the process's standard output at its end. It is nil unless that is a file that we may read.
+func (p *process) followOutput() *os.File {
+	if info, err := os.Stat(p.file("fd/1")); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.OpenFile(p.file("fd/1"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	if _, err := file.Seek(0, io.SeekEnd); err != nil { // It has become a pipe meanwhile.
+		_ = file.Close()
+		return nil
+	}
+	return file
+}

@@ -19,8 +19,8 @@ import (
 	"taskdump/parse"
 )
 
-// secret is what testdata/subject holds in its channels and on its stacks.
-const secret = "CARDHOLDER-4417"
+// programData is what testdata/subject holds in its channels and on its stacks.
+const programData = "CARDHOLDER-4417"
 
 // A subject is a running testdata/subject.
 type subject struct {

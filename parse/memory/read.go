@@ -189,10 +189,8 @@ func (in *reader) addFacts(g *Goroutine, task graph.TaskIndex) error {
 		})
 	}
 	if s := g.Socket; s != nil {
-		b.Sockets = append(b.Sockets, graph.SocketWait{
-			Task: task, Peer: in.Symbols.InternString(s.Peer), Unsent: s.Unsent, Unread: s.Unread,
-			Writing: s.Writing, Deadline: s.Deadline, Inbound: s.Inbound, Indirect: s.Through != 0,
-		})
+		b.Sockets = append(b.Sockets, s.Wait(in.Symbols))
+		b.Sockets[len(b.Sockets)-1].Task = task
 	}
 	for _, c := range g.Claims {
 		if !in.hasFrame(c.Frame) {
@@ -209,4 +207,12 @@ func (in *reader) addFacts(g *Goroutine, task graph.TaskIndex) error {
 		b.Receivers = append(b.Receivers, graph.Receiver{Address: r.Address, Task: task, Frame: in.frames[r.Frame]})
 	}
 	return nil
+}
+
+// Wait returns the socket in the graph's terms, but for its task.
+func (s *Socket) Wait(symbols *graph.Symbols) graph.SocketWait {
+	return graph.SocketWait{
+		Peer: symbols.InternString(s.Peer), Unsent: s.Unsent, Unread: s.Unread,
+		Writing: s.Writing, Deadline: s.Deadline, Inbound: s.Inbound, Indirect: s.Through != 0,
+	}
 }

@@ -206,6 +206,8 @@ func (p *jstackParser) threadLine(line []byte) bool {
 		p.synchronizers = true
 		p.snapshot.Evidence |= graph.LockOwners
 		p.scanner.End()
+	case hasPrefix(line, socketMark):
+		p.socketLine(line[len(socketMark):])
 	case hasPrefix(line, "Carrying virtual thread #"):
 		p.carry(decimalID(after(line, "#")))
 	case hasPrefix(line, "Mounted virtual thread "):

@@ -107,7 +107,9 @@ func (r *recorder) add(t *thread) {
 	if r.added++; len(t.held) == 0 && t.carrier == 0 && crowd.Absorbs(r.snapshot, t.Task) {
 		return
 	}
-	r.locks.enter(r.snapshot.Snapshot, r.snapshot.AddTask(t.Task), t, facts)
+	index := r.snapshot.AddTask(t.Task)
+	r.locks.enter(r.snapshot.Snapshot, index, t, facts)
+	r.addSocket(t, index, shape.Wait)
 	if t.carrier != 0 {
 		r.snapshot.Mounts = append(r.snapshot.Mounts, graph.Mount{Task: t.ID, Carrier: t.carrier})
 	}

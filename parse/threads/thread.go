@@ -22,6 +22,7 @@ type thread struct {
 	awaited lock
 	manner  manner
 	held    []heldLock
+	socket  *graph.SocketWait
 }
 
 // reset empties t but keeps its memory.

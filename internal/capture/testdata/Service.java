@@ -1,4 +1,7 @@
 import java.lang.reflect.Method;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -8,7 +11,8 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Gets into trouble, prints a line, and runs until its input closes. Its argument is its fault: deadlock,
- * pinned (every carrier, for good), pins (short ones), busy (virtual threads that switch often), full (its heap), or none.
+ * pinned (every carrier, for good), pins (short ones), busy (virtual threads that switch often), full (its heap),
+ * sockets (two reads that get no answer), or none.
  * It compiles on JDK 8.
  */
 public final class Service {
@@ -61,6 +65,18 @@ public final class Service {
         start.invoke(null, task);
     }
 
+    static void read(String name, Socket socket) {
+        new Thread(() -> {
+            try {
+                socket.getInputStream().read();
+            } catch (java.io.IOException e) {
+                throw new IllegalStateException(e);
+            }
+        }, name).start();
+    }
+
+    static ServerSocket listener;
+
     public static void main(String[] args) throws Exception {
         Thread.currentThread().setName(System.getProperty("thread", "main"));
         switch (args[0]) {
@@ -106,6 +122,14 @@ public final class Service {
                     }
                     System.gc();
                 }
+                break;
+            case "sockets":
+                listener = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+                read("caller", new Socket(listener.getInetAddress(), listener.getLocalPort()));
+                Socket accepted = listener.accept();
+                accepted.setSoTimeout(3_600_000);
+                read("acceptor", accepted);
+                Thread.sleep(1000);
                 break;
             default:
         }

@@ -75,6 +75,8 @@ func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapsh
 		joined = unite(symbols, first, second)
 	default:
 		joined = richer(base, more)
+		adoptLabels(symbols, joined, base)
+		adoptLabels(symbols, joined, more)
 		whole = wholeCensus(joined)
 	}
 	joined.Partial = joined.Evidence&graph.AllTasks != whole

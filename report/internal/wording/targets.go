@@ -16,7 +16,7 @@ import (
 	"taskdump/report/rules"
 )
 
-// targets says what the process's memory states of the waits in a fault: its cause's, and its queue's.
+// targets says what the process's memory and the kernel state of the waits in a fault: its cause's, and its queue's.
 func (w *Writer) targets(f *fault.Fault) []string {
 	if f.Root == nil {
 		return nil
@@ -85,22 +85,26 @@ func (w *Writer) socket(s graph.SocketWait, client string) string {
 	if s.Inbound {
 		peer = client + peer
 	}
-	text, deadline := "for "+peer, "no deadline"
-	if s.Writing {
+	text, limit := "for "+peer, byRuntime(w.Of(s.Task).Kind, "deadline", "time-out", "time-out")
+	if s.Writing && w.Of(s.Task).Connects() {
+		text = "to connect to " + peer
+	} else if s.Writing {
 		text = "to write to " + peer
 	} else if s.Peer == 0 {
 		text = "on " + peer
 	}
-	if s.Deadline {
-		deadline = "a deadline"
-	}
-	if s.Indirect {
-		// The caller may well have a time limit of its own.
+	switch {
+	case s.Indirect: // The caller may well have a time limit of its own.
 		text += ", by way of a goroutine that reads the connection"
-	} else {
-		text += ", with " + deadline
+	case s.Timeout > 0:
+		text += ", with a " + limit + " of " + words.Duration(s.Timeout)
+	case s.Deadline:
+		text += ", with a " + limit
+	default:
+		text += ", with no " + limit
 	}
 	switch {
+	case w.Of(s.Task).Connects(): // The kernel counts the handshake as a byte.
 	case s.Unsent > 0 && s.Writing:
 		text += " and " + humanize.Bytes(uint64(s.Unsent)) + " that the peer has not taken"
 	case s.Unsent > 0:

@@ -1,8 +1,9 @@
 // Service serves net/http/pprof on a loopback port, prints its address, and runs until its input closes.
-// Its argument is its fault: deadlock, leak, contention, or a number of idle goroutines.
+// Its argument is its fault: deadlock, leak, contention, labels, or a number of idle goroutines.
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -11,6 +12,7 @@ import (
 	_ "net/http/pprof"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"strconv"
 	"sync"
 	"time"
@@ -71,6 +73,12 @@ func main() {
 		for range 30 {
 			go a.audit()
 		}
+	case "labels":
+		pprof.Do(context.Background(), pprof.Labels("tenant", "acme"), func(context.Context) {
+			for range 3 {
+				go time.Sleep(time.Hour)
+			}
+		})
 	default:
 		idle, _ := strconv.Atoi(fault)
 		for range idle {
