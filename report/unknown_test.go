@@ -192,3 +192,28 @@ func TestSessionsThatBuildUpAndEndInOrderAreNoQueue(t *testing.T) {
 	expect(t, sessions("1-90 | 40-150 | 80-205"))
 	expect(t, sessions("1-90 | 40-230 | 80-380"), "saturation a.b.Player.stay")
 }
+
+func TestGoroutinesThatAreAllOfALibrarysWorkersWaitForThemselves(t *testing.T) {
+	const worker = " example.org/pool.(*pool).work@v1"
+	nested := sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-12", Frames: "example.org/pool.(*Future).Wait@v1 main.sheet:37" + worker}
+	expect(t, sketch.Process(graph.Goroutine, nested), "deadlock main.sheet")
+	expect(t, sketch.Process(graph.Goroutine, nested, sketch.Tasks{Wait: graph.NoWait, IDs: "13-20", Frames: "main.scale:9" + worker}))
+}
+
+func TestALocksHolderWaitsForACallbackThatWantsTheLock(t *testing.T) {
+	const publish = "sync.(*Mutex).Lock example.org/bus.(*Bus).Publish@v1:10 "
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitLock, IDs: "10-140", Frames: publish + "main.accept:47" + inRequest},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "2", Frames: "example.org/bus.(*Bus).waitForAck@v1:40 example.org/bus.(*Bus).Publish@v1:14 main.accept:47" + inRequest},
+		sketch.Tasks{Wait: graph.WaitLock, IDs: "3", Frames: publish + "main.split:85 example.org/bus.(*router).handle@v1:9"},
+	), "deadlock main.split")
+}
+
+func TestRequestsThatALibraryPutsToSleepAreAQueue(t *testing.T) {
+	paced := func(ids string) *graph.Process {
+		return sketch.Process(graph.VirtualThread, sketch.Tasks{Wait: graph.WaitParked, IDs: ids,
+			Frames: "com.github.pace.Strategy.park:5 com.github.pace.Tokens.consume:7 a.b.Texts.send:28 a.b.ShopServlet.doPost:4"})
+	}
+	expect(t, paced("1-160 | 100-380 | 200-620"), "saturation a.b.Texts.send")
+	expect(t, paced("1-160 | 100-260 | 200-360"))
+}

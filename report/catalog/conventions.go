@@ -34,9 +34,10 @@ const (
 	AboutWorker
 	AboutLock
 	AboutHelper
+	AboutSleep
 )
 
-var topicNames = strings.Fields("acquire send write read idle call await connect close subscribe retry accept log server client poll worker lock helper")
+var topicNames = strings.Fields("acquire send write read idle call await connect close subscribe retry accept log server client poll worker lock helper sleep")
 
 // Has reports whether any of the topics in other is in t.
 func (t Topics) Has(other Topics) bool { return t&other != 0 }

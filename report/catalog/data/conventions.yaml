@@ -17,6 +17,7 @@ methods:
   subscribe: watch watches subscribe subscription subscriptions events longpoll follow tail websocket ws upgrade tunnel sse listen blpop brpop
     notifications streaming
   retry: retry retries backoff reconnect
+  sleep: sleep park pause delay
   accept: accept
   lock: lock rlock trylock
   poll: poll longpoll watch

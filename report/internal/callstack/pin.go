@@ -38,6 +38,10 @@ func (s *Stack) Pin(wait graph.Wait, holder *Frame, cause graph.PinCause, monito
 	}
 	if depth >= 0 {
 		pin.Site, pin.Holder = s.SiteFor(depth), s.At(depth)
+		// The function that a map is given may be shared with callers that hold no monitor.
+		if pin.Holder.IsRuntime() && depth+1 < len(s.IDs) && s.At(depth+1).InApp() && s.At(depth+1).Enclosing != pin.Site.Enclosing {
+			pin.Site = s.At(depth + 1)
+		}
 	}
 	if pin.Cause == graph.UnknownPin && (depth >= 0 || wait == graph.WaitMonitor || s.Passes(catalog.CompensatedWait)) {
 		pin.Cause = graph.PinMonitor

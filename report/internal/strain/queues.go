@@ -18,7 +18,7 @@ func (q queue) canQueue() bool {
 // crowded judges a queue for something bounded by its length.
 func (q queue) crowded() Strain {
 	switch {
-	case q.fillsTwoPools(), q.answersBlocked():
+	case q.fillsTwoPools(), q.answersBlocked(), q.waitsForOwnPool():
 		return Strain{Alarm, Crowded}
 	case q.Now() < threshold.Crowd && !q.persists(threshold.Several), !q.canQueue(), q.clue() == waitgraph.Started:
 		return Strain{}
@@ -92,6 +92,11 @@ func (q queue) answersBlocked() bool {
 	return q.Motion != progress.Moving && q.holders().Most(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitSend })
 }
 
+// waitsForOwnPool reports whether all workers of a library's pool wait, inside their jobs, for results from that library.
+func (q queue) waitsForOwnPool() bool {
+	return q.lead.Purpose == callstack.ForResult && q.Motion != progress.Moving && q.g.FillsOwnPool(q.lead) && q.clue() == waitgraph.Reentered
+}
+
 // fillsTwoPools reports whether the waiters take up one pool, and those who serve them another.
 func (q queue) fillsTwoPools() bool {
 	if q.Kind != waitgraph.Queue && q.Kind != waitgraph.Permits || q.Now() < threshold.Several || !q.lasts() || q.Size == progress.Draining {
@@ -121,7 +126,9 @@ func (q queue) paced() bool {
 // backlog judges a queue that moves, but not as fast as it fills.
 func (q queue) backlog() Strain {
 	grows := q.Size == progress.Growing && q.Rise() >= threshold.Crowd && float64(q.Rise()) >= threshold.Minor*float64(q.Counts[0])
-	if !grows || !q.canQueue() {
+	// A library that puts requests to sleep is pacing them.
+	paced := q.lead.Purpose == callstack.ForTime && q.awaited() && q.lead.Callee() != nil && !q.lead.Callee().IsRuntime()
+	if !grows || !q.canQueue() && !paced {
 		return Strain{}
 	}
 	ownSubtasks := q.clue() == waitgraph.Started

@@ -98,7 +98,7 @@ func (g *Graph) candidates(r *Resource) []candidate {
 		}
 	}
 	for i, c := range all {
-		// If more are past a lock than can hold it, the function has let go by then.
+		// If more are past a lock than can hold it, the function has let go by then, or they are in other objects.
 		if r.Kind == Lock && c.Clue == PastTheWait && len(r.Addresses) > 0 && past[c.At(c.Depth).Func] > 2*r.Objects()+1 && r.Lead().Wait != graph.WaitWriteLock {
 			all[i].Clue = SameType
 		}
@@ -121,7 +121,7 @@ func (g *Graph) likelihood(r *Resource, c candidate) int {
 		activity = -1
 	case c.Resting(), c.Purpose == callstack.Unexplained && !c.Suspended():
 		activity = -2
-	case r.Kind == Signal && c.Purpose.Owed() && g.fillsOwnPool(c.Cohort):
+	case r.Kind == Signal && c.Purpose.Owed() && g.FillsOwnPool(c.Cohort):
 		activity = 8 // Work that has threads to spare holds up only its own callers.
 	case c.Purpose.Outside():
 		activity = 7
@@ -160,8 +160,15 @@ func (g *Graph) PoolOf(s cohort.Set) *cohort.Workers {
 	return nil
 }
 
-// fillsOwnPool reports whether c is most of a full pool that works for other tasks of the process, not for clients.
-func (g *Graph) fillsOwnPool(c *cohort.Cohort) bool {
+// FillsOwnPool reports whether c is most of a full pool that works for other tasks of the process, not for clients.
+// Goroutines have no names, so a library's pool is all that start in the same function.
+func (g *Graph) FillsOwnPool(c *cohort.Cohort) bool {
+	if c.Kind == graph.Goroutine {
+		if c.Count < threshold.Several || c.Duty == cohort.Request || c.Entry.InApp() || c.Entry.IsRuntime() {
+			return false
+		}
+		return g.Where(func(other *cohort.Cohort) bool { return other.Entry.Func == c.Entry.Func && g.awaited[other] != g.awaited[c] }).Count() == 0
+	}
 	self := cohort.Set{c}
 	pool := g.PoolOf(self)
 	return pool != nil && !pool.Serving() && pool.Size >= threshold.Few && 2*pool.Count(self) > pool.Size
@@ -170,7 +177,7 @@ func (g *Graph) fillsOwnPool(c *cohort.Cohort) bool {
 // couldFill reports whether the holders can be all that a limit allows. A wait that does not say that
 // it is a queue needs holders that are fewer than the waiters, and as many in every snapshot.
 func (g *Graph) couldFill(r *Resource, h *Holding) bool {
-	if r.Kind != Signal || h.Clue == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker || g.occupied[c] != nil }) {
+	if r.Kind != Signal || h.Clue == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker || g.occupied[c] != nil || g.FillsOwnPool(c) }) {
 		return true
 	}
 	waiting, holding := g.Waiting(r), g.Progress(h.Holders)

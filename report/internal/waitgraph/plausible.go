@@ -63,7 +63,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
 		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
-		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.fillsOwnPool(c.Cohort))
+		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.FillsOwnPool(c.Cohort))
 	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
 		return waiting.Motion == progress.Stuck && waiting.Left == 0 && g.Waiting(g.awaited[c.Cohort]).Motion == progress.Stuck && r.outnumbers(c)
@@ -96,7 +96,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 // application's code, and has a client too. It keeps no task for itself that the wait could need.
 func (g *Graph) insideFramework(r *Resource, c candidate) bool {
 	own := r.Lead().Waiter
-	ownWorkers := c.Entry.Module == own.Module && c.Duty != cohort.Request || g.fillsOwnPool(c.Cohort)
+	ownWorkers := c.Entry.Module == own.Module && c.Duty != cohort.Request || g.FillsOwnPool(c.Cohort)
 	return c.At(c.Depth).Owner != own.Owner && r.Lead().CalledFrom(own.Module) && !ownWorkers && !c.Reenters()
 }
 
@@ -192,7 +192,7 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 		return c.Wait != graph.WaitJoin && c.AtWork() || c.Purpose == callstack.Unexplained && c.Top != c.Entry && c.Callee() != nil
 	case c.Purpose.Outside() && c.InApp() && c.Depth > c.SiteDepth && !c.At(c.Depth).InApp() && !c.At(c.Depth).IsRuntime():
 		return true // The library is waiting for its callback.
-	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck && !g.fillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
+	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck && !g.FillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
 		return false
 	case c.Entry.Func == lead.Entry.Func && !c.Entry.IsRuntime(), c.Duty == cohort.Request && c.Clue != OnlyStuck:
 		// One request serves no other, though it may hold a permit in another method of their type.

@@ -65,6 +65,9 @@ func (g *Graph) byCode(r *Resource) []candidate {
 			if g.awaited[other] == r {
 				match = reentry(other, match)
 			}
+			if r.Kind == Signal && match.Clue < Reentered && waiter.Purpose.Owed() && heldUpInCallback(other, waiter.Waiter) {
+				match = Match{Reentered, other.SiteDepth + 1}
+			}
 			if r.Kind == Lock && (match.Clue == Consumer || match.Clue == HandedOver) {
 				match.Clue = SameType // Nobody serves a lock.
 			}
@@ -75,6 +78,13 @@ func (g *Graph) byCode(r *Resource) []candidate {
 		}
 	}
 	return found
+}
+
+// heldUpInCallback reports whether c is a task of the library that own is of, which has called the
+// application, and from there waits for one of that library's locks.
+func heldUpInCallback(c *cohort.Cohort, own *callstack.Frame) bool {
+	ofLibrary := !own.InApp() && !own.IsRuntime() && c.Entry.Module == own.Module && c.Top.Module == own.Module
+	return ofLibrary && c.InApp() && c.Purpose == callstack.ForLock && c.Count < threshold.Few && c.Duty != cohort.Request
 }
 
 // tookFastPath returns where other is in the very function at which waiter queues, and has called a

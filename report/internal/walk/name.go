@@ -89,7 +89,9 @@ func nameCycle(g *waitgraph.Graph, t trail) *fault.Fault {
 	rank := func(c *cohort.Cohort) (rank int) {
 		for _, r := range cycle {
 			if h := g.Holding(r); h.Clue.Structural() && slices.Contains(h.Holders, c) && stated == nil {
-				rank = max(rank, 2*int(h.Clue))
+				if rank = max(rank, 2*int(h.Clue)); h.Clue == waitgraph.Reentered {
+					rank = 2 * int(waitgraph.Stated) // The callback is what differs from the usual way through.
+				}
 			}
 		}
 		if c.InApp() {
@@ -246,7 +248,7 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 		f.Rule = rules.Abandoned
 	case lead.Kind == graph.Goroutine && lead.Hold == graph.HoldsThread && waiters.Count() >= threshold.Mass:
 		f = fault.New(rules.HeldThreads, strain.None, waiters)
-	case r.Kind == waitgraph.Permits, sign == strain.Backlog, r.Kind == waitgraph.Queue && (sign != strain.Piling && !p.Accumulated() || lead.Kind == graph.PlatformThread):
+	case r.Kind == waitgraph.Permits, sign == strain.Backlog, r.Kind == waitgraph.Queue && sign != strain.Piling && (!p.Accumulated() || lead.Kind == graph.PlatformThread):
 		f = fault.New(rules.ResourceQueue, strain.None, waiters.Dominant())
 	case sign == strain.Piling && !lead.Purpose.Owed():
 		f.Rule = rules.PileUp

@@ -86,7 +86,7 @@ func follow(g *waitgraph.Graph, start *waitgraph.Resource, s strain.Strain) trai
 	for r := start; len(t.resources) <= threshold.MaxQueues; {
 		h := g.Holding(r)
 		// A guess may explain a fault, but must not make one.
-		if len(h.Holders) == 0 || h.Clue < waitgraph.SameType && s.Level < strain.Alarm && r.Kind != waitgraph.Lock {
+		if len(h.Holders) == 0 || h.Clue < waitgraph.SameType && s.Level < strain.Alarm && r.Kind != waitgraph.Lock && !g.FillsOwnPool(h.Holders[0]) {
 			break
 		}
 		holders := t.leadOn(g, r, h)

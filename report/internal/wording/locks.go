@@ -81,7 +81,7 @@ func (w *Writer) unheldLock(f *fault.Fault) Text {
 	r := f.Root
 	t := Text{
 		Title: fmt.Sprintf("%s for %s in %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r), short(f.Site)),
-		Why:   []string{"the dump names no holder, and no other task is seen in code that takes this lock"},
+		Why:   []string{"the dump names no holder, and no task can be told to be it"},
 		Fix:   "If the queue moves, do less under this lock or split it by key. If not, look for a path that returns with it held.",
 	}
 	if lead := r.Lead(); !lead.Wait.IsLock() && lead.Parked() {

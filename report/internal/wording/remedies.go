@@ -48,7 +48,7 @@ func unblockStack(s *callstack.Stack, wait graph.Wait, purpose callstack.Purpose
 	case purpose == callstack.ForOutput, purpose == callstack.ForSystem:
 		return "Find out why the file, device or program behind this call is slow or silent. A time-out cannot interrupt such a call, so bound how many run at once."
 	case purpose == callstack.ForReply && s.Connects():
-		return sentences("Check that the server is up and accepts connections.", remedy(entry, "Give the connect "+timeOut+"."))
+		return "Check that the server is up and accepts connections. Give the connect " + timeOut + "."
 	case purpose == callstack.ForReply, purpose == callstack.ForInput && s.Serves(wait) && !s.Subscribes():
 		return sentences("Find out why the other end is slow or does not answer.", remedy(entry, "Give the call "+timeOut+", or a shorter one."))
 	case purpose == callstack.ForInput:
@@ -88,7 +88,7 @@ func release(c *cohort.Cohort) string {
 	case c.Purpose == callstack.ForRoom && (c.Wait != graph.WaitSelect || !callsLibrary(c)):
 		return byRuntime(c.Kind,
 			"Find out why nothing receives any more. If the receiver may give up, give the channel room for every result, or send in a select with <-ctx.Done().",
-			"Find out why the queue's consumer stopped, and use offer with a time-out instead of put.",
+			"Find out why the consumer stopped, and let it close its end when it does. Hand over with a time-out, as offer does.",
 			"Find out why the consumer stopped or is slow. Buffer the channel, or cancel the senders when it ends.")
 	case c.Purpose.Outside() && c.Purpose.Owed(), c.Purpose == callstack.ForTime && c.Retries():
 		return unblock(c)
