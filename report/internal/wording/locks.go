@@ -63,7 +63,7 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 		t.Fix = releaseFirstFix
 	default:
 		t.Fix = "Do the slow part outside the lock: copy what it needs, unlock, and lock again to store the result."
-		if doer.Purpose.Owed() || callsLibrary(doer) && doer.Purpose == callstack.Unexplained {
+		if doer.Purpose.Owed() || doer.Purpose == callstack.ForInput || callsLibrary(doer) && doer.Purpose == callstack.Unexplained {
 			t.Fix = sentences(t.Fix, unblock(doer))
 		}
 	}
@@ -172,6 +172,9 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 			"Do not call it from its own callback, as a loader that reads its cache does. Two callbacks that need each other's result, or one that needs its own, never end."
 	case r.Kind != waitgraph.Permits && inCallback:
 		return fmt.Sprintf("%s waits, in a callback from %s, for work that needs the %s that runs it", site, short(lead.Entry), noun(cohort.Set{lead})), callbackFix
+	case inCallback && lead.Entry.Module == lead.Waiter.Module && lead.Duty != cohort.Request:
+		return fmt.Sprintf("%s in %s for %s, and %s that pool's own %s", subject(f.Cause, "waits", "wait"), site, w.resourceName(r), verb(f.Cause, "is", "are"), verb(f.Cause, "worker", "workers")),
+			"Do not submit to a pool from its own jobs: do the nested work in place, or give it a pool or queue of its own."
 	case lead.Suspended():
 		return site + " waits for something that its own caller holds or serves",
 			"Do not ask again for what the caller already has: pass its connection, permit or state down. A Mutex is not reentrant, and an actor cannot answer itself. Take two Mutexes in one order only."

@@ -79,6 +79,9 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 		fmt.Sprintf("%s in %s", share(f.Cause.Count(), max(h.Holders.Count(), f.Cause.Count()), role), w.activity(lead)),
 		"the link is inferred: " + clueText(f.Weakest), motion(w.Progress(f.Cause), party(f.Cause, role)),
 	}
+	if pool := w.PoolOf(f.Cause); pool != nil && !pool.Serving() {
+		t.Why = append(t.Why, fmt.Sprintf("%s on %s, which has no thread to spare", verb(f.Cause, "it runs", "they run"), w.poolName(pool)))
+	}
 	return w.queue(t, f, r)
 }
 
@@ -155,7 +158,7 @@ func (w *Writer) blockedLoop(f *fault.Fault) Text {
 		Chain: w.chain(f),
 	}
 	if !lead.Parked() {
-		t.Fix = "It keeps running there, on the CPU. If that is a loop, check its way out; if it is real work, move it to a worker pool."
+		t.Fix = remedy(lead.Has(catalog.Spins), "It keeps running there, on the CPU. If that is a loop, check its way out; if it is real work, move it to a worker pool.")
 	} else if lead.Passes(catalog.RunBlocking) {
 		t.Fix = "Make the function suspend, and drop runBlocking."
 	} else if p.Motion == progress.Stuck && lead.Purpose.Outside() {
