@@ -110,6 +110,7 @@ const (
 	Guest                        // it is shown inside another task's entry, and is not counted
 	Truncated                    // its outer frames are missing
 	Faulting                     // it is the task that crashed
+	Estimated                    // it was read while it ran, so its innermost frames may be calls that had just returned
 )
 
 // Has reports whether any of the flags in other is set.

@@ -36,7 +36,7 @@ type Stack struct {
 	Creator []int `json:"creator,omitempty"` // where the tasks were started
 
 	Object         string   `json:"object,omitempty"` // the class of what they wait on
-	Marks          []string `json:"marks,omitempty"`  // leaked, cancelling, faulting, truncated
+	Marks          []string `json:"marks,omitempty"`  // leaked, cancelling, faulting, truncated, estimated
 	MinWaitSeconds int      `json:"min_wait_seconds,omitzero"`
 	MaxWaitSeconds int      `json:"max_wait_seconds,omitzero"`
 	Labels         []Labels `json:"labels,omitempty"` // in a profile; a listed goroutine has its labels as its name

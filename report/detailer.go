@@ -87,7 +87,7 @@ func marks(flags graph.Flags) []string {
 	for _, mark := range [...]struct {
 		flag graph.Flags
 		name string
-	}{{graph.Leaked, "leaked"}, {graph.Cancelling, "cancelling"}, {graph.Faulting, "faulting"}, {graph.Truncated, "truncated"}} {
+	}{{graph.Leaked, "leaked"}, {graph.Cancelling, "cancelling"}, {graph.Faulting, "faulting"}, {graph.Truncated, "truncated"}, {graph.Estimated, "estimated"}} {
 		if flags.Has(mark.flag) {
 			set = append(set, mark.name)
 		}

@@ -3,9 +3,11 @@ package capture
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -84,17 +86,21 @@ func TestGoroutinesThatKeepSwitchingAreNotMixedUp(t *testing.T) {
 }
 
 // The scheduler cannot take the goroutine off its CPU without this signal.
-func TestGoroutineThatNeverLeavesItsCPUIsNotChecked(t *testing.T) {
+func TestGoroutineThatNeverLeavesItsCPUIsEstimated(t *testing.T) {
 	executable, err := plainSubject()
 	check(t, err)
 	command := exec.Command(executable)
 	command.Env = []string{"GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=2"}
 	s := startSubject(t, command)
 	s.order(t, "spin")
+	p := readTarget(t, pidTarget(t, s.pid))
+	if !slices.ContainsFunc(slices.Collect(maps.Values(outlines(p))), regexp.MustCompile(`(?s)^waits on nothing.*main\.spin .*main\.\(\*ledger\)\.Run .*main\.obey`).MatchString) {
+		t.Errorf("the goroutine %s", factsIn(p, "(*ledger).Run"))
+	}
 	result := captureOne(t, pidTarget(t, s.pid), quick(1))
 	check(t, result.Err)
 	text, err := json.Marshal(analyze(t, result.Folder))
-	if check(t, err); !bytes.Contains(text, []byte("where 1 goroutine was running")) {
+	if check(t, err); !bytes.Contains(text, []byte("the innermost calls of 1 running goroutine")) {
 		t.Errorf("the report is %s", text)
 	}
 }

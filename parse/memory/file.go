@@ -54,12 +54,13 @@ type Frame struct {
 
 // A Stack is what many goroutines have in common. Frames are given by their index, innermost first.
 type Stack struct {
-	State     string `json:"state"`            // as in a traceback
-	Frames    []int  `json:"frames,omitempty"` // none if the goroutine never stood still
+	State     string `json:"state"` // as in a traceback
+	Frames    []int  `json:"frames,omitempty"`
 	Creator   []int  `json:"creator,omitempty"`
 	Locked    bool   `json:"locked,omitzero"` // to its thread
 	Leaked    bool   `json:"leaked,omitzero"`
 	Truncated bool   `json:"truncated,omitzero"`
+	Estimated bool   `json:"estimated,omitzero"` // it was running, and the innermost frames may be calls that had just returned
 	Crash     Crash  `json:"crash,omitzero"`
 }
 

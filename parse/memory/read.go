@@ -148,6 +148,9 @@ func (in *reader) addStack(s *Stack) error {
 	if shape.Creator = creator; s.Truncated {
 		shape.Flags |= graph.Truncated
 	}
+	if s.Estimated {
+		shape.Flags |= graph.Estimated
+	}
 	if cause, ok := map[Crash]graph.CrashCause{Panic: graph.Panic, FatalError: graph.FatalError}[s.Crash]; ok && in.Crash == nil {
 		in.Crash = &graph.Crash{Cause: cause}
 		shape.Flags |= graph.Faulting

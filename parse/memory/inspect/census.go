@@ -15,8 +15,8 @@ const (
 	maxAttempts = 3
 
 	// The scheduler takes a goroutine off its CPU about every 20 ms, for some microseconds. Only then does
-	// memory say where it is, so this is how long such goroutines are watched.
-	patience = 400 * time.Millisecond
+	// memory say exactly where it is, so this is how long such goroutines are watched.
+	patience = 100 * time.Millisecond
 )
 
 // A census is one read of all goroutines.
@@ -114,7 +114,9 @@ func (c *census) admit(s *sighting, last bool) bool {
 	case c.frozen && s.outcome == running:
 		t = c.traceOnThread(s)
 	default:
-		*s = sighting{address: s.address, g: s.g, status: statusRunning}
+		if *s = (sighting{address: s.address, g: s.g, status: statusRunning}); !c.frozen {
+			t = c.estimate(s)
+		}
 	}
 	if c.originOf(s) != finalizer || t != nil && slices.ContainsFunc(t.frames, func(f frame) bool { return !golang.IsPlumbing(f.name) }) {
 		c.add(s, t)
@@ -141,7 +143,7 @@ func (c *census) add(s *sighting, t *trace) {
 	}
 	if t != nil {
 		g.Lock, g.Socket, n.object = lockOf(s, t), c.socketOf(s, t), objectOf(s, t)
-		if t.seen++; t.seen <= golang.ReceiversPerGroup {
+		if t.seen++; t.seen <= golang.ReceiversPerGroup && !c.file.Stacks[g.Stack].Estimated { // A stale frame may hold anything.
 			g.Receivers = receiversOf(s, t)
 		}
 		c.noteLeads(s, t, len(c.notes))
@@ -180,6 +182,7 @@ func (c *census) stackIndex(s *sighting, t *trace) int {
 	stack := memory.Stack{State: c.state(key), Locked: key.locked, Leaked: s.status == statusLeaked}
 	if t != nil {
 		stack.Frames, stack.Truncated, stack.Crash = t.shown, t.truncated, t.crash
+		stack.Estimated = s.status == statusRunning && !c.frozen
 	}
 	// A traceback gives the line of the go statement, but the function that this was inlined into.
 	if creator := c.siteAt(siteKey{pc: key.creator}); creator != nil && isShown(creator.calls[len(creator.calls)-1], "", false) {

@@ -149,5 +149,5 @@ func (q queue) eachHasAnOwner() bool {
 		return 2*unnumbered > q.Now()
 	}
 	lineage := q.g.Lineage(q.Waiters)
-	return !q.g.Now.Evidence.Has(graph.Identities) || lineage.Orphaned && (lineage.Parents >= threshold.Several || lineage.Parents > 1 && q.Accumulated() || !lineage.Known || q.Now() >= threshold.Flood)
+	return !q.g.Now.Evidence.Has(graph.Identities) || q.eachHasATimer() || lineage.Orphaned && (lineage.Parents >= threshold.Several || lineage.Parents > 1 && q.Accumulated() || !lineage.Known || q.Now() >= threshold.Flood)
 }

@@ -167,13 +167,18 @@ func (w *Writer) pprofCapture() string {
 	return "taskdump capture " + pprofTarget + " -o dumps"
 }
 
-// unseenStacks tells of the goroutines that a read of memory could not catch.
+// unseenStacks tells of the goroutines that a read of memory could not catch at rest.
 func (w *Writer) unseenStacks() []rules.Gap {
-	unseen := w.Where(func(c *cohort.Cohort) bool { return len(c.IDs) == 0 })
-	if !w.Now.Evidence.Has(graph.WaitTargets) || unseen.Count() == 0 {
+	unseen := 0
+	for _, group := range w.Now.Groups {
+		if group.Stack == 0 || group.Flags.Has(graph.Estimated) {
+			unseen += group.Count
+		}
+	}
+	if !w.Now.Evidence.Has(graph.WaitTargets) || unseen == 0 {
 		return nil
 	}
-	return []rules.Gap{{What: "where " + subject(unseen, "was", "were") + " running (memory shows only those that leave their CPU)", Command: w.pprofCapture()}}
+	return []rules.Gap{{What: "the innermost calls of " + words.Count(unseen, "running goroutine") + " (memory gives only an estimate)", Command: w.pprofCapture()}}
 }
 
 // coreCrash words a crash that is known from the stack alone.

@@ -185,9 +185,22 @@ var spinning atomic.Bool
 //go:noinline
 func spin() {
 	spinning.Store(true)
-	for spinning.Load() {
+	for isSpinning() {
 	}
 }
+
+//go:noinline
+func isSpinning() bool { return spinning.Load() }
+
+// Run is called through an interface, so no instruction names it.
+//
+//go:noinline
+func (l *ledger) Run() {
+	spin()
+	l.entries++
+}
+
+var job interface{ Run() }
 
 // rally keeps two goroutines switching, each of which waits in ping only on a channel of ints.
 func rally() {
@@ -313,7 +326,8 @@ func obey() {
 		case "dump":
 			pprof.Lookup("goroutine").WriteTo(os.Stdout, 2)
 		case "spin":
-			go spin()
+			job = &ledger{}
+			go func() { job.Run() }()
 			for !spinning.Load() {
 				time.Sleep(time.Millisecond)
 			}
