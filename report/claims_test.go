@@ -47,10 +47,10 @@ func TestClaimsNameTheHolder(t *testing.T) {
 		claims      []graph.Claim
 		site, basis string
 	}{
-		"no claim":            {nil, "shop/cart.warm", "same package"},
+		"no claim":            {nil, "shop/cart.(*Store).Get", "no holder"},
 		"a deferred Unlock":   {[]graph.Claim{unlock(2)}, "shop/audit.send", "deferred the release"},
 		"a variable":          {[]graph.Claim{{Resource: lock, Task: 2, Frame: 1}}, "shop/audit.send", "a variable"},
-		"another lock's":      {[]graph.Claim{{Resource: 0xb0, Task: 2, Frame: 1, Basis: graph.DeferredUnlock}}, "shop/cart.warm", "same package"},
+		"another lock's":      {[]graph.Claim{{Resource: 0xb0, Task: 2, Frame: 1, Basis: graph.DeferredUnlock}}, "shop/cart.(*Store).Get", "no holder"},
 		"two deferred Unlock": {[]graph.Claim{unlock(1), unlock(2)}, "shop/", "a variable"},
 	} {
 		found := alarms(fromMemory(c.claims, tasks...))

@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
+	"regexp"
 	"time"
 )
 
@@ -55,31 +55,56 @@ func (j *jvm) collectCoroutines(ctx context.Context, m *moment, jstack []byte) {
 	}
 }
 
-// awaitCoroutines picks the next dump out of a growing log. It keeps none of the program's own lines.
-func awaitCoroutines(ctx context.Context, log *os.File) (dump []byte, err error) {
-	lines := bufio.NewReader(io.LimitReader(log, maxInMemory))
-	var line []byte
-	var grew time.Time
-	for inEntry := false; ctx.Err() == nil; {
-		more, err := lines.ReadBytes('\n')
-		if line = append(line, more...); err != nil {
-			if len(dump) > 0 && time.Since(grew) > coroutinesSettle {
-				return dump, nil
-			}
-			time.Sleep(coroutinesSettle / 20)
-			continue
-		}
-		switch {
-		case bytes.HasPrefix(line, []byte("Coroutines dump ")) && len(dump) == 0:
-			dump, grew = append(dump, line...), time.Now()
-		case bytes.HasPrefix(line, []byte("Coroutine ")) && bytes.Contains(line, []byte(", state: ")) && len(dump) > 0:
-			dump, grew, inEntry = append(append(dump, '\n'), line...), time.Now(), true
-		case inEntry && (bytes.HasPrefix(line, []byte("\tat ")) || bytes.HasPrefix(line, []byte("\t(Coroutine "))):
-			dump, grew = append(dump, line...), time.Now()
-		default:
-			inEntry = false
-		}
-		line = line[:0]
+// The lines of the agent's dump. Its last has no line break, so the program's next line may follow at once.
+var (
+	coroutinesHeading = regexp.MustCompile(`Coroutines dump [\d/]{10} [\d:]{8}`)
+	coroutineHeader   = regexp.MustCompile(`^Coroutine .*, state: (CREATED|SUSPENDED|RUNNING)`)
+	coroutineFrame    = regexp.MustCompile(`^\t(at \S[^(]*)?\([^)]*\)`)
+)
+
+// A coroutineFilter picks a dump out of a log, and keeps none of the program's own text.
+type coroutineFilter struct {
+	dump    []byte
+	inEntry bool
+}
+
+// take reports whether a line was part of the dump.
+func (f *coroutineFilter) take(line []byte) bool {
+	var kept []byte
+	if len(f.dump) == 0 {
+		kept = coroutinesHeading.Find(line)
+	} else if kept = coroutineHeader.Find(line); kept != nil {
+		f.dump, f.inEntry = append(f.dump, '\n'), true
+	} else if f.inEntry {
+		kept = coroutineFrame.Find(line)
 	}
-	return dump, context.Cause(ctx)
+	if f.inEntry = f.inEntry && kept != nil && len(kept) == len(bytes.TrimRight(line, "\r\n")); kept != nil {
+		f.dump = append(append(f.dump, kept...), '\n')
+	}
+	return kept != nil
+}
+
+// awaitCoroutines returns the next dump in a growing log.
+func awaitCoroutines(ctx context.Context, log io.Reader) ([]byte, error) {
+	lines := bufio.NewReader(io.LimitReader(log, maxInMemory))
+	var filter coroutineFilter
+	var line []byte
+	for grew := time.Now(); ctx.Err() == nil; {
+		more, err := lines.ReadBytes('\n')
+		if len(filter.dump) == 0 && len(more) > 0 && coroutinesHeading.Match(more) {
+			grew = time.Now()
+		}
+		if line = append(line, more...); err == nil {
+			if filter.take(line) {
+				grew = time.Now()
+			}
+			line = line[:0]
+		} else if time.Since(grew) > coroutinesSettle && (len(filter.dump) > 0 || coroutinesHeading.Match(line)) {
+			filter.take(line)
+			return filter.dump, nil
+		} else {
+			time.Sleep(coroutinesSettle / 20)
+		}
+	}
+	return filter.dump, context.Cause(ctx)
 }

@@ -126,23 +126,23 @@ func TestGoWithoutPermission(t *testing.T) {
 	}
 }
 
-func freeAddress(t *testing.T) string {
+func freePort(t *testing.T) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	check(t, listener.Close())
-	return listener.Addr().String()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func TestRealServers(t *testing.T) {
-	client, peer, admin := freeAddress(t), "http://"+freeAddress(t), freeAddress(t)
+	debug, admin := freePort(t), freePort(t)
 	for _, server := range []struct {
-		address string
+		port    string
 		command []string
 	}{
-		{client, []string{"etcd", "--enable-pprof", "--listen-client-urls", "http://" + client, "--advertise-client-urls", "http://" + client,
-			"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default=" + peer}},
-		{admin, []string{"traefik", "--api.insecure", "--api.debug", "--entrypoints.traefik.address", admin,
+		{debug, []string{"weed", "master", "-ip=127.0.0.1", "-port=" + freePort(t), "-port.grpc=" + freePort(t), "-peers=none", "-mdir=.",
+			"-debug", "-debug.port=" + debug}},
+		{admin, []string{"traefik", "--api.insecure=true", "--api.debug=true", "--entrypoints.traefik.address=127.0.0.1:" + admin,
 			"--global.checkNewVersion=false", "--global.sendAnonymousUsage=false"}},
 	} {
 		t.Run(server.command[0], func(t *testing.T) {
@@ -153,19 +153,20 @@ func TestRealServers(t *testing.T) {
 				_ = command.Process.Kill()
 				_ = command.Wait()
 			})
-			wantServerAsInText(t, command.Process.Pid, server.address)
+			wantServerAsInText(t, command.Process.Pid, server.port)
 		})
 	}
 }
 
 // wantServerAsInText takes a text dump between two reads of memory. A server never stands quite still, so this
 // goes on until all goroutines agree, but for the few of that request.
-func wantServerAsInText(t *testing.T, pid int, address string) {
+func wantServerAsInText(t *testing.T, pid int, port string) {
 	const idleClients, ofRequest = 100, 4
+	address := "127.0.0.1:" + port
 	var clients []net.Conn
 	var complaint string
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(500 * time.Millisecond) {
-		if !listensOn(pid, address) {
+		if !listensOn(pid, port) {
 			complaint = "it does not listen"
 			continue
 		}
@@ -203,8 +204,8 @@ func wantServerAsInText(t *testing.T, pid int, address string) {
 }
 
 // listensOn makes sure that no other process has taken the port meanwhile.
-func listensOn(pid int, address string) bool {
-	listeners, _ := exec.Command("ss", "-Hltnp", "src", address).Output()
+func listensOn(pid int, port string) bool {
+	listeners, _ := exec.Command("ss", "-Hltnp", "sport = :"+port).Output()
 	return strings.Contains(string(listeners), fmt.Sprintf("pid=%d,", pid))
 }
 

@@ -136,6 +136,8 @@ func (g *Graph) canKeep(r *Resource, claim graph.Claim) bool {
 	switch {
 	case r.Kind != Lock:
 		return !holder.Resting() && g.awaited[holder] != r
+	case holder.Wait.IsLock() && !claim.Confirmed: // It has moved on since, and must close no cycle.
+		return false
 	case g.awaited[holder] == r:
 		return g.Now.Tasks[claim.Task].Awaits == claim.Resource
 	}
