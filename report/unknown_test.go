@@ -217,3 +217,12 @@ func TestRequestsThatALibraryPutsToSleepAreAQueue(t *testing.T) {
 	expect(t, paced("1-160 | 100-380 | 200-620"), "saturation a.b.Texts.send")
 	expect(t, paced("1-160 | 100-260 | 200-360"))
 }
+
+func TestThreadsThatEachReadTheirOwnClientAreNoFullPool(t *testing.T) {
+	reading := func(top string) *graph.Process {
+		return sketch.Process(graph.PlatformThread, sketch.Tasks{Wait: graph.WaitNetwork, Name: "imap-", IDs: "1-60",
+			Frames: top + " a.b.Idle.awaitDone:41 a.b.Imap.handleRequest:53 a.b.MailServer.serve:175"})
+	}
+	expect(t, reading("a.b.LineReader.nextChar:66"))
+	expect(t, reading("a.b.DirectoryClient.lookUp:66"), "saturation a.b.DirectoryClient.lookUp")
+}

@@ -79,7 +79,13 @@ func byWord(wordsOf map[string]string) map[string]Topics {
 }
 
 // MethodTopics returns what the name of a method or function speaks of.
-func MethodTopics(name string) Topics { return topicsOf(name, conventions().methods) }
+// Java's doSend is only the inner half of a send, where Go's Do makes a call.
+func MethodTopics(name string) Topics {
+	if rest, ok := strings.CutPrefix(name, "do"); ok && rest != "" && unicode.IsUpper(rune(rest[0])) {
+		name = rest
+	}
+	return topicsOf(name, conventions().methods)
+}
 
 // TypeTopics returns what the name of a type or package speaks of.
 func TypeTopics(name string) Topics {

@@ -122,10 +122,18 @@ func (s *Stack) transferPurpose(wait graph.Wait, serving bool) Purpose {
 			return ForInput
 		}
 		return ForSystem
+	case s.readsOwnClient(call):
+		return ForInput
 	case s.Connects(), serving, !s.IsReader() && (s.Callee() != nil || mentions(call, catalog.AboutCall) || s.Top.BelongsTo(catalog.AboutClient)):
 		return ForReply
 	}
 	return ForInput
+}
+
+// readsOwnClient reports whether a server's thread reads in the server's own code, and has asked nobody for anything.
+func (s *Stack) readsOwnClient(call []*Frame) bool {
+	own := s.Top.family != graph.Go && s.Top.Module == s.Entry.Module && !s.Entry.IsRuntime() && s.Entry.BelongsTo(catalog.AboutServer)
+	return own && !s.Connects() && !s.Top.BelongsTo(catalog.AboutClient) && !mentions(call[:min(len(call), 1)], catalog.AboutCall)
 }
 
 // parkedPurpose reads a wait on a channel, a condition or a future, all of which serve many ends.

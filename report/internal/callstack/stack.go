@@ -263,6 +263,15 @@ func (s *Stack) RunsJob(depth int) bool {
 // InsideCallback reports whether the frame at depth has called the application back.
 func (s *Stack) InsideCallback(depth int) bool { return s.InApp() && s.SiteDepth < depth }
 
+// AskerDepth is SiteDepth, past the application's own layers of acquiring and locking.
+func (s *Stack) AskerDepth() int {
+	depth := s.SiteDepth
+	for depth < len(s.IDs)-1 && s.At(depth).Does(catalog.AboutAcquire|catalog.AboutLock) && s.At(depth+1).Does(catalog.AboutAcquire|catalog.AboutLock) {
+		depth++
+	}
+	return depth
+}
+
 // Uses reports whether the call that the task is in goes through that module.
 func (s *Stack) Uses(module string) bool {
 	return slices.ContainsFunc(s.call(), func(f *Frame) bool { return f.Module == module })

@@ -146,7 +146,7 @@ func (w *Workers) add(c *Cohort, task graph.TaskIndex) {
 	}
 	switch {
 	case c.Idle() && c.Wait == graph.WaitPoll && !c.Is(catalog.MustNotBlock), c.Passes(catalog.Reserve): // It is lent to a selector.
-	case c.Idle(), w.Entry == nil && c.Inbound && c.Resting(), c.Purpose == callstack.ForWork && (w.Entry == nil || c.Duty != Session),
+	case c.Idle(), w.Entry == nil && c.Inbound && c.Purpose == callstack.ForInput, c.Purpose == callstack.ForWork && (w.Entry == nil || c.Duty != Session),
 		c.Purpose == callstack.Unexplained && c.Duty != Request && (w.Entry == nil || !c.InApp()):
 		w.Spare++
 	default:

@@ -40,11 +40,20 @@ type Match struct {
 	Depth int
 }
 
+// ShowsWhereTaken reports whether the holder took the lock at the frame where the clue shows. A shared
+// caller far from the slow call has only begun something, such as a transaction.
+func (m Match) ShowsWhereTaken(holder *callstack.Stack) bool {
+	if m.Clue == PastTheCall && m.Depth > holder.SiteDepth+threshold.CallerDepth {
+		return false
+	}
+	return m.Clue > SamePackage || holder.At(m.Depth).InApp()
+}
+
 // Compare returns the strongest clue in the code that a task at other holds what one at waiter wants.
 // unordered says that the waiter's line may be that of an inlined call, and so says nothing of order.
 // Frames of other above from are not looked at.
 func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
-	callers := waiter.Inner(threshold.CallerDepth + waiter.SiteDepth - waiter.TopDepth)
+	callers := waiter.Inner(threshold.CallerDepth + waiter.AskerDepth() - waiter.TopDepth)
 	if len(callers) == 0 {
 		return Match{}
 	}
@@ -97,7 +106,7 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 	f := other.At(depth)
 	further, callerDepth := f.Line > caller.Line, waiter.Index(func(g *callstack.Frame) bool { return g == caller })
 	// Further out, two lines of one function are the branches of a router.
-	nearSite := !f.IsHandler && callerDepth < waiter.SiteDepth+threshold.CallDepth
+	nearSite := !f.IsHandler && callerDepth < waiter.AskerDepth()+threshold.CallDepth
 	switch {
 	case f.IsRuntime() && !atWait:
 		return NoClue

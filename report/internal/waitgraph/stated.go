@@ -112,7 +112,7 @@ func (g *Graph) statedHolders(r *Resource) *Holding {
 	for _, holder := range h.Holders {
 		if h.Depths[holder] < 0 { // jstack does not say which frame took a ReentrantLock.
 			match := Compare(r.Waiters[0].Stack, holder.Stack, 0, false)
-			if h.Depths[holder] = match.Depth; match.Clue < SameType {
+			if h.Depths[holder] = match.Depth; match.Clue < SameType || !match.ShowsWhereTaken(holder.Stack) {
 				delete(h.Depths, holder)
 			}
 		}

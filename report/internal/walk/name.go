@@ -164,7 +164,7 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 
 func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Set, doer *cohort.Cohort) *fault.Fault {
 	f, holder := fault.New(rules.LockQueue, strain.None, holders), holders[0]
-	if depth, known := g.Holding(r).Depths[holder]; known && takesLockAt(g.Holding(r).Clue, holder, depth) {
+	if depth, known := g.Holding(r).Depths[holder]; known && (waitgraph.Match{Clue: g.Holding(r).Clue, Depth: depth}).ShowsWhereTaken(holder.Stack) {
 		// The waiters are on that line too, so the lock is taken in the library that it calls.
 		if holder.At(depth) == r.Lead().Site && !r.Lead().Top.InApp() && depth > holder.SiteDepth {
 			depth--
@@ -185,15 +185,6 @@ func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Se
 	}
 	f.Doer = doer
 	return f
-}
-
-// takesLockAt reports whether the frame at which a clue shows is where the holder took the lock. A
-// shared caller far from the slow call has only begun something, such as a transaction.
-func takesLockAt(clue waitgraph.Clue, holder *cohort.Cohort, depth int) bool {
-	if clue == waitgraph.PastTheCall && depth > holder.SiteDepth+threshold.CallerDepth {
-		return false
-	}
-	return clue > waitgraph.SamePackage || holder.At(depth).InApp()
 }
 
 // opener returns the application's line that opens what a watcher watches, if all who are seen to

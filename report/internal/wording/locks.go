@@ -50,7 +50,7 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 		t.Fix = sentences(unblock(doer), "Take the slow work out of the static initializer.")
 	case doer.Computes() && w.Progress(f.Cause).Motion == progress.Stuck:
 		t.Fix = remedy(doer.Has(catalog.Spins), "The holder has not stopped computing there: check the loop's way out. If it is real work, do it outside the lock.")
-	case !ownLock:
+	case !ownLock, doer.Purpose == callstack.ForOutput && r.Lead().Logs():
 		t.Fix = unblock(doer)
 		if doer.InApp() && doer.SiteDepth < h.Depths[holder] && !holder.At(h.Depths[holder]).InApp() {
 			t.Fix += " The library holds its lock while it calls your code, so do the slow work before or after that call."
