@@ -146,7 +146,10 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 		f = fault.New(rules.SharedCall, strain.None, holders)
 	case r.Kind == waitgraph.Signal && h.Clue == waitgraph.HandedOver:
 	case r.Kind == waitgraph.Signal && h.Clue.Structural() && holders.Count() == 1 && h.Holders.Count() < threshold.Few && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Clue == waitgraph.InsideTheCall):
-		f = fault.New(rules.SharedCall, strain.None, holders)
+		// Coroutines queue so at a Mutex, and the line to change is where that is held.
+		if f = fault.New(rules.SharedCall, strain.None, holders); r.Lead().Suspended() && h.Clue == waitgraph.PastTheWait {
+			f.Site = lead.SiteFor(h.Depths[lead])
+		}
 	case r.Kind == waitgraph.Signal && r.Lead().Purpose.Owed() && h.Holders.Count() == 1 && r.Pool == nil:
 		f.Kind = rules.Contention
 	case lead.Is(catalog.Companion):
