@@ -11,7 +11,7 @@ var foreign = []struct {
 	{"\xfd7zXZ\x00", "it is compressed with xz, which is not read; unpack it first"},
 	{"7z\xbc\xaf\x27\x1c", "it is a 7z archive, which is not read; unpack it first"},
 	{"Rar!\x1a\x07", "it is a RAR archive, which is not read; unpack it first"},
-	{"\x7fELF", "not a dump: it is an executable or a core; a Go core is read by taskdump analyze CORE EXECUTABLE"},
+	{"\x7fELF", "not a dump: it is a binary program or a core; a Go core is read by taskdump analyze CORE EXECUTABLE"},
 	{"JAVA PROFILE ", "not a dump of threads: it is a Java heap dump"},
 }
 
