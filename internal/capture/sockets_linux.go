@@ -53,8 +53,8 @@ func (t *socketTable) read() {
 		return
 	}
 	// A table is missing where its protocol is switched off.
-	tcp, _ := proc.NetTCP()
-	tcp6, _ := proc.NetTCP6()
+	tcp, _ := proc.NetTCP()   //nolint:staticcheck // Netlink, its successor, sees only our own network namespace.
+	tcp6, _ := proc.NetTCP6() //nolint:staticcheck // Likewise.
 	udp, _ := proc.NetUDP()
 	udp6, _ := proc.NetUDP6()
 	served := map[uint64]bool{}

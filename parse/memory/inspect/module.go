@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -182,6 +183,9 @@ func (p *Program) listGoroutines() ([]uint64, error) {
 		addresses := make([]uint64, count)
 		for i := range addresses {
 			addresses[i] = list.word(uint64(i))
+		}
+		if p.frozen && len(slices.Compact(slices.Sorted(slices.Values(addresses)))) < len(addresses)/2 {
+			break // A damaged list could have one large goroutine read without end.
 		}
 		return addresses, nil
 	}
