@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime/pprof"
 	"slices"
 	"strconv"
@@ -90,11 +91,12 @@ func (s *service) handle(request, depth int, parked *sync.WaitGroup) {
 
 // measureLive reads one running process in three ways, in turns, and prints a table of its own.
 func (b bench) measureLive() error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
+	// Delve needs the debug information that go run leaves out.
+	executable := filepath.Join(b.dir, "service")
+	if output, err := exec.Command("go", "build", "-o", executable, ".").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
 	}
-	target := exec.Command(self, "service", strconv.Itoa(many))
+	target := exec.Command(executable, "service", strconv.Itoa(many))
 	orders, inErr := target.StdinPipe()
 	answers, outErr := target.StdoutPipe()
 	if err := errors.Join(inErr, outErr, target.Start()); err != nil {
@@ -108,16 +110,18 @@ func (b bench) measureLive() error {
 	}
 	ways := []struct {
 		name, script, order string
+		check               func() error // that the script was not fast for having read too little
 		samples             []sample
 		pauses              []time.Duration
 	}{
-		{name: "`taskdump analyze --pid N --count 1`", script: `"$TASKDUMP" analyze --format json --count 1 --pid "$1"`},
+		{name: "`taskdump analyze --pid N --count 1`", script: `"$TASKDUMP" analyze --format json --count 1 --pid "$1"`,
+			check: func() error { return b.checkCount(row{tasks: many + 2}) }}, // With main and the watch for pauses.
 		{name: "The process's own `debug=2` dump", order: "dump"},
 		{name: "`dlv attach`, `goroutines -t`", script: `dlv attach --allow-non-terminal-interactive "$1" <<-EOF
 			goroutines -t
 			quit
 			n
-			EOF`},
+			EOF`, check: func() error { return exec.Command("grep", "-q", `^\[1000.. goroutines\]`, b.output()).Run() }},
 	}
 	for range b.runs {
 		for i := range ways {
@@ -126,6 +130,7 @@ func (b bench) measureLive() error {
 				return err
 			}
 			var s sample
+			var err error
 			if way.script != "" {
 				if s, err = b.run(way.script, strconv.Itoa(target.Process.Pid)); err != nil {
 					return err
@@ -135,8 +140,8 @@ func (b bench) measureLive() error {
 			pause, err := ask(way.order)
 			if way.script == "" {
 				s.wall = time.Since(start)
-			} else if i == 0 && err == nil {
-				err = b.checkCount(row{tasks: many + 2}) // With main and the watch for pauses.
+			} else if err == nil {
+				err = way.check()
 			}
 			if err != nil {
 				return err
