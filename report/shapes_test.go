@@ -185,7 +185,7 @@ func TestAnInlinedLineShowsAMutexInOneDump(t *testing.T) {
 			sketch.Tasks{Wait: graph.WaitParked, IDs: "2-50", Frames: "a.b.Stock.reserve:" + line},
 			sketch.Tasks{Wait: graph.WaitNetwork, Hold: graph.HoldsWorker, IDs: "1", Frames: "a.b.Stock.confirm:18 a.b.Stock.reserve:12"})
 	}
-	expect(t, stock("36"), "contention a.b.Stock.confirm")
+	expect(t, stock("36"), "contention a.b.Stock.reserve")
 	expect(t, stock("14")) // They may be in the delay of a polling loop.
 }
 

@@ -226,3 +226,26 @@ func TestThreadsThatEachReadTheirOwnClientAreNoFullPool(t *testing.T) {
 	expect(t, reading("a.b.LineReader.nextChar:66"))
 	expect(t, reading("a.b.DirectoryClient.lookUp:66"), "saturation a.b.DirectoryClient.lookUp")
 }
+
+func TestADispatcherWaitsForTheSubscriberThatStoppedReading(t *testing.T) {
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "10-200", Frames: "example.org/sse.(*Server).Publish@v1:9 main.update:34" + inRequest},
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "2", Frames: "example.org/sse.(*Stream).run@v1:70"},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "3-5", Frames: "example.org/sse.(*Stream).run@v1:50"},
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "6", Frames: "net.(*conn).Write net/http.(*response).Write example.org/sse.(*Server).ServeHTTP@v1:80" + inRequest},
+	), "saturation example.org/sse.(*Server).ServeHTTP")
+}
+
+func TestAPoolWithIdleWorkersHasNoQueue(t *testing.T) {
+	callers := sketch.Tasks{Wait: graph.WaitChannel, IDs: "10-40", Frames: "example.org/jobs.(*Pool).Process@v1:9 main.preview:32" + inRequest}
+	expect(t, sketch.Process(graph.Goroutine, callers), "saturation main.preview")
+	expect(t, sketch.Process(graph.Goroutine, callers, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-5", Frames: "example.org/jobs.(*worker).run@v1:20"}))
+}
+
+func TestAThunkThatWaitsForItsOwnGoroutineIsNoCycle(t *testing.T) {
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitReceive, IDs: "1", Age: 120, Frames: "example.org/load.(*Loader).Many.func3@v1:9 main.team:34" + inRequest},
+		sketch.Tasks{Wait: graph.WaitJoin, IDs: "2", Age: 120, Parent: 1, Frames: "example.org/load.(*Loader).Many.func2@v1:5"},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "3-20", Age: 120, Frames: "net/http.(*persistConn).roundTrip main.query:55"},
+	), "leak main.query")
+}

@@ -87,6 +87,7 @@ const (
 const (
 	FileIO              = "file" // what a goroutine polls is a file or a pipe, not a socket
 	PipeWrite           = "io.Pipe"
+	StandardOutput      = "standard output"
 	GoPanic             = "panic"
 	GoTest              = "test"
 	GoPreemption        = "preemption"

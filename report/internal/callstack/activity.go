@@ -95,9 +95,9 @@ func (s *Stack) Connects() bool {
 	return depth >= 0 && (depth <= s.TopDepth || slices.ContainsFunc(s.call(), connects) || !s.InApp() && s.At(depth).Func != s.Entry.Func)
 }
 
-// Logs reports whether the task is inside a logger.
+// Logs reports whether the task is inside a logger, or prints to standard output.
 func (s *Stack) Logs() bool {
-	return slices.ContainsFunc(append(s.call(), s.Site), func(f *Frame) bool {
+	return s.Passes(catalog.StandardOutput) || slices.ContainsFunc(append(s.call(), s.Site), func(f *Frame) bool {
 		return f.BelongsTo(catalog.AboutLog) || !f.InApp() && catalog.TypeTopics(f.Module).Has(catalog.AboutLog)
 	})
 }

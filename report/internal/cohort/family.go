@@ -97,7 +97,9 @@ func (p *Process) Unwatched(s Set) int {
 		return 0
 	}
 	watched := s[0].Landmark(catalog.WatchedRequest)
-	watches := func(c *Cohort) bool { return c.RelatedTo(watched) || c.Purpose == callstack.ForInput }
+	watches := func(c *Cohort) bool {
+		return c.RelatedTo(watched) || c.Purpose == callstack.ForInput && !c.Passes(catalog.FileIO)
+	}
 	if !p.Lineage(s).Known {
 		return max(s.Count()-p.Where(watches).Count(), 0)
 	}

@@ -93,7 +93,9 @@ func (q queue) orphaned() Strain {
 	var sure bool
 	switch {
 	case lineage.Orphaned:
-		sure = q.Now() >= threshold.Several && old || q.Now() >= threshold.Crowd && q.Accumulated() || q.Now() >= threshold.Throng && lineage.Parents >= threshold.Crowd
+		// Before Go 1.21 no dump shows that many calls started them, and it takes a receiver that is nowhere.
+		manyCalls := lineage.Parents >= threshold.Crowd || !lineage.Known && q.lead.Wait == graph.WaitSend && !q.awaited() && len(q.holders()) == 0
+		sure = q.Now() >= threshold.Several && old || q.Now() >= threshold.Crowd && q.Accumulated() || q.Now() >= threshold.Throng && manyCalls
 	case q.Accumulated() && q.Now() >= threshold.Throng && (lineage.Living.MaxAge() == 0 || old):
 		sure = true // A goroutine that serves a connection outlives its requests.
 	case old:

@@ -22,6 +22,8 @@ func (q queue) crowded() Strain {
 		return Strain{Alarm, Crowded}
 	case q.Now() < threshold.Crowd && !q.persists(threshold.Several), !q.canQueue(), q.clue() == waitgraph.Started:
 		return Strain{}
+	case q.hasSpareWorkers():
+		return Strain{}
 	case q.Size == progress.Draining, q.isBatch(), q.paced():
 		return Strain{HintIf(q.Kind == waitgraph.Permits && q.Now() >= threshold.Crowd), Crowded}
 	}
@@ -103,6 +105,15 @@ func (q queue) fillsTwoPools() bool {
 		return false
 	}
 	return q.holders().Most(func(c *cohort.Cohort) bool { return c.Purpose.Outside() }) && q.Pool != nil && q.g.PoolOf(q.Waiters) != nil
+}
+
+// hasSpareWorkers reports whether a pool that is known only by its name has idle workers. Its callers
+// then wait for their results, not for a turn.
+func (q queue) hasSpareWorkers() bool {
+	return q.Kind == waitgraph.Permits && q.Entry == nil && !q.lead.Waiter.Does(catalog.AboutAcquire) && len(q.holders()) == 0 &&
+		q.g.Cohorts.Any(func(c *cohort.Cohort) bool {
+			return c.Resting() && c.Top.Package == q.lead.Waiter.Package && !c.Top.IsRuntime() && (c.Top.BelongsTo(catalog.AboutWorker) || c.Count >= threshold.Few)
+		})
 }
 
 // isBatch reports whether the waiters were all started at once by a task that now waits for them.

@@ -16,7 +16,7 @@ func (q queue) stuck() Strain {
 	case q.lead.Resting(), q.Kind == waitgraph.Nothing && !q.lead.Retries():
 		return Strain{}
 	case q.deserted():
-		return Strain{AlarmIf(q.Motion == progress.Stuck || q.g.Unwatched(q.Waiters) >= threshold.Mass, Hint), Deserted}
+		return Strain{AlarmIf(q.Motion == progress.Stuck || q.g.Unwatched(q.Waiters) >= threshold.Throng, Hint), Deserted}
 	case q.Motion != progress.Stuck, q.Size == progress.Draining:
 		return Strain{}
 	}

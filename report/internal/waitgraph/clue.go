@@ -80,7 +80,7 @@ func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
 		case unordered && f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !own.IsClosure() &&
 			!other.Any(func(g *callstack.Frame) bool { return g.Func == own.Func }):
 			offer(InsideTheCall, depth) // The block of a withContext or withLock is a function of its own.
-		case f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !unordered && other.RunsJob(depth):
+		case f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !unordered && other.RunsJob(depth) && (depth > other.TopDepth || f.InApp()):
 			offer(HandedOver, depth)
 		case f.Func == other.Entry.Func && f.Func != waiter.Entry.Func && (f.Enclosing == own.Enclosing || own.Owner != "" && f.OuterClass() == own.OuterClass()):
 			offer(Consumer, depth)

@@ -105,7 +105,8 @@ func (g *Graph) candidates(r *Resource) []candidate {
 	}
 	return slices.DeleteFunc(all, func(c candidate) bool {
 		self := cohort.Set{c.Cohort}
-		spared := r.Kind != Lock && !c.Clue.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil
+		spared := r.Kind != Lock && !c.Clue.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil &&
+			(c.Wait != graph.WaitSend || c.Count > 1 || r.Count() < threshold.Throng)
 		return !g.plausible(r, c) || spared && (g.Waiting(r).Motion != progress.Stuck || g.Progress(self).Motion != progress.Stuck)
 	})
 }
@@ -167,7 +168,9 @@ func (g *Graph) FillsOwnPool(c *cohort.Cohort) bool {
 		if c.Count < threshold.Several || c.Duty == cohort.Request || c.Entry.InApp() || c.Entry.IsRuntime() {
 			return false
 		}
-		return g.Where(func(other *cohort.Cohort) bool { return other.Entry.Func == c.Entry.Func && g.awaited[other] != g.awaited[c] }).Count() == 0
+		return g.Where(func(other *cohort.Cohort) bool {
+			return other.Entry.Func == c.Entry.Func && g.awaited[other] != g.awaited[c]
+		}).Count() == 0
 	}
 	self := cohort.Set{c}
 	pool := g.PoolOf(self)
@@ -177,7 +180,9 @@ func (g *Graph) FillsOwnPool(c *cohort.Cohort) bool {
 // couldFill reports whether the holders can be all that a limit allows. A wait that does not say that
 // it is a queue needs holders that are fewer than the waiters, and as many in every snapshot.
 func (g *Graph) couldFill(r *Resource, h *Holding) bool {
-	if r.Kind != Signal || h.Clue == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool { return c.Hold == graph.HoldsWorker || g.occupied[c] != nil || g.FillsOwnPool(c) }) {
+	if r.Kind != Signal || h.Clue == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool {
+		return c.Hold == graph.HoldsWorker || g.occupied[c] != nil || g.FillsOwnPool(c)
+	}) {
 		return true
 	}
 	waiting, holding := g.Waiting(r), g.Progress(h.Holders)

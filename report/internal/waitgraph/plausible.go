@@ -194,6 +194,8 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 		return true // The library is waiting for its callback.
 	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck && !g.FillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
 		return false
+	case lead.Wait == graph.WaitSend && lead.Duty != cohort.Request && c.Purpose == callstack.ForOutput && c.Clue >= SamePackage && c.Count <= r.Count():
+		return true // A stream's handler drains the queue that feeds it.
 	case c.Entry.Func == lead.Entry.Func && !c.Entry.IsRuntime(), c.Duty == cohort.Request && c.Clue != OnlyStuck:
 		// One request serves no other, though it may hold a permit in another method of their type.
 		return r.Kind == Permits && c.Clue == SameType && c.Purpose != callstack.Unexplained

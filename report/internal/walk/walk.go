@@ -229,5 +229,7 @@ func (t trail) root(g *waitgraph.Graph) int {
 // isLink reports whether tasks wait for other tasks to finish, rather than queue for anything.
 func isLink(g *waitgraph.Graph, r *waitgraph.Resource) bool {
 	h := g.Holding(r)
-	return h.Clue == waitgraph.Started || r.Kind == waitgraph.Signal && r.Pool == nil && r.Count() <= h.Holders.Count() && r.Count() < threshold.Several
+	// Senders that each have a receiver of their own are no queue either.
+	paired := r.Kind == waitgraph.Queue && r.Count() >= threshold.Several && r.Count() <= h.Holders.Count() && !r.Lead().InApp()
+	return h.Clue == waitgraph.Started || paired || r.Kind == waitgraph.Signal && r.Pool == nil && r.Count() <= h.Holders.Count() && r.Count() < threshold.Several
 }

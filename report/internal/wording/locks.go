@@ -93,8 +93,8 @@ func (w *Writer) unheldLock(f *fault.Fault) Text {
 		t.Fix = byRuntime(f.Cause[0].Kind, "Look for a path that returns or panics with this lock held, and unlock in a defer. Look also for a caller that already holds it.",
 			unreleasedFix, unreleasedFix)
 		if readers := r.Waiters.Without(r.Writers()); f.Cause[0].Wait == graph.WaitWriteLock && readers.Count() > 0 {
-			t.Title = fmt.Sprintf("%s waits to write under %s, which no reader is seen to hold; %s behind it", short(f.Site), w.lockName(f.Cause[0]), subject(readers, "waits", "wait"))
-			t.Fix = "Look for a read lock that is never released: an early return, or an iterator or transaction that is not closed. Look also for a reader that takes it twice."
+			t.Title = fmt.Sprintf("%s waits to write under %s, which nobody is seen to hold; %s behind it", short(f.Site), w.lockName(f.Cause[0]), subject(readers, "waits", "wait"))
+			t.Fix = "Look for a read or write lock that is never released: an early return, or an iterator or transaction that is not closed. Look also for a reader that takes it twice."
 		}
 		if resting := w.RestingBeside(r); resting != nil {
 			t.Why[0] = fmt.Sprintf("no task is seen to hold the lock, unless it is the one in %s at %s", w.activity(resting), at(resting.Site))

@@ -6,3 +6,4 @@
 - { name: file, role: landmark, frames: [os.(*File).*], example: os.(*File).Write }
 - { name: io.Pipe, role: landmark, frames: [io.(*pipe).*rite], example: io.(*pipe).write }
 - { name: HTTP/1 request, role: landmark, frames: [net/http.(*conn).serve], related: [net/http.(*connReader).backgroundRead], example: net/http.(*conn).serve }
+- { name: standard output, role: landmark, frames: [fmt.Print*], example: fmt.Printf }
