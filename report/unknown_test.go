@@ -249,3 +249,13 @@ func TestAThunkThatWaitsForItsOwnGoroutineIsNoCycle(t *testing.T) {
 		sketch.Tasks{Wait: graph.WaitSelect, IDs: "3-20", Age: 120, Frames: "net/http.(*persistConn).roundTrip main.query:55"},
 	), "leak main.query")
 }
+
+func TestEndlessJobsThatEachKeepAThreadOfAPoolAreCopies(t *testing.T) {
+	tailers := func(ids string) *graph.Process {
+		return sketch.Process(graph.PlatformThread,
+			sketch.Tasks{Wait: graph.WaitSleep, Name: "pool-1-thread-", IDs: ids, Frames: "org.apache.commons.io.input.Tailer.run:9" + worker},
+			sketch.Tasks{Wait: graph.WaitJoin, IDs: "1", Frames: "a.b.Logs.main:34"})
+	}
+	expect(t, tailers("2-280"), "leak org.apache.commons.io.input.Tailer.run")
+	expect(t, tailers("2-40"))
+}

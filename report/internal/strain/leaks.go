@@ -148,7 +148,8 @@ func (q queue) eachHasAnOwner() bool {
 				unnumbered++
 			}
 		}
-		return 2*unnumbered > q.Now()
+		// A pool that grows without bound gives each endless job a thread.
+		return 2*unnumbered > q.Now() || q.lead.Is(catalog.PoolWorker) && q.lead.Purpose == callstack.ForTime
 	}
 	lineage := q.g.Lineage(q.Waiters)
 	return !q.g.Now.Evidence.Has(graph.Identities) || lineage.Orphaned && (lineage.Parents >= threshold.Several || lineage.Parents > 1 && q.Accumulated() || !lineage.Known || q.Now() >= threshold.Flood)

@@ -76,9 +76,9 @@ func (q queue) standstill() Level {
 	return AlarmIf(q.awaited() && q.several() && hung && q.holdersStuck() && q.clue().Structural(), None)
 }
 
-// keepsProcessAlive reports whether this is main, in the call that runs the rest of the application.
+// keepsProcessAlive reports whether this is main, in the call that runs the rest of the application, or waiting for a key.
 func (q queue) keepsProcessAlive() bool {
-	return q.lead.Site.IsMain && !q.lead.Site.IsClosure() && !q.lead.ParksOn.IsIO()
+	return q.lead.Site.IsMain && !q.lead.Site.IsClosure() && (!q.lead.ParksOn.IsIO() || q.lead.Purpose == callstack.ForSystem && q.lead.Callee() == nil)
 }
 
 // unanswered reports whether hung calls are more than one slow job or a set of long polls.

@@ -63,7 +63,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
 		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
-		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.FillsOwnPool(c.Cohort))
+		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.FillsOwnPool(c.Cohort)) && (waiting.Motion != progress.Moving || c.Purpose.Owed())
 	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
 		return waiting.Motion == progress.Stuck && waiting.Left == 0 && g.Waiting(g.awaited[c.Cohort]).Motion == progress.Stuck && r.outnumbers(c)
@@ -156,6 +156,9 @@ func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	}
 	if c.Purpose == callstack.ForRoom && c.Wait == graph.WaitSend && c.Entry.Module == lead.Top.Module && c.Clue >= SamePackage {
 		return r.outnumbers(c)
+	}
+	if c.Count == 1 && c.InApp() && c.Entry.Module == lead.Top.Module && c.Duty != cohort.Request && g.Waiting(r).Motion == progress.Stuck {
+		return g.Progress(cohort.Set{c.Cohort}).Hung() // The client's own task hangs in a callback.
 	}
 	pool := g.PoolOf(cohort.Set{c.Cohort})
 	return pool != nil && pool.Count(r.Waiters) == 0 && !lead.Top.IsRuntime() &&

@@ -94,7 +94,7 @@ func (w *Writer) unheldLock(f *fault.Fault) Text {
 			unreleasedFix, unreleasedFix)
 		if readers := r.Waiters.Without(r.Writers()); f.Cause[0].Wait == graph.WaitWriteLock && readers.Count() > 0 {
 			t.Title = fmt.Sprintf("%s waits to write under %s, which nobody is seen to hold; %s behind it", short(f.Site), w.lockName(f.Cause[0]), subject(readers, "waits", "wait"))
-			t.Fix = "Look for a read or write lock that is never released: an early return, or an iterator or transaction that is not closed. Look also for a reader that takes it twice."
+			t.Fix = "Look for a read or write lock that is never released: an early return, or an iterator or transaction that is not closed. Look also for a reader that asks for the lock again, to read or to write."
 		}
 		if resting := w.RestingBeside(r); resting != nil {
 			t.Why[0] = fmt.Sprintf("no task is seen to hold the lock, unless it is the one in %s at %s", w.activity(resting), at(resting.Site))

@@ -129,7 +129,7 @@ func pileEvidence(f *fault.Fault, p progress.Progress) string {
 }
 
 func (w *Writer) spin(f *fault.Fault) Text {
-	p, lead := w.Waiting(f.Root), f.Cause[0]
+	p, lead := w.Progress(f.Root.Waiters), f.Cause[0]
 	t := Text{
 		Title: fmt.Sprintf("%s running in %s", subject(f.Cause, "keeps", "keep"), short(f.Site)),
 		Why:   []string{fmt.Sprintf("the same %s there in all %d snapshots", words.Verb(p.Throughout, "one runs", words.Number(p.Throughout)+" run"), p.Points())},
@@ -138,6 +138,8 @@ func (w *Writer) spin(f *fault.Fault) Text {
 	}
 	if p.Points() == 1 {
 		t.Why[0] = "several threads are in code that is known to loop without end, and each has used much CPU time"
+	} else if p.Throughout == 0 {
+		t.Why[0] = "tasks are caught computing there" + counts(p)
 	}
 	if p.CPUShare > 0 {
 		t.Why = append(t.Why, fmt.Sprintf("%s used %s of a CPU between the last two", verb(f.Cause, "it", "each"), words.Percent(p.CPUShare)))
