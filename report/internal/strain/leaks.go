@@ -93,7 +93,9 @@ func (q queue) orphaned() Strain {
 	var sure bool
 	switch {
 	case lineage.Orphaned:
-		sure = q.Now() >= threshold.Several && old || q.Now() >= threshold.Crowd && q.Accumulated() || q.Now() >= threshold.Throng && lineage.Parents >= threshold.Crowd
+		// Before Go 1.21 no dump shows that many calls started them, and it takes a receiver that is nowhere.
+		manyCalls := lineage.Parents >= threshold.Crowd || !lineage.Known && q.lead.Wait == graph.WaitSend && !q.awaited() && len(q.holders()) == 0
+		sure = q.Now() >= threshold.Several && old || q.Now() >= threshold.Crowd && q.Accumulated() || q.Now() >= threshold.Throng && manyCalls
 	case q.Accumulated() && q.Now() >= threshold.Throng && (lineage.Living.MaxAge() == 0 || old):
 		sure = true // A goroutine that serves a connection outlives its requests.
 	case old:
@@ -146,7 +148,8 @@ func (q queue) eachHasAnOwner() bool {
 				unnumbered++
 			}
 		}
-		return 2*unnumbered > q.Now()
+		// A pool that grows without bound gives each endless job a thread.
+		return 2*unnumbered > q.Now() || q.lead.Is(catalog.PoolWorker) && q.lead.Purpose == callstack.ForTime
 	}
 	lineage := q.g.Lineage(q.Waiters)
 	return !q.g.Now.Evidence.Has(graph.Identities) || q.eachHasATimer() || lineage.Orphaned && (lineage.Parents >= threshold.Several || lineage.Parents > 1 && q.Accumulated() || !lineage.Known || q.Now() >= threshold.Flood)

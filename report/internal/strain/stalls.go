@@ -16,7 +16,7 @@ func (q queue) stuck() Strain {
 	case q.lead.Resting(), q.Kind == waitgraph.Nothing && !q.lead.Retries():
 		return Strain{}
 	case q.deserted():
-		return Strain{AlarmIf(q.Motion == progress.Stuck || q.g.Unwatched(q.Waiters) >= threshold.Mass, Hint), Deserted}
+		return Strain{AlarmIf(q.Motion == progress.Stuck || q.g.Unwatched(q.Waiters) >= threshold.Throng, Hint), Deserted}
 	case q.Motion != progress.Stuck, q.Size == progress.Draining:
 		return Strain{}
 	}
@@ -76,9 +76,9 @@ func (q queue) standstill() Level {
 	return AlarmIf(q.awaited() && q.several() && hung && q.holdersStuck() && q.clue().Structural(), None)
 }
 
-// keepsProcessAlive reports whether this is main, in the call that runs the rest of the application.
+// keepsProcessAlive reports whether this is main, in the call that runs the rest of the application, or waiting for a key.
 func (q queue) keepsProcessAlive() bool {
-	return q.lead.Site.IsMain && !q.lead.Site.IsClosure() && !q.lead.ParksOn.IsIO()
+	return q.lead.Site.IsMain && !q.lead.Site.IsClosure() && (!q.lead.ParksOn.IsIO() || q.lead.Purpose == callstack.ForSystem && q.lead.Callee() == nil)
 }
 
 // unanswered reports whether hung calls are more than one slow job or a set of long polls.

@@ -108,7 +108,8 @@ func (g *Graph) candidates(r *Resource) []candidate {
 	}
 	return slices.DeleteFunc(all, func(c candidate) bool {
 		self := cohort.Set{c.Cohort}
-		spared := r.Kind != Lock && !c.Clue.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil
+		spared := r.Kind != Lock && !c.Clue.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil &&
+			(c.Wait != graph.WaitSend || c.Count > 1 || r.Count() < threshold.Throng)
 		return !g.plausible(r, c) || spared && (g.Waiting(r).Motion != progress.Stuck || g.Progress(self).Motion != progress.Stuck)
 	})
 }

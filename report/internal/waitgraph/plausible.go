@@ -63,7 +63,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
 		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
-		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.FillsOwnPool(c.Cohort))
+		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.FillsOwnPool(c.Cohort)) && (waiting.Motion != progress.Moving || c.Purpose.Owed())
 	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
 		return waiting.Motion == progress.Stuck && waiting.Left == 0 && g.Waiting(g.awaited[c.Cohort]).Motion == progress.Stuck && r.outnumbers(c)
@@ -157,6 +157,9 @@ func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	if c.Purpose == callstack.ForRoom && c.Wait == graph.WaitSend && c.Entry.Module == lead.Top.Module && c.Clue >= SamePackage {
 		return r.outnumbers(c)
 	}
+	if c.Count == 1 && c.InApp() && c.Entry.Module == lead.Top.Module && c.Duty != cohort.Request && g.Waiting(r).Motion == progress.Stuck {
+		return g.Progress(cohort.Set{c.Cohort}).Hung() // The client's own task hangs in a callback.
+	}
 	pool := g.PoolOf(cohort.Set{c.Cohort})
 	return pool != nil && pool.Count(r.Waiters) == 0 && !lead.Top.IsRuntime() &&
 		c.AnyCaller(func(f *callstack.Frame) bool { return f.Module == lead.Top.Module })
@@ -194,6 +197,8 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 		return true // The library is waiting for its callback.
 	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck && !g.FillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
 		return false
+	case lead.Wait == graph.WaitSend && lead.Duty != cohort.Request && c.Purpose == callstack.ForOutput && c.Clue >= SamePackage && c.Count <= r.Count():
+		return true // A stream's handler drains the queue that feeds it.
 	case c.Entry.Func == lead.Entry.Func && !c.Entry.IsRuntime(), c.Duty == cohort.Request && c.Clue != OnlyStuck:
 		// One request serves no other, though it may hold a permit in another method of their type.
 		return r.Kind == Permits && c.Clue == SameType && c.Purpose != callstack.Unexplained
