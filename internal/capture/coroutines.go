@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"regexp"
 	"time"
 )
@@ -15,6 +16,7 @@ const (
 
 	// The agent's dump has no last line, so it counts as whole once it has not grown for this long.
 	coroutinesSettle = time.Second
+	coroutinesStart  = 10 * time.Second
 )
 
 var errNoCoroutineAgent = errors.New("the JVM was not started with -javaagent:kotlinx-coroutines-debug.jar, and the signal would end it")
@@ -28,36 +30,45 @@ func (j *jvm) collectCoroutines(ctx context.Context, m *moment, jstack []byte) {
 		}
 		return
 	}
-	log := j.process.followOutput()
-	if log == nil && !j.Coroutines {
-		j.say("this JVM can print its coroutines, but its standard output is no file that can be read back (capture --coroutines has it print them anyway)")
-		return
-	} else if log != nil {
-		defer func() { _ = log.Close() }() // Nothing was written.
+	var log *os.File
+	if !j.printsElsewhere {
+		log = j.process.followOutput()
 	}
-	err := j.process.printCoroutines()
+	var err error
 	switch {
-	case err != nil:
-	case log == nil:
-		j.say("the JVM prints its coroutines to its standard output; save that beside the dumps")
-	default:
-		j.say("the JVM prints its coroutines to the file that is its standard output, and they are read back from there")
-		err = within(ctx, j.Timeout, func(ctx context.Context) error {
-			dump, err := awaitCoroutines(ctx, log)
-			if len(dump) == 0 {
-				return err
-			}
-			return m.save(coroutinesFile, endingIn(bytes.NewReader(dump), err))
-		})
+	case log != nil:
+		defer func() { _ = log.Close() }() // Nothing was written.
+		j.say("asking for the coroutines, which the JVM prints to the file that is its standard output; other writers to that wait meanwhile")
+		err = j.readCoroutinesBack(ctx, m, log)
+	case j.Coroutines:
+		if err = j.process.printCoroutines(); err == nil {
+			j.say("the JVM prints its coroutines to its standard output; save that beside the dumps")
+		}
+	case !j.printsElsewhere:
+		j.say("this JVM can print its coroutines, but its standard output is no file that can be read back (capture --coroutines has it print them anyway)")
 	}
 	if err != nil {
 		j.say("no coroutine dump: %v", err)
 	}
 }
 
+func (j *jvm) readCoroutinesBack(ctx context.Context, m *moment, log io.Reader) error {
+	if err := j.process.printCoroutines(); err != nil {
+		return err
+	}
+	return within(ctx, j.Timeout, func(ctx context.Context) error {
+		dump, err := awaitCoroutines(ctx, log)
+		if len(dump) == 0 {
+			j.printsElsewhere = true
+			return err
+		}
+		return m.save(coroutinesFile, endingIn(bytes.NewReader(dump), err))
+	})
+}
+
 // The lines of the agent's dump. Its last has no line break, so the program's next line may follow at once.
 var (
-	coroutinesHeading = regexp.MustCompile(`Coroutines dump [\d/]{10} [\d:]{8}`)
+	coroutinesHeading = regexp.MustCompile(`^Coroutines dump [\d/]{10} [\d:]{8}`)
 	coroutineHeader   = regexp.MustCompile(`^Coroutine .*, state: (CREATED|SUSPENDED|RUNNING)`)
 	coroutineFrame    = regexp.MustCompile(`^\t(at \S[^(]*)?\([^)]*\)`)
 )
@@ -102,6 +113,8 @@ func awaitCoroutines(ctx context.Context, log io.Reader) ([]byte, error) {
 		} else if time.Since(grew) > coroutinesSettle && (len(filter.dump) > 0 || coroutinesHeading.Match(line)) {
 			filter.take(line)
 			return filter.dump, nil
+		} else if time.Since(grew) > coroutinesStart {
+			return nil, errors.New("none came to its standard output, which the program may have led elsewhere")
 		} else {
 			time.Sleep(coroutinesSettle / 20)
 		}

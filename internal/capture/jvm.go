@@ -40,9 +40,10 @@ type jvm struct {
 	lastCommand string
 	ended       error // says when, once the JVM is found to have ended
 
-	walksHeap bool   // it stays so, to spare the pause of finding out again
-	scheduled bool   // it has virtual threads; to ask another about its scheduler would start one
-	recording string // the name of ours, once the JVM has been asked to start it
+	walksHeap       bool   // it stays so, to spare the pause of finding out again
+	scheduled       bool   // it has virtual threads; to ask another about its scheduler would start one
+	printsElsewhere bool   // its coroutines did not come to its standard output, so they are not awaited again
+	recording       string // the name of ours, once the JVM has been asked to start it
 }
 
 // attach asks the JVM what it can do.
