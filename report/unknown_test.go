@@ -259,3 +259,15 @@ func TestEndlessJobsThatEachKeepAThreadOfAPoolAreCopies(t *testing.T) {
 	expect(t, tailers("2-280"), "leak org.apache.commons.io.input.Tailer.run")
 	expect(t, tailers("2-40"))
 }
+
+func TestStreamsThatOutliveTheirClientsAreALeak(t *testing.T) {
+	streams := func(firstWatched int) *graph.Process {
+		all := []sketch.Tasks{{Wait: graph.WaitReceive, IDs: "1-30 | 1-110 | 1-190", Frames: "main.follow:63" + inRequest + " net/http.(*conn).serve"}}
+		for id := firstWatched; id <= 190; id++ {
+			all = append(all, sketch.Tasks{Wait: graph.WaitNetwork, IDs: fmt.Sprint("| | ", 1000+id), Parent: graph.TaskID(id), Frames: "net/http.(*connReader).backgroundRead"})
+		}
+		return sketch.Process(graph.Goroutine, all...)
+	}
+	expect(t, streams(180), "leak main.follow")
+	expect(t, streams(1))
+}

@@ -97,7 +97,7 @@ func (s *Stack) Connects() bool {
 
 // Logs reports whether the task is inside a logger, or prints to standard output.
 func (s *Stack) Logs() bool {
-	return s.Passes(catalog.StandardOutput) || slices.ContainsFunc(append(s.call(), s.Site), func(f *Frame) bool {
+	return s.Passes(catalog.StandardOutput) || slices.ContainsFunc(append(s.call(), s.Site, s.Caller()), func(f *Frame) bool {
 		return f.BelongsTo(catalog.AboutLog) || !f.InApp() && catalog.TypeTopics(f.Module).Has(catalog.AboutLog)
 	})
 }

@@ -52,6 +52,9 @@ func (f *Func) IsRuntime() bool { return f.Origin == catalog.Plumbing || f.Origi
 // it links no two tasks. Go's standard library has little of that beyond its plumbing.
 func (f *Func) IsGeneric() bool { return f.IsPlumbing() || f.IsRuntime() && f.family != graph.Go }
 
+// IsGo reports whether the function is a Go program's.
+func (f *Func) IsGo() bool { return f.family == graph.Go }
+
 // IsClosure reports whether the function is a closure, lambda or block inside another.
 func (f *Func) IsClosure() bool { return f.name != f.Enclosing }
 

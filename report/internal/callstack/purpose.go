@@ -132,7 +132,7 @@ func (s *Stack) transferPurpose(wait graph.Wait, serving bool) Purpose {
 
 // readsOwnClient reports whether a server's thread reads in the server's own code, and has asked nobody for anything.
 func (s *Stack) readsOwnClient(call []*Frame) bool {
-	own := s.Top.family != graph.Go && s.Top.Module == s.Entry.Module && !s.Entry.IsRuntime() && s.Entry.BelongsTo(catalog.AboutServer)
+	own := !s.Top.IsGo() && s.Top.Module == s.Entry.Module && !s.Entry.IsRuntime() && s.Entry.BelongsTo(catalog.AboutServer)
 	return own && !s.Connects() && !s.Top.BelongsTo(catalog.AboutClient) && !mentions(call[:min(len(call), 1)], catalog.AboutCall)
 }
 
@@ -163,7 +163,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForLock
 	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, wait, background), inLibrary && s.acquires(call[len(call)-1:], wait, background) && !s.Connects() && !reads:
 		return ForPermit
-	case wait == graph.WaitSleep, serving && wait == graph.WaitParked && s.Top.family != graph.Go && s.Top.OnlyDoes(catalog.AboutSleep), wait == graph.WaitSelect && inLibrary && s.Top.OnlyDoes(catalog.AboutRetry):
+	case wait == graph.WaitSleep, serving && wait == graph.WaitParked && !s.Top.IsGo() && s.Top.OnlyDoes(catalog.AboutSleep), wait == graph.WaitSelect && inLibrary && s.Top.OnlyDoes(catalog.AboutRetry):
 		return ForTime
 	case serving && s.gathers(wait):
 		return ForResult
@@ -196,7 +196,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 // for its events right in the handler, so this one collects the answers to calls that it has made.
 func (s *Stack) gathers(wait graph.Wait) bool {
 	frames := s.Inner(threshold.DeepStack)
-	if wait != graph.WaitReceive || s.Top.family == graph.Go || len(frames) < threshold.DeepStack || mentions(frames, catalog.AboutSubscribe|catalog.AboutRead) {
+	if wait != graph.WaitReceive || s.Top.IsGo() || len(frames) < threshold.DeepStack || mentions(frames, catalog.AboutSubscribe|catalog.AboutRead) {
 		return false
 	}
 	return !slices.ContainsFunc(frames, func(f *Frame) bool { return f.Module != s.Top.Module })
@@ -255,7 +255,7 @@ func (s *Stack) acquires(frames []*Frame, wait graph.Wait, background bool) bool
 			return true
 		}
 		ofPool := (f.Owner != "" || f.Does(catalog.AboutCall)) && f.BelongsTo(catalog.AboutAcquire) && !f.BelongsTo(catalog.AboutWorker) && !f.Does(catalog.AboutClose)
-		drains := wait == graph.WaitJoin && f.family == graph.Go // It waits for all of the pool's jobs.
+		drains := wait == graph.WaitJoin && f.IsGo() // It waits for all of the pool's jobs.
 		return ofPool && !drains && (!background || f.Does(catalog.AboutAcquire) && !f.Does(catalog.AboutIdle))
 	})
 }

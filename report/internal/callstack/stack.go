@@ -272,6 +272,14 @@ func (s *Stack) AskerDepth() int {
 	return depth
 }
 
+// Caller returns the frame that calls the site, or else the site.
+func (s *Stack) Caller() *Frame {
+	if s.SiteDepth+1 < len(s.IDs) {
+		return s.At(s.SiteDepth + 1)
+	}
+	return s.Site
+}
+
 // Uses reports whether the call that the task is in goes through that module.
 func (s *Stack) Uses(module string) bool {
 	return slices.ContainsFunc(s.call(), func(f *Frame) bool { return f.Module == module })

@@ -24,7 +24,7 @@ func (q queue) piling() Strain {
 	clients := !owed && (serves || !lead.Is(catalog.Client, catalog.Connection) && q.connections().Growth()*threshold.Few >= q.Growth() && !q.outlivesCreators())
 	sure := q.Trended()
 	switch {
-	case clients:
+	case clients && !q.clientsHaveLeft():
 		return Strain{HintIf(q.Growth() >= threshold.Throng), Piling}
 	case q.Tracked && sure:
 		sure = q.Rise() >= threshold.Crowd || owed
@@ -36,6 +36,15 @@ func (q queue) piling() Strain {
 		sure = sure || owed && q.Counts[0] > 0
 	}
 	return Strain{AlarmIf(sure, Hint), Piling}
+}
+
+// clientsHaveLeft reports whether most of some streams' handlers have lost their client, while others show that the server does watch them.
+func (q queue) clientsHaveLeft() bool {
+	if q.lead.Purpose == callstack.ForInput || q.lead.ParksOn.IsIO() || !q.Tracked {
+		return false
+	}
+	unwatched := q.g.Unwatched(q.Waiters)
+	return 2*unwatched > q.Now() && unwatched < q.Now()
 }
 
 // connections counts the other tasks that wait for the clients of this process to speak. A reader of a

@@ -134,7 +134,9 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 	case theirs == nil, unordered && theirs.IsRuntime() && other.SiteDepth == depth: // It is about to suspend there too.
 		return NoClue
 	case ours != nil && theirs.Func == ours.Func:
-		if caller == waiter.Site && other.SiteDepth < depth && other.InApp() {
+		// On an earlier line of a Go library's function it has yet to come to the wait.
+		before := theirs.Line < ours.Line && theirs.IsGo()
+		if caller == waiter.Site && other.SiteDepth < depth && other.InApp() && !before {
 			return InsideTheCall // The library has called it back.
 		}
 		return NoClue

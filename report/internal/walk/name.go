@@ -49,7 +49,8 @@ func name(g *waitgraph.Graph, t trail, root int, s strain.Strain) *fault.Fault {
 				f.Site = starter.Site
 			}
 		}
-		if root > 0 && r.Kind == waitgraph.Queue && t.resources[root-1].Kind != waitgraph.Workers && waiters[0].Wait == graph.WaitSend && g.Waiting(r).Motion != progress.Moving {
+		if root > 0 && r.Kind == waitgraph.Queue && t.resources[root-1].Kind != waitgraph.Workers && waiters[0].Wait == graph.WaitSend &&
+			g.Waiting(r).Motion != progress.Moving && g.Waiting(t.resources[root-1]).Motion != progress.Moving {
 			f.Rule, f.Kind = rules.StuckCall, rules.Deadlock
 		}
 	}

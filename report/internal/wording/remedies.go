@@ -82,7 +82,7 @@ func release(c *cohort.Cohort) string {
 	case c.Purpose == callstack.ForRoom && c.Passes(catalog.PipeWrite):
 		return "Close the pipe's reader on every path, with CloseWithError if the read failed; that ends the write."
 	case c.Wait == graph.WaitSend && c.Kind == graph.Goroutine && !c.Top.InApp() && !c.Top.IsRuntime():
-		return "The library sends on a channel that nothing receives from. Keep receiving from every channel that it returns or is given, such as those for errors and notifications, and do not wait for the library in that loop."
+		return "The library sends on a channel whose receiver is slow or gone. Keep receiving from every channel that it returns or is given, such as those for errors and notifications, and do not wait for the library in that loop."
 	case c.Wait == graph.WaitSend && c.Kind == graph.Goroutine && c.Duty == cohort.Request:
 		return "If the channel is a queue, find out why nothing receives any more; if it is a semaphore, look for a path that takes a slot and never gives it back. Send in a select with <-ctx.Done()."
 	case c.Purpose == callstack.ForRoom && (c.Wait != graph.WaitSelect || !callsLibrary(c)):
