@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"taskdump/graph"
 	"taskdump/report/internal/sketch"
@@ -130,6 +131,14 @@ func TestADumpOfOtherTasksHidesNoFault(t *testing.T) {
 	expect(t, p)
 	p.Snapshots[1].Evidence = graph.AllCoroutines
 	expect(t, p, "contention a.b.Menu.get")
+}
+
+func TestOneCallThatLastsDoesNotMakeTheOthersHung(t *testing.T) {
+	p := sketch.Process(graph.VirtualThread, sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1 100-126 | 1-29 | 1-12 200-214", Frames: "sun.net.www.http.HttpClient.parseHTTP a.b.Gateway.ask:11"})
+	for i, s := range p.Snapshots {
+		s.Time = p.Snapshots[0].Time.Add(time.Duration(i) * 6 * time.Second)
+	}
+	expect(t, p)
 }
 
 func TestACutDumpAtTheEndOfASeriesStillCountsForItsLength(t *testing.T) {

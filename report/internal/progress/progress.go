@@ -115,7 +115,7 @@ func (p Progress) Lasting() int {
 
 // Hung reports whether the waits have lasted longer than a slow call does.
 func (p Progress) Hung() bool {
-	longSeries := p.Span == 0 && p.Trended() || p.whole(p.Span.Seconds()) >= threshold.Hung.Seconds()
+	longSeries := p.Span == 0 && p.Trended() || p.cutEnds > 0 && p.whole(p.Span.Seconds()) >= threshold.Hung.Seconds()
 	return p.Motion == Stuck && (p.For >= threshold.Hung || p.Throughout > 0 && longSeries)
 }
 
