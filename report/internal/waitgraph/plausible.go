@@ -111,6 +111,9 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Clue < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
 		return false
 	}
+	if r.Kind == Signal && c.Clue == InsideTheCall && waiting.Aged >= threshold.Crowd && c.MaxAge == 0 && c.Purpose.Outside() {
+		return false // A shared call began before those who wait for its result.
+	}
 	if waiting.Oldest >= threshold.Long && r.Kind != Lock && c.Clue <= SameType && c.Computes() {
 		return false // Some task of a busy library is always running.
 	}
