@@ -94,6 +94,7 @@ type Graph struct {
 
 	awaited  map[*cohort.Cohort]*Resource
 	occupied map[*cohort.Cohort]*Resource
+	followed map[*cohort.Cohort]progress.Progress
 	loops    []*Resource
 	code     *codeIndex
 	owners   *lockOwners
@@ -107,6 +108,7 @@ func New(p *cohort.Process) *Graph {
 	g := &Graph{
 		Judge: progress.Judge{Process: p}, Carriers: p.Carriers(),
 		awaited: make(map[*cohort.Cohort]*Resource, len(p.Cohorts)), occupied: map[*cohort.Cohort]*Resource{},
+		followed: map[*cohort.Cohort]progress.Progress{},
 	}
 	g.addAwaited()
 	g.addThreads()

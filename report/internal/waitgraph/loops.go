@@ -78,5 +78,14 @@ func (g *Graph) Progress(s cohort.Set) progress.Progress {
 	if loop := g.LoopOf(s); loop != nil && s.Count() == loop.Count() {
 		s = loop.Waiters
 	}
-	return g.Judge.Progress(s)
+	if len(s) != 1 {
+		return g.Judge.Progress(s)
+	}
+	// One cohort is a candidate for many resources.
+	p, known := g.followed[s[0]]
+	if !known {
+		p = g.Judge.Progress(s)
+		g.followed[s[0]] = p
+	}
+	return p
 }
