@@ -90,7 +90,7 @@ func TestGoroutineThatNeverLeavesItsCPUIsEstimated(t *testing.T) {
 	executable, err := plainSubject()
 	check(t, err)
 	command := exec.Command(executable)
-	command.Env = []string{"GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=2"}
+	command.Env = []string{"GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=2", "GOGC=off"} // A collection would wait for it for ever.
 	s := startSubject(t, command)
 	s.order(t, "spin")
 	p := readTarget(t, pidTarget(t, s.pid))

@@ -329,7 +329,7 @@ func obey() {
 			job = &ledger{}
 			go func() { job.Run() }()
 			for !spinning.Load() {
-				time.Sleep(time.Millisecond)
+				runtime.Gosched() // A timer could be left on the processor that spins.
 			}
 		case "rally":
 			for i := 0; i < 20; i++ {
