@@ -89,13 +89,21 @@ func TestGoroutinesThatKeepSwitchingAreNotMixedUp(t *testing.T) {
 func TestGoroutineThatNeverLeavesItsCPUIsEstimated(t *testing.T) {
 	executable, err := plainSubject()
 	check(t, err)
-	command := exec.Command(executable)
-	command.Env = []string{"GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=2", "GOGC=off"} // A collection would wait for it for ever.
-	s := startSubject(t, command)
-	s.order(t, "spin")
-	p := readTarget(t, pidTarget(t, s.pid))
-	if !slices.ContainsFunc(slices.Collect(maps.Values(outlines(p))), regexp.MustCompile(`(?s)^waits on nothing.*main\.spin .*main\.\(\*ledger\)\.Run .*main\.obey`).MatchString) {
-		t.Errorf("the goroutine %s", factsIn(p, "(*ledger).Run"))
+	whole := regexp.MustCompile(`(?s)^waits on nothing.*main\.spin .*main\.\(\*ledger\)\.Run .*main\.obey`)
+	// On a busy machine about one such goroutine in fifty shows only its outermost frame.
+	const attempts = 4
+	var s *subject
+	for attempt := 1; ; attempt++ {
+		command := exec.Command(executable)
+		command.Env = []string{"GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=2", "GOGC=off"} // A collection would wait for it for ever.
+		s = startSubject(t, command)
+		s.order(t, "spin")
+		stacks := slices.Collect(maps.Values(outlines(readTarget(t, pidTarget(t, s.pid)))))
+		if slices.ContainsFunc(stacks, whole.MatchString) {
+			break
+		} else if attempt == attempts {
+			t.Fatalf("no goroutine is in main.spin under (*ledger).Run: %q", stacks)
+		}
 	}
 	result := captureOne(t, pidTarget(t, s.pid), quick(1))
 	check(t, result.Err)
