@@ -116,6 +116,18 @@ paths:
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/incident"
+        - name: tag
+          in: query
+          description: Each word of this is part of one of the report's tags, in any case.
+          schema: {type: string, maxLength: 200}
+        - name: from
+          in: query
+          description: It was uploaded on this day (UTC) or at this time (RFC 3339), or later.
+          schema: {type: string, example: "2027-01-31"}
+        - name: to
+          in: query
+          description: It was uploaded on this day or at this time, or earlier.
+          schema: {type: string, example: "2027-01-31T15:04:05Z"}
         - name: kind
           in: query
           description: A finding has this kind.
@@ -170,7 +182,7 @@ paths:
       operationId: deleteReport
       summary: Delete a report and overwrite its bytes
       responses:
-        "204": {description: It is gone.}
+        "204": {description: "It is gone. If a backup is reading the database, its bytes are overwritten once that ends."}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}

@@ -7,7 +7,7 @@ import (
 	st "taskdump/internal/server/servertest"
 )
 
-// BenchmarkList reads and encodes a page of 50 out of 100,000 reports.
+// BenchmarkList reads and encodes a page of 50 out of 100,000 reports, and counts those that match.
 func BenchmarkList(b *testing.B) {
 	s := open(b, b.TempDir())
 	fill(b, s, 100_000)
@@ -18,6 +18,9 @@ func BenchmarkList(b *testing.B) {
 		{"newest", Query{}},
 		{"oldest", Query{Before: 60}},
 		{"service", Query{Tags: Tags{Service: "service-7"}}},
+		{"part of a tag", Query{TagSearch: "VICE-7"}},
+		{"part of every tag", Query{TagSearch: "VICE"}},
+		{"day", Query{From: noon, Until: noon.AddDate(0, 0, 1)}},
 		{"kind", Query{Kind: "leak"}},
 		{"finding", Query{Finding: "rare"}},
 		{"incident and kind", Query{Tags: Tags{Incident: "incident-3"}, Kind: "leak"}},
@@ -27,6 +30,11 @@ func BenchmarkList(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			for c.Limit = 50; b.Loop(); {
 				st.Must(json.Marshal(st.Must(s.List(b.Context(), c.Query))))
+			}
+		})
+		b.Run(c.name+", counted", func(b *testing.B) {
+			for b.Loop() {
+				st.Must(s.Count(b.Context(), c.Query))
 			}
 		})
 	}

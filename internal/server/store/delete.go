@@ -4,12 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 )
 
-// Delete removes a report, and overwrites its bytes in the database and its log.
+// Delete removes a report, and overwrites its bytes in the database and its log. If another program
+// is reading them, as a backup does, they are overwritten once it has ended.
 func (s *Store) Delete(ctx context.Context, id string) error {
 	count, err := s.erase(ctx, `DELETE FROM reports WHERE id = ?`, id)
 	if err == nil && count == 0 {
@@ -49,28 +51,66 @@ func (s *Store) erase(ctx context.Context, statement string, args ...any) (count
 	}
 	if err = s.transact(ctx, Version, remove); errors.Is(err, ErrNoSpace) {
 		_ = os.Remove(s.reservePath()) // If it is gone already, the second try says so.
+		s.checker.interrupt()
 		_ = s.emptyLog(ctx)
 		err = s.transact(ctx, Version, remove)
 	}
 	if err != nil || count == 0 {
 		return 0, err
 	}
-	if err = s.emptyLog(ctx); codeOf(err) != 0 && os.Remove(s.reservePath()) == nil {
+	s.checker.interrupt()
+	s.overwrite(ctx)
+	return count, nil
+}
+
+const (
+	// readerPatience is how long emptying the log waits for readers. Uploads wait with it.
+	readerPatience = 250 * time.Millisecond
+	overwriteRetry = 2 * time.Second
+)
+
+// overwrite empties the log, now or as soon as it can. The caller holds s.writing.
+func (s *Store) overwrite(ctx context.Context) {
+	err := s.emptyLog(ctx)
+	if codeOf(err) != 0 && os.Remove(s.reservePath()) == nil {
 		err = s.emptyLog(ctx)
 	}
 	s.keepReserve()
-	return count, err
+	if err == nil || s.overwriteDue {
+		return
+	}
+	s.overwriteDue = true
+	time.AfterFunc(overwriteRetry, func() {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		if s.overwriteDue = false; !s.closed {
+			s.overwrite(ctx)
+		}
+	})
+}
+
+// resumeOverwrite finishes what a process that ended during a backup has left in the log.
+func (s *Store) resumeOverwrite(ctx context.Context) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.overwrite(context.WithoutCancel(ctx))
 }
 
 // emptyLog moves the write-ahead log into the database, and so drops its copies of deleted pages.
 func (s *Store) emptyLog(ctx context.Context) error {
-	s.checker.interrupt()
+	waitAtMost := func(limit time.Duration) error {
+		_, err := s.writer.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = %d", limit.Milliseconds()))
+		return err
+	}
+	if err := waitAtMost(readerPatience); err != nil {
+		return err
+	}
 	var busy, frames, moved int
 	err := s.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
 	if err == nil && busy != 0 {
-		return errors.New("deleted, but not yet overwritten: another program is reading the database")
+		err = errors.New("the log is being read")
 	}
-	return err
+	return errors.Join(err, waitAtMost(lockPatience))
 }
 
 // Deleting takes space before it frees any. The reserve is a file that makes room for that on a full disk.

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"math"
-	"strings"
 	"time"
 
 	"taskdump/report"
@@ -53,74 +51,6 @@ func (s *Store) Detailed(ctx context.Context, id string) (*report.Report, error)
 	}
 	r, err := decode(packed, detail)
 	return r, s.noted(err)
-}
-
-// A Query picks reports. An empty field matches all.
-type Query struct {
-	Tags
-	Kind    report.Kind // a finding has this kind
-	Finding string      // a finding has this id; with Kind, it is the same finding
-
-	Before int64 // the Next of the previous page
-	Limit  int
-}
-
-// A Page is a run of reports, the newest first.
-type Page struct {
-	Entries []Entry
-	Next    int64 // zero on the last page
-}
-
-// List returns one page. Reports that arrive or go between two calls do not shift the pages.
-func (s *Store) List(ctx context.Context, q Query) (Page, error) {
-	statement, args := q.sql()
-	rows, err := s.readers.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return Page{}, s.noted(err)
-	}
-	entries, err := collect(rows, scanEntry)
-	for i := range entries {
-		err = cmp.Or(err, s.mend(ctx, &entries[i]))
-	}
-	if err != nil || len(entries) <= q.Limit {
-		return Page{Entries: entries}, s.noted(err)
-	}
-	return Page{entries[:q.Limit], entries[q.Limit-1].seq}, nil
-}
-
-// sql walks one index backwards from the cursor, so that a page costs the same at any depth.
-func (q Query) sql() (statement string, args []any) {
-	conditions := []string{"seq < ?"}
-	args = append(args, cmp.Or(q.Before, math.MaxInt64))
-	match := func(value, condition string) {
-		if value != "" {
-			conditions, args = append(conditions, condition), append(args, value)
-		}
-	}
-	from := "reports"
-	if q.Incident != "" || q.Kind == "" && q.Finding == "" {
-		if q.Incident != "" {
-			from += " INDEXED BY reports_by_incident" // An incident has few reports.
-		}
-		match(q.Incident, "incident = ?")
-		if q.Kind != "" || q.Finding != "" {
-			conditions = append(conditions, "EXISTS (SELECT 1 FROM sightings s WHERE s.seq = reports.seq AND ? IN ('', kind) AND ? IN ('', finding))")
-			args = append(args, string(q.Kind), q.Finding)
-		}
-	} else {
-		from = "sightings INDEXED BY sightings_by_kind"
-		if q.Finding != "" {
-			from = "sightings INDEXED BY sightings_by_finding"
-		}
-		if q.Service != "" {
-			from += "_service"
-		}
-		match(string(q.Kind), "kind = ?")
-		match(q.Finding, "finding = ?")
-	}
-	match(q.Service, "service = ?")
-	picked := "SELECT DISTINCT seq FROM " + from + " WHERE " + strings.Join(conditions, " AND ") + " ORDER BY seq DESC LIMIT ?"
-	return "SELECT " + entryColumns + " FROM reports r WHERE seq IN (" + picked + ") ORDER BY seq DESC", append(args, q.Limit+1)
 }
 
 // A Span is when a finding was seen, and in how many reports.

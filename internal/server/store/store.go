@@ -1,7 +1,7 @@
 // Package store keeps reports in one SQLite file.
 //
 // A report that [Store.Add] has returned is on disk, and one that [Store.Delete] has returned is
-// overwritten. Several processes on one host may share a folder.
+// gone. Several processes on one host may share a folder.
 package store
 
 import (
@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -37,14 +38,19 @@ type Store struct {
 	readers   *sql.DB
 	checker   checker
 
-	writing sync.Mutex // held for all use of writer
-	writer  *sql.DB
+	writing      sync.Mutex // held for all use of the next three
+	writer       *sql.DB
+	overwriteDue bool // a timer will try to empty the log again
+	closed       bool
 
 	waitingLock sync.Mutex
 	waiting     []*addition
 }
 
-const maxReaders = 4
+const (
+	maxReaders   = 4
+	lockPatience = 20 * time.Second // for another process's write
+)
 
 // Open opens the store in dir. It makes the folder and the database if need be, for this user only.
 func Open(ctx context.Context, dir string) (*Store, error) {
@@ -61,7 +67,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if err := s.migrate(ctx, migrations()); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
 	}
-	s.keepReserve()
+	s.resumeOverwrite(ctx)
 	return s, nil
 }
 
@@ -86,7 +92,7 @@ func createFile(dir string) (path string, err error) {
 }
 
 func connect(path string, connections int, pragmas ...string) *sql.DB {
-	options := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, "busy_timeout(20000)", "temp_store(MEMORY)")}
+	options := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, fmt.Sprintf("busy_timeout(%d)", lockPatience.Milliseconds()), "temp_store(MEMORY)")}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	db, _ := sql.Open("sqlite", address.String()) // It only looks up the driver, which the import registers.
 	db.SetMaxOpenConns(connections)
@@ -98,6 +104,7 @@ func connect(path string, connections int, pragmas ...string) *sql.DB {
 func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	s.closed = true
 	s.checker.interrupt()
 	return errors.Join(s.readers.Close(), s.writer.Close())
 }
