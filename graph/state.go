@@ -111,6 +111,7 @@ const (
 	Truncated                    // its outer frames are missing
 	Faulting                     // it is the task that crashed
 	Estimated                    // it was read while it ran, so its innermost frames may be calls that had just returned
+	Sending                      // it is in a select, of which a case is known to be a send
 )
 
 // Has reports whether any of the flags in other is set.

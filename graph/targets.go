@@ -24,7 +24,11 @@ type ChannelWait struct {
 	Length, Capacity uint32
 	Closed           bool
 	Timer            bool // a timer sends on it; known from Go 1.23
+	Senders          bool // all who wait on it want to send; false if that is unknown
 }
+
+// IsSend reports whether the wait is known to be for a send, which a select's state does not say.
+func (c ChannelWait) IsSend() bool { return c.Senders || c.IsFull() }
 
 // IsFull reports whether the channel has a buffer, and no room in it.
 func (c ChannelWait) IsFull() bool { return c.Capacity > 0 && c.Length >= c.Capacity }

@@ -74,7 +74,7 @@ func (a *analysis) groupOf(set cohort.Set) Group {
 	group := Group{
 		Tasks: set.Count(), Kind: lead.Kind.String(), State: lead.Shape().State().String(), WaitsOn: waitName(lead),
 		Holds: lead.Hold.String(), Site: a.optionalFrame(lead.Site), Idle: lead.Idle(),
-		Unstarted: lead.Flags.Has(graph.Unstarted), MaxWaitSeconds: int(set.MaxAge()),
+		Unstarted: lead.Flags.Has(graph.Unstarted), MaxWaitSeconds: int(set.Longest()),
 	}
 	if a.Now.Evidence.Has(graph.CPUTimes) {
 		for task := range set.Tasks() {

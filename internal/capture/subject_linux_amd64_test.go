@@ -196,7 +196,7 @@ func factsIn(p *graph.Process, function string) string {
 		}
 		text := fmt.Sprintf("frames %d; awaits %#x; labels %s;", len(frames), task.Awaits, p.Symbols.Name(task.Name))
 		for _, c := range now.ChannelsOf(graph.TaskIndex(i)) {
-			text += fmt.Sprintf(" chan %s %d/%d timer=%t;", p.Symbols.String(c.Element), c.Length, c.Capacity, c.Timer)
+			text += fmt.Sprintf(" chan %s %d/%d timer=%t senders=%t;", p.Symbols.String(c.Element), c.Length, c.Capacity, c.Timer, c.Senders)
 		}
 		if s, ok := now.SocketOf(graph.TaskIndex(i)); ok {
 			text += fmt.Sprintf(" socket deadline=%t writing=%t indirect=%t; peer %s inbound=%t unsent=%t;",
@@ -235,8 +235,9 @@ func (s *subject) wantFacts(t *testing.T, p *graph.Process) {
 		{"join", "awaits " + s.facts["group"]},
 		{"work", "claims " + s.facts["group"] + " by Done"},
 		{"work", "claims " + s.facts["jobs"] + " by variable"},
-		{"submit", "awaits " + s.facts["jobs"] + "; labels route=/jobs, tenant=acme; chan string 3/3 timer=false;"},
-		{"choose[...]", "chan float64 0/0 timer=false"},
+		{"submit", "awaits " + s.facts["jobs"] + "; labels route=/jobs, tenant=acme; chan string 3/3 timer=false senders=true;"},
+		{"choose[...]", "chan float64 0/0 timer=false senders=false"},
+		{"offer", "chan uint16 0/0 timer=false senders=true"},
 		{"choose[...]", fmt.Sprintf("chan time.Time 0/1 timer=%t", p.Runtime.Version >= "1.23")},
 		{"descend", "frames 301;"},
 		{"(*ledger).post", "socket deadline=false writing=false indirect=false"},

@@ -95,6 +95,11 @@ type Channel struct {
 	Capacity uint32        `json:"capacity,omitzero"`
 	Closed   bool          `json:"closed,omitzero"`
 	Timer    bool          `json:"timer,omitzero"`
+	Senders  bool          `json:"senders,omitzero"` // all who wait on it want to send
+}
+
+func (c Channel) wait() graph.ChannelWait {
+	return graph.ChannelWait{Address: c.Address, Length: c.Length, Capacity: c.Capacity, Closed: c.Closed, Timer: c.Timer, Senders: c.Senders}
 }
 
 // A Socket is a descriptor that a goroutine waits on. A core gives none of what the kernel knows: Peer and all after it.

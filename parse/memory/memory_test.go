@@ -68,13 +68,13 @@ func TestDamage(t *testing.T) {
 	}
 }
 
-func TestAgesAreWholeMinutesAndLabelsAnyBytes(t *testing.T) {
+func TestAgesAreSecondsAndLabelsAnyBytes(t *testing.T) {
 	file := &File{Stacks: []Stack{{State: "select"}}, Goroutines: []Goroutine{{ID: 1, Waited: 59}, {ID: 2, Waited: 179, Labels: "k=\xff\n"}}}
 	dumps, err := Read(file.Reader())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if now := dumps[0].Newest(); now.Partial || now.Tasks[0].Age != 0 || now.Tasks[1].Age != 120 || !now.Evidence.Has(graph.WaitAges) {
+	if now := dumps[0].Newest(); now.Partial || now.Tasks[0].Age != 59 || now.Tasks[1].Age != 179 || !now.Evidence.Has(graph.WaitAges) {
 		t.Errorf("got %+v", now)
 	}
 }

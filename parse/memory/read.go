@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,9 +22,6 @@ import (
 const (
 	dumpFormat = "go-memory"
 	maxLine    = 4 << 20
-
-	// The diagnosis knows Go's ages in whole minutes, as a traceback gives them.
-	ageUnit graph.Seconds = 60
 )
 
 // Is reports whether head is the start of a [File].
@@ -164,7 +162,10 @@ func (in *reader) addGoroutine(g *Goroutine) error {
 		return errReference
 	}
 	b, shape := in.builder, in.shapes[g.Stack]
-	task := graph.Task{ID: g.ID, Parent: g.Parent, Awaits: g.Lock, Group: b.Group(shape), Age: g.Waited - g.Waited%ageUnit}
+	if shape.Wait == graph.WaitSelect && slices.ContainsFunc(g.Channels, func(c Channel) bool { return c.wait().IsSend() }) {
+		shape.Flags |= graph.Sending
+	}
+	task := graph.Task{ID: g.ID, Parent: g.Parent, Awaits: g.Lock, Group: b.Group(shape), Age: g.Waited}
 	if len(g.Channels) == 1 {
 		task.Awaits = g.Channels[0].Address
 	}
@@ -186,10 +187,9 @@ func (in *reader) addGoroutine(g *Goroutine) error {
 func (in *reader) addFacts(g *Goroutine, task graph.TaskIndex) error {
 	b := in.builder
 	for _, c := range g.Channels {
-		b.Channels = append(b.Channels, graph.ChannelWait{
-			Task: task, Address: c.Address, Element: in.Symbols.InternString(c.Element),
-			Length: c.Length, Capacity: c.Capacity, Closed: c.Closed, Timer: c.Timer,
-		})
+		wait := c.wait()
+		wait.Task, wait.Element = task, in.Symbols.InternString(c.Element)
+		b.Channels = append(b.Channels, wait)
 	}
 	if s := g.Socket; s != nil {
 		b.Sockets = append(b.Sockets, s.Wait(in.Symbols))

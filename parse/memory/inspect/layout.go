@@ -9,7 +9,7 @@ type layout struct {
 	}
 	thread   struct{ size, signalStack, vdsoSP, vdsoPC uint64 }
 	waiter   struct{ size, goroutine, next, channel uint64 }
-	channel  struct{ size, length, capacity, closed, element, timer uint64 }
+	channel  struct{ size, length, capacity, closed, element, timer, senders, receivers uint64 }
 	deferred struct{ size, sp, closure, next uint64 }
 	poll     struct{ size, descriptor, reader, writer, readDeadline, writeDeadline uint64 } // zero in a program that polls nothing
 }
@@ -152,7 +152,8 @@ func (l *layout) readGoroutine(s structure) {
 func (l *layout) readChannel(s structure) {
 	c := &l.channel
 	c.size, c.length, c.capacity, c.closed, c.element = s.size, s.offset("qcount"), s.offset("dataqsiz"), s.offset("closed"), s.offset("elemtype")
-	c.timer = s.fields["timer"].offset // Zero before Go 1.23.
+	c.senders, c.receivers = s.offset("sendq"), s.offset("recvq") // Each queue begins with its first waiter.
+	c.timer = s.fields["timer"].offset                            // Zero before Go 1.23.
 }
 
 func (l *layout) readPoll(s structure) {

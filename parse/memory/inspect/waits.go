@@ -58,6 +58,7 @@ func (b *batch) describeChannels() {
 			data := b.channels[c.Address]
 			c.Length, c.Capacity = uint32(min(data.u64(l.length), math.MaxUint32)), uint32(min(data.u64(l.capacity), math.MaxUint32))
 			c.Element, c.Closed, c.Timer = b.typeName(data.u64(l.element)), data.u32(l.closed) != 0, l.timer != 0 && data.u64(l.timer) != 0
+			c.Senders = data.u64(l.senders) != 0 && data.u64(l.receivers) == 0
 		}
 	}
 }

@@ -34,9 +34,10 @@ type Cohort struct {
 	Duty    Duty
 	Inbound bool // the tasks wait for a client of this process to speak
 
-	Count          int // in the newest snapshot
-	MinAge, MaxAge graph.Seconds
-	History        []Presence // the snapshots that have any of these tasks, in order
+	Count          int           // in the newest snapshot
+	MinAge, MaxAge graph.Seconds // in whole minutes, which every format with ages can tell
+	Longest        graph.Seconds // MaxAge, as exactly as the format gives it
+	History        []Presence    // the snapshots that have any of these tasks, in order
 
 	ParksOn graph.Wait // the wait that the dump states
 	serial  int
@@ -130,6 +131,8 @@ func (p *Process) describe(group graph.Group) *Cohort {
 	c.Purpose = stack.Purpose(group.Wait, serving)
 	if entersMonitor(c, group.Count) {
 		c.Purpose = callstack.ForLock
+	} else if c.Flags.Has(graph.Sending) && !c.Purpose.Owed() {
+		c.Purpose = stack.Purpose(graph.WaitSend, serving)
 	} else if c.Suspended() && c.Wait == graph.WaitReceive && c.Purpose == callstack.Unexplained {
 		c.Purpose = callstack.ForWork // It collects a flow.
 	}

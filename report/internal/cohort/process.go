@@ -141,10 +141,10 @@ func (p *Process) addHistory(moment int) {
 		group := &snapshot.Groups[id]
 		c.History[len(c.History)-1].Count += group.Count
 		if snapshot == p.Now {
-			if c.Count == 0 || group.MinAge < c.MinAge {
-				c.MinAge = group.MinAge
+			if c.Count == 0 || wholeMinutes(group.MinAge) < c.MinAge {
+				c.MinAge = wholeMinutes(group.MinAge)
 			}
-			c.Count, c.MaxAge = c.Count+group.Count, max(c.MaxAge, group.MaxAge)
+			c.Count, c.MaxAge, c.Longest = c.Count+group.Count, max(c.MaxAge, wholeMinutes(group.MaxAge)), max(c.Longest, group.MaxAge)
 		}
 	}
 	free := make([]graph.TaskIndex, len(snapshot.Tasks))
@@ -158,6 +158,8 @@ func (p *Process) addHistory(moment int) {
 		here.Tasks = append(here.Tasks, graph.TaskIndex(index))
 	}
 }
+
+func wholeMinutes(age graph.Seconds) graph.Seconds { return age - age%60 }
 
 // compare orders cohorts by size and then by their frames, so that the order of a dump decides nothing.
 func compare(a, b *Cohort) int {

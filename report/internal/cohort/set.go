@@ -38,6 +38,14 @@ func (s Set) MaxAge() graph.Seconds {
 	return longest
 }
 
+// Longest returns the longest wait, as exactly as the format gives it.
+func (s Set) Longest() (longest graph.Seconds) {
+	for _, c := range s {
+		longest = max(longest, c.Longest)
+	}
+	return longest
+}
+
 // Where returns the cohorts that pass the test.
 func (s Set) Where(test func(*Cohort) bool) Set {
 	var passed Set

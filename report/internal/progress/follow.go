@@ -22,20 +22,34 @@ type stay struct {
 // Progress follows the tasks of a set through the series.
 func (j Judge) Progress(s cohort.Set) Progress {
 	p, places := j.count(s)
-	if p.For = p.Oldest; p.Oldest >= threshold.Long {
-		for task := range s.Tasks() {
-			if j.Now.Tasks[task].Age.Duration() >= threshold.Long {
-				p.Aged++
-			}
-		}
-		p.Motion, p.Stuck = Stuck, p.Aged
-	}
+	j.readAges(s, &p)
 	if p.Tracked = p.Points() > 1 && j.Now.Evidence.Has(graph.Identities); p.Tracked {
 		p.tally(j.stays(s, places, &p))
 		p.judgeMotion()
 		j.allowForReuse(s, &p)
 	}
 	return p
+}
+
+// readAges finds the waits that last by the runtime's own count. One of a minute is never chance. Memory gives
+// seconds, and then it takes the same share of hung waits as a series would.
+func (j Judge) readAges(s cohort.Set, p *Progress) {
+	longest := s.Longest().Duration()
+	if longest < threshold.Hung {
+		return
+	}
+	for task := range s.Tasks() {
+		age := j.Now.Tasks[task].Age.Duration()
+		if age >= threshold.Hung {
+			p.AgedHung++
+		}
+		if age >= threshold.Long {
+			p.Aged++
+		}
+	}
+	if p.Oldest >= threshold.Long || atLeast(p.AgedHung, threshold.Minor, p.Now()) {
+		p.Motion, p.Stuck, p.For = Stuck, p.AgedHung, longest
+	}
 }
 
 func (j Judge) stays(s cohort.Set, places []int, p *Progress) []stay {
@@ -105,7 +119,7 @@ func (j Judge) allowForReuse(s cohort.Set, p *Progress) {
 	switch c := s[0]; {
 	case c.Kind == graph.PlatformThread:
 		p.Reused = !j.Now.Evidence.Has(graph.CPUTimes) || c.Flags.Has(graph.Timed) && c.Wait != graph.WaitNetwork
-	case c.Kind == graph.Goroutine && p.Motion == Stuck && p.Oldest == 0 && c.Purpose.Owed():
+	case c.Kind == graph.Goroutine && p.Motion == Stuck && p.AgedHung == 0 && c.Purpose.Owed():
 		if len(c.Tasks()) > 0 && j.Watcher(j.Last(), c.Tasks()[0]) != 0 {
 			return
 		}

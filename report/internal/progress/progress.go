@@ -41,10 +41,10 @@ type Progress struct {
 	Cut    int           // further snapshots, which were cut and give no count
 	Span   time.Duration // from the first of those to the last; zero if the dumps do not say
 
-	Youngest, Oldest time.Duration // the ages that the runtime gives; zero if it gives none
-	Aged             int           // the tasks whose age is a minute or more
+	Youngest, Oldest time.Duration // the ages that the runtime gives, in whole minutes; zero if it gives none
+	Aged, AgedHung   int           // the tasks whose age is a minute or more, and those whose age is that of a hung call
 
-	// Stuck counts the tasks that have been in one wait since an earlier snapshot, or for a minute.
+	// Stuck counts the tasks that have been in one wait since an earlier snapshot, or whose age is that of a hung call.
 	// For is the longest that any is known to have waited, and Throughout counts those seen in every snapshot.
 	Stuck, Throughout int
 	For               time.Duration

@@ -109,7 +109,7 @@ func WorthJudging(g *waitgraph.Graph, r *waitgraph.Resource) bool {
 	case r.Kind >= waitgraph.Workers, r.Kind == waitgraph.Lock, count >= threshold.Several:
 		return true
 	case lead.Purpose.Owed():
-		return len(g.Moments) > 1 || r.Waiters.MaxAge() > 0
+		return len(g.Moments) > 1 || r.Waiters.Longest().Duration() >= threshold.Hung
 	}
 	return lead.Computes() && (len(g.Moments) > 1 || lead.Is(catalog.Spins))
 }

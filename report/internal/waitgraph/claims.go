@@ -75,13 +75,13 @@ func (g *Graph) confirmedCycles() *lockOwners {
 }
 
 // awaitedAddresses returns how many of a resource's waiters want each lock, WaitGroup or channel, in the order
-// of the addresses. Of a select only a full channel counts, since that case must be a send.
+// of the addresses. Of a select only the sends count.
 func (g *Graph) awaitedAddresses(r *Resource) ([]graph.Address, map[graph.Address]int) {
 	waiters := map[graph.Address]int{}
 	for task := range r.Waiters.Tasks() {
 		waiters[g.Now.Tasks[task].Awaits]++
 		for _, channel := range g.Now.ChannelsOf(task) {
-			if channel.Address != g.Now.Tasks[task].Awaits && channel.IsFull() {
+			if channel.Address != g.Now.Tasks[task].Awaits && channel.IsSend() {
 				waiters[channel.Address]++
 			}
 		}

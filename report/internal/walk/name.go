@@ -150,6 +150,8 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 		// Coroutines queue so at a Mutex, and the line to change is where that is held.
 		if f = fault.New(rules.SharedCall, strain.None, holders); r.Lead().Suspended() && h.Clue == waitgraph.PastTheWait {
 			f.Site = lead.SiteFor(h.Depths[lead])
+		} else if h.Clue == waitgraph.InsideTheCall && g.Shares(lead, lead.Site) {
+			f.Site = lead.SlowStep(h.Depths[lead]-1, func(step *callstack.Frame) bool { return g.Shares(lead, step) })
 		}
 	case r.Kind == waitgraph.Signal && r.Lead().Purpose.Owed() && h.Holders.Count() == 1 && r.Pool == nil:
 		f.Kind = rules.Contention

@@ -66,6 +66,8 @@ func motion(p progress.Progress, who string) string {
 		return who + words.Verb(p.Now(), " is", " are") + " not in the same wait from one snapshot to the next"
 	case p.Motion != progress.Stuck:
 		return ""
+	case p.AgedHung > p.Throughout || !p.Tracked:
+		return fmt.Sprintf("%s of %s waited for %s or more", words.Number(p.AgedHung), have(p.AgedHung, who), words.Duration(threshold.Hung))
 	}
 	lasting, since := p.Throughout, fmt.Sprintf("in all %d snapshots", p.Points())
 	if lasting == 0 {

@@ -115,14 +115,14 @@ func (w *Writer) socket(s graph.SocketWait, client string) string {
 	return text
 }
 
-// channels describes the channel of a send or receive, or the full one that a select wants to send on.
+// channels describes the channel of a send or receive, or the one that a select wants to send on.
 func (w *Writer) channels(s cohort.Set) string {
 	var first graph.ChannelWait
 	addresses, count := map[graph.Address]bool{}, 0
 	for task := range s.Tasks() {
 		cases := w.Now.ChannelsOf(task)
 		for _, c := range cases {
-			if count == 0 && (len(cases) == 1 || c.IsFull()) {
+			if count == 0 && (len(cases) == 1 || c.IsSend()) {
 				first = c
 			}
 			if first.Address != 0 && c.Element == first.Element && c.Capacity == first.Capacity && c.Length == first.Length && c.Timer == first.Timer {

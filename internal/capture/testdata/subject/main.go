@@ -134,6 +134,14 @@ func choose[T comparable](items chan T) {
 	}
 }
 
+//go:noinline
+func offer(items chan uint16) {
+	select {
+	case items <- 1:
+	case <-never:
+	}
+}
+
 func inlined(depth int) { descend(depth - 1) }
 
 //go:noinline
@@ -272,6 +280,7 @@ func parkOnChannels() {
 	pprof.Do(context.Background(), pprof.Labels("tenant", "acme", "route", "/jobs"), func(context.Context) { go submit(jobs) })
 	go join(group)
 	go choose(make(chan float64))
+	go offer(make(chan uint16))
 	go descend(150)
 	go panicking()
 	go func() { select {} }()
