@@ -74,6 +74,9 @@ type Task struct {
 	Name      Name
 	Age       Seconds // how long it has waited, by the runtime's estimate; zero if unknown
 	CPUMillis uint32  // the CPU time that it has used
+	Elapsed   float32 // the seconds since it was started; zero if unknown
+
+	RuntimeState RuntimeState
 }
 
 // A Pool is a thread container: an executor, a fork-join pool or a structured scope.

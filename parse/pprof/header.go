@@ -14,6 +14,7 @@ type header struct {
 	id     graph.TaskID
 	age    graph.Seconds
 	status status
+	stated graph.RuntimeState
 	labels []byte
 }
 
@@ -68,7 +69,7 @@ func (h *header) readNotes(notes []byte) {
 		}
 		state = state[:len(state)-len(mark)]
 	}
-	h.status.Wait = golang.WaitOfState(state)
+	h.status.Wait, h.stated = golang.WaitOfState(state), graph.RuntimeStateNamed(state)
 	h.status.semaphore = string(state) == "semacquire"
 	h.status.Leaked = h.status.Leaked || string(state) == "leaked"
 	for more {

@@ -79,7 +79,7 @@ func (m *moment) add(g *goroutine) {
 	m.seen.add(g.id)
 
 	read := m.run.read(g)
-	task := graph.Task{ID: g.id, Parent: g.parent, Awaits: read.awaited.apply(g), Age: g.age}
+	task := graph.Task{ID: g.id, Parent: g.parent, Awaits: read.awaited.apply(g), Age: g.age, RuntimeState: g.stated}
 	if len(g.labels) > 0 {
 		task.Name = m.run.Symbols.InternName(g.labels)
 	}

@@ -3,6 +3,7 @@ package threads
 import (
 	"bytes"
 	"cmp"
+	"time"
 
 	"taskdump/graph"
 	"taskdump/parse/internal/text"
@@ -15,6 +16,7 @@ type header struct {
 	nativeID  uint64
 	hexID     uint64 // the value of tid, whose meaning depends on the dialect
 	cpuMillis uint32
+	elapsed   time.Duration
 	state     state
 	awaits    []byte // the rest of the line, from the object that it waits on
 
@@ -111,6 +113,8 @@ func (h *header) readField(word []byte) bool {
 	case "cpu":
 		millis, _, _ := text.Uint(value, 10)
 		h.cpuMillis, h.evidence = clamp(millis), h.evidence|graph.CPUTimes
+	case "elapsed":
+		h.elapsed = parseElapsed(value)
 	case "prio", "os_prio":
 	default:
 		return false

@@ -79,7 +79,7 @@ func (p *jstackParser) line(line []byte) bool {
 	}
 	if ok {
 		p.header(h)
-		p.noteRun(h, line)
+		p.noteRun(h)
 		return true
 	}
 	if line[0] == '"' && bytes.Count(line, []byte(`"`)) == 1 {
@@ -162,7 +162,7 @@ func (p *jstackParser) header(h header) {
 		p.seen[h.id] = true
 	}
 	p.beginThread(h.id, h.name, graph.PlatformThread)
-	p.thread.state, p.thread.CPUMillis = h.state, h.cpuMillis
+	p.thread.state, p.thread.CPUMillis, p.thread.Elapsed = h.state, h.cpuMillis, float32(h.elapsed.Seconds())
 	p.scanner.Damaged = p.scanner.Unended
 	if len(h.awaits) > 0 {
 		p.await(h.awaits)

@@ -103,7 +103,7 @@ func (r *recorder) add(t *thread) {
 	if shape.Flags.Has(graph.Carrier) {
 		t.awaited = lock{}
 	}
-	t.Group, t.Awaits = r.snapshot.Group(shape), t.awaited.address
+	t.Group, t.Awaits, t.RuntimeState = r.snapshot.Group(shape), t.awaited.address, runtimeStates[t.state]
 	if r.added++; len(t.held) == 0 && t.carrier == 0 && crowd.Absorbs(r.snapshot, t.Task) {
 		return
 	}

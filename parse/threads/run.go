@@ -1,22 +1,23 @@
 package threads
 
 import (
-	"bytes"
 	"math/bits"
-	"strconv"
+	"strings"
 	"time"
 )
 
 // noteRun keeps what tells one run of a JVM from the next. The VM Thread lives as long as the JVM, at
 // an address that is drawn anew at each start.
-func (p *jstackParser) noteRun(h header, line []byte) {
+func (p *jstackParser) noteRun(h header) {
 	if !h.hotSpot || string(h.name) != "VM Thread" || h.hexID == 0 || p.scanner.Unended {
 		return
 	}
 	p.snapshot.VMThread = h.hexID ^ bits.Reverse64(h.nativeID)
-	elapsed, _, _ := bytes.Cut(after(line, " elapsed="), []byte("s "))
-	// The JVM prints it in its own locale.
-	if seconds, err := strconv.ParseFloat(string(bytes.Replace(elapsed, []byte(","), []byte("."), 1)), 64); err == nil && seconds > 0 {
-		p.snapshot.Uptime = time.Duration(seconds * float64(time.Second))
-	}
+	p.snapshot.Uptime = h.elapsed
+}
+
+// parseElapsed reads "12.34s", which the JVM prints in its own locale. It returns zero for anything else.
+func parseElapsed(value []byte) time.Duration {
+	elapsed, _ := time.ParseDuration(strings.Replace(string(value), ",", ".", 1))
+	return max(elapsed, 0)
 }

@@ -49,6 +49,12 @@ const (
 	terminated
 )
 
+var runtimeStates = [...]graph.RuntimeState{
+	runnable: graph.RuntimeStateNamed("RUNNABLE"), inNative: graph.RuntimeStateNamed("RUNNABLE"), blocked: graph.RuntimeStateNamed("BLOCKED"),
+	waiting: graph.RuntimeStateNamed("WAITING"), timedWaiting: graph.RuntimeStateNamed("TIMED_WAITING"), unstarted: graph.RuntimeStateNamed("NEW"),
+	terminated: graph.RuntimeStateNamed("TERMINATED"),
+}
+
 func parseState(word []byte) state {
 	switch string(word) {
 	case "RUNNABLE", "Runnable":

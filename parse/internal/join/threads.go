@@ -39,6 +39,7 @@ func unite(symbols *graph.Symbols, first, second *graph.Snapshot) *graph.Snapsho
 			task, other := a.task(i), b.task(twin)
 			task.ID, task.Parent = cmp.Or(task.ID, other.ID), cmp.Or(task.Parent, other.Parent)
 			task.Pool, task.CPUMillis = cmp.Or(task.Pool, other.Pool), cmp.Or(task.CPUMillis, other.CPUMillis)
+			task.Elapsed = cmp.Or(task.Elapsed, other.Elapsed)
 			a.add(i, task, a.shape(i))
 			replaced[twin] = true
 		}
