@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -26,27 +27,45 @@ type Options struct {
 	Redact bool
 	// StandIns is shared by reports that are to be compared. If it is nil, the report has its own.
 	StandIns *StandIns
+
+	cancelled <-chan struct{} // nil if the analysis cannot be
 }
 
 // Analyze diagnoses every process of an incident. It does not change the incident.
 func Analyze(incident *graph.Incident, options Options) *Report {
+	report, _ := AnalyzeContext(context.Background(), incident, options) // Only cancellation makes it fail.
+	return report
+}
+
+// AnalyzeContext is [Analyze] for work that may cease to be wanted. Once ctx is done it begins no further
+// process, and returns the cause.
+func AnalyzeContext(ctx context.Context, incident *graph.Incident, options Options) (*Report, error) {
+	options.cancelled = ctx.Done()
 	subjects, concealer := ResolveDoubts(incident.Processes, options), options.forReport()
 	report := &Report{Schema: Schema, IDVersion: IDVersion, Inputs: inputs(concealer.inputs(incident.Inputs)), Processes: []Process{}, Redacted: options.Redact}
 	for i := range subjects {
 		subjects[i].Process = concealer.process(subjects[i].Process)
 	}
 	diagnoses := diagnoseEach(subjects, options)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	report.Findings = rankIncident(diagnoses)
 	for _, d := range diagnoses {
 		report.Processes = append(report.Processes, d.Process)
 	}
-	return report
+	return report, nil
 }
 
 func diagnoseEach(subjects []Subject, options Options) []*Diagnosis {
 	diagnoses := make([]*Diagnosis, len(subjects))
 	inParallel(len(subjects), func(i int) {
-		diagnoses[i] = subjects[i].qualify(diagnose(subjects[i].Process, options, len(subjects) > 1))
+		select {
+		case <-options.cancelled:
+			diagnoses[i] = &Diagnosis{}
+		default:
+			diagnoses[i] = subjects[i].qualify(diagnose(subjects[i].Process, options, len(subjects) > 1))
+		}
 	})
 	return diagnoses
 }

@@ -32,6 +32,9 @@ func TestSentencesAreTrueOfTheirInput(t *testing.T) {
 			{Wait: graph.WaitSelect, IDs: "2", Age: 180, Frames: "database/sql.(*DB).conn database/sql.(*DB).Ping main.(*Servers).Get:14" + inRequest},
 			{Wait: graph.WaitNetwork, IDs: "3", Age: 180, Frames: "net.(*conn).Read database/sql.(*DB).queryDC database/sql.(*DB).Query main.scrape:50"},
 		}, "51 requests wait", "native"},
+		"a lock is named by its function once": {graph.Goroutine, []sketch.Tasks{
+			{Wait: graph.WaitLock, IDs: "10-60", Frames: "sync.(*Mutex).Lock main.update:10" + inRequest},
+		}, "a lock in main.update", "in main.update in main.update"},
 		"a class without lines is no native code": {graph.PlatformThread, []sketch.Tasks{
 			{Wait: graph.NoWait, IDs: "1 | 1 | 1", CPU: 10_000, Frames: "a.b.Join.test a.b.Join.next a.b.ShopServlet.doPost"},
 		}, "computation", "native"},

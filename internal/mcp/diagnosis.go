@@ -47,7 +47,10 @@ func (s *service) diagnose(ctx context.Context, paths []string, detail bool) (*d
 	}
 	options := s.Options
 	options.Detail, options.StandIns = detail, &s.Folders.standIns
-	r := report.Analyze(incident, options)
+	r, err := report.AnalyzeContext(ctx, incident, options)
+	if err != nil {
+		return nil, err
+	}
 	if len(r.Processes) == 0 {
 		return nil, noDump(r.Inputs)
 	}

@@ -13,13 +13,12 @@ type Matcher struct {
 	symbols   *graph.Symbols
 	family    graph.Family
 	indexes   []*index
-	functions map[graph.StringID][]*pattern
-	frames    []frameFacts // by FrameID
+	functions []*functionFacts // by the StringID of the name
 }
 
-type frameFacts struct {
+type functionFacts struct {
 	name     string
-	origin   Role // empty until the frame has been looked at
+	origin   Role
 	known    bool // an entry gives the origin
 	patterns []*pattern
 }
@@ -36,8 +35,7 @@ func (c *Catalog) Matcher(process *graph.Process) *Matcher {
 	m := &Matcher{
 		symbols:   process.Symbols,
 		family:    process.Runtime.Family,
-		functions: map[graph.StringID][]*pattern{},
-		frames:    make([]frameFacts, process.Symbols.Frames()),
+		functions: make([]*functionFacts, process.Symbols.Strings()),
 	}
 	if c != nil && c.index != nil {
 		m.indexes = append(m.indexes, c.index)
@@ -58,6 +56,9 @@ func (m *Matcher) Origin(frame graph.FrameID) Role { return m.facts(frame).origi
 // Knows reports whether an entry gives a frame's origin, as opposed to its file or the default.
 func (m *Matcher) Knows(frame graph.FrameID) bool { return m.facts(frame).known }
 
+// HasRole reports whether some entry may say more of a frame than whose code it is.
+func (m *Matcher) HasRole(frame graph.FrameID) bool { return len(m.facts(frame).patterns) > 0 }
+
 // Match returns the entries that apply to a stack, innermost first. own is the depth of the
 // innermost application frame, or the stack's length if it has none.
 func (m *Matcher) Match(stack []graph.FrameID, own int) []Hit {
@@ -71,7 +72,7 @@ func (m *Matcher) Match(stack []graph.FrameID, own int) []Hit {
 				continue
 			}
 			seen := slices.ContainsFunc(hits, func(h Hit) bool { return h.Entry == p.entry && h.Related == p.related })
-			if !seen && p.matchesAt(len(stack)-depth, func(i int) string { return m.name(stack[depth+i]) }) {
+			if !seen && p.matchesAt(len(stack)-depth, func(i int) string { return m.facts(stack[depth+i]).name }) {
 				hits = append(hits, Hit{p.entry, depth, p.related})
 			}
 		}
@@ -80,18 +81,20 @@ func (m *Matcher) Match(stack []graph.FrameID, own int) []Hit {
 	return hits
 }
 
-func (m *Matcher) facts(frame graph.FrameID) *frameFacts {
-	facts := &m.frames[frame]
-	if facts.origin != "" {
-		return facts
-	}
+// facts returns what is known of a frame's function. All of its frames are taken to lie in one file.
+func (m *Matcher) facts(frame graph.FrameID) *functionFacts {
 	function := m.symbols.FunctionID(frame)
-	patterns, ok := m.functions[function]
-	if !ok {
-		for _, x := range m.indexes {
-			patterns = append(patterns, x.lookup(m.name(frame))...)
-		}
-		m.functions[function] = patterns
+	if m.functions[function] == nil {
+		m.functions[function] = m.lookUp(frame)
+	}
+	return m.functions[function]
+}
+
+func (m *Matcher) lookUp(frame graph.FrameID) *functionFacts {
+	facts := &functionFacts{name: m.name(m.symbols.Function(frame))}
+	var patterns []*pattern
+	for _, x := range m.indexes {
+		patterns = append(patterns, x.lookup(facts.name)...)
 	}
 	for _, p := range patterns {
 		if !slices.Contains(originRoles, p.entry.Role) {
@@ -111,25 +114,19 @@ func (m *Matcher) facts(frame graph.FrameID) *frameFacts {
 
 // name returns a function's name as its authors wrote it: without the vendor folder that old Go builds
 // put before it, or the package under which a Java build has relocated a known library.
-func (m *Matcher) name(frame graph.FrameID) string {
-	facts := &m.frames[frame]
-	if facts.name != "" {
-		return facts.name
-	}
-	function := m.symbols.Function(frame)
-	if facts.name = function; m.family == graph.Go {
+func (m *Matcher) name(function string) string {
+	if m.family == graph.Go {
 		if _, vendored, ok := strings.Cut(function, "vendor/"); ok {
-			facts.name = vendored
+			return vendored
 		}
-		return facts.name
+		return function
 	}
 	for _, domain := range [...]string{".org.", ".io.", ".com.", ".jakarta."} {
 		if at := strings.Index(function, domain); at >= 0 && m.isLibrary(function[at+1:]) {
-			facts.name = function[at+1:]
-			break
+			return function[at+1:]
 		}
 	}
-	return facts.name
+	return function
 }
 
 func (m *Matcher) isLibrary(function string) bool {

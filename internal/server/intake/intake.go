@@ -135,7 +135,7 @@ func (in *Intake) reportOf(ctx context.Context, u *upload, head []byte, body *bo
 	if err := failure(err); err != nil {
 		return nil, err
 	}
-	return report.Analyze(incident, in.options), nil
+	return report.AnalyzeContext(ctx, incident, in.options)
 }
 
 func noDump(inputs []report.Input, lostLineBreaks bool) error {

@@ -99,7 +99,7 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 		// A framework with a main method of its own is larger than the company's code that it runs.
 		launcher = r.frames[entry].Module
 		hosts := func(f Frame) bool {
-			return f.InApp() && catalog.PublisherOf(f.Module) < catalog.PublisherOf(launcher) && sizes[launcher] > sizes[f.Module]
+			return f.InApp() && f.Module != launcher && sizes[launcher] > sizes[f.Module] && catalog.PublisherOf(f.Module) < catalog.PublisherOf(launcher)
 		}
 		if catalog.PublisherOf(launcher) < catalog.Hosted && !slices.ContainsFunc(r.frames, hosts) {
 			return func(module string) bool { return module != launcher }

@@ -16,8 +16,7 @@ import (
 type Frame struct {
 	graph.Frame
 	*Func
-	ID   graph.FrameID
-	rank int32 // its place among the frames of the process, by function and line
+	ID graph.FrameID
 }
 
 // A Func is what all frames of one function have in common.
@@ -33,11 +32,15 @@ type Func struct {
 	IsWrapper     bool // it is a lock method outside the runtime, and counts as plumbing
 	IsHandler     bool // it is named as those that serve one request are
 
-	name           string
-	family         graph.Family
-	named, helper  bool
-	verbs, subject catalog.Topics
+	name                     string
+	serial                   int32 // its place among the functions of the process, by name
+	family                   graph.Family
+	named, helper            bool
+	verbs, onlyVerb, subject catalog.Topics
 }
+
+// Serial numbers the functions of a process, from zero up to [Reader.Functions].
+func (f *Func) Serial() int { return int(f.serial) }
 
 // InApp reports whether the function is the application's own.
 func (f *Func) InApp() bool { return f.Origin == catalog.Application }
@@ -77,9 +80,7 @@ func (f *Func) Short() string { return Short(f.family, f.name) }
 func (f *Func) Does(topics catalog.Topics) bool { return f.readName().verbs.Has(topics) }
 
 // OnlyDoes is [Func.Does] for a name of one word, such as Push.
-func (f *Func) OnlyDoes(topics catalog.Topics) bool {
-	return catalog.MethodTopics(strings.ToLower(f.Method())).Has(topics)
-}
+func (f *Func) OnlyDoes(topics catalog.Topics) bool { return f.readName().onlyVerb.Has(topics) }
 
 // BelongsTo reports whether the name of its type, or for a plain function of its package, does.
 func (f *Func) BelongsTo(topics catalog.Topics) bool { return f.readName().subject.Has(topics) }
@@ -93,13 +94,19 @@ func (f *Func) readName() *Func {
 		_, subject := cutLast(cmp.Or(f.Owner, "."+base(f.Package)))
 		subject = subject[strings.LastIndexByte(subject, '$')+1:]
 		f.helper = catalog.TypeTopics(strings.TrimPrefix(f.Package, f.Module)).Has(catalog.AboutHelper)
+		f.onlyVerb = catalog.MethodTopics(strings.ToLower(f.Method()))
 		f.named, f.verbs, f.subject = true, catalog.MethodTopics(method), catalog.TypeTopics(subject)
 	}
 	return f
 }
 
 // Compare orders frames by function and line, so that the order of a dump decides nothing.
-func (f *Frame) Compare(other *Frame) int { return int(f.rank - other.rank) }
+func (f *Frame) Compare(other *Frame) int {
+	if f.Func != other.Func {
+		return int(f.serial - other.serial)
+	}
+	return cmp.Or(f.Line-other.Line, strings.Compare(f.File, other.File))
+}
 
 // Known reports whether f is a frame at all, rather than the site of an empty stack.
 func (f *Frame) Known() bool { return f != nil && f.ID != 0 }
@@ -111,6 +118,8 @@ type Reader struct {
 	matcher *catalog.Matcher
 	frames  []Frame  // by FrameID
 	stacks  []*Stack // by StackID
+
+	functions int // how many there are
 }
 
 // NewReader reads a process through a catalog. If app has any prefixes, just the functions that
@@ -120,24 +129,22 @@ func NewReader(process *graph.Process, known *catalog.Catalog, app []string) *Re
 		symbols: process.Symbols, family: process.Runtime.Family, matcher: known.Matcher(process),
 		frames: make([]Frame, process.Symbols.Frames()), stacks: make([]*Stack, process.Symbols.Stacks()),
 	}
-	functions := map[graph.StringID]*Func{}
-	order := make([]*Frame, len(r.frames))
+	byName := make([]*Func, r.symbols.Strings())
+	var functions []*Func
 	for i := range r.frames {
 		id := graph.FrameID(i)
-		function := r.symbols.FunctionID(id)
-		if functions[function] == nil {
-			functions[function] = r.newFunc(id)
+		function := &byName[r.symbols.FunctionID(id)]
+		if *function == nil {
+			*function = r.newFunc(id)
+			functions = append(functions, *function)
 		}
-		r.frames[i], order[i] = Frame{Frame: r.symbols.Frame(id), Func: functions[function], ID: id}, &r.frames[i]
+		r.frames[i] = Frame{Frame: r.symbols.Frame(id), Func: *function, ID: id}
 	}
-	slices.SortFunc(order, func(a, b *Frame) int {
-		return cmp.Or(strings.Compare(a.Function, b.Function), a.Line-b.Line, strings.Compare(a.File, b.File))
-	})
-	for rank, frame := range order {
-		frame.rank = int32(rank)
-	}
+	slices.SortFunc(functions, func(a, b *Func) int { return strings.Compare(a.name, b.name) })
+	r.functions = len(functions)
 	origin := r.findApplication(app)
-	for _, f := range functions {
+	for serial, f := range functions {
+		f.serial = int32(serial)
 		if f.Origin = origin(f); !f.IsRuntime() && catalog.NamesLockWrapper(f.name) {
 			f.Origin, f.IsWrapper = catalog.Plumbing, true
 		}
@@ -157,6 +164,9 @@ func (r *Reader) newFunc(id graph.FrameID) *Func {
 		name: name, family: r.family,
 	}
 }
+
+// Functions returns the number of distinct functions.
+func (r *Reader) Functions() int { return r.functions }
 
 // Frame returns what is known of a frame.
 func (r *Reader) Frame(id graph.FrameID) *Frame { return &r.frames[id] }

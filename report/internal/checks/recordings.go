@@ -130,7 +130,7 @@ func (r recordings) lockDelays() (faults []*fault.Fault) {
 			}
 			// A dump of the same fault shows these tasks.
 			f.Stalled = r.Where(func(c *cohort.Cohort) bool {
-				return c.Purpose == d.Purpose && (c.Site == d.Stack.Site || waitgraph.Compare(c.Stack, d.Stack, 0, false).Clue >= waitgraph.SameType)
+				return c.Purpose == d.Purpose && (c.Site == d.Stack.Site || waitgraph.Compare(c.Stack, d.Stack).Clue >= waitgraph.SameType)
 			})
 			faults = append(faults, f)
 		}
@@ -171,7 +171,7 @@ func (r recordings) blameHolder(f *fault.Fault) {
 	}
 	pool := d.Stack.Role(d.Waits[0].Wait, catalog.PoolAcquire)
 	for _, slow := range r.calls() {
-		match := waitgraph.Compare(d.Stack, slow.Stack, 0, false)
+		match := waitgraph.Compare(d.Stack, slow.Stack)
 		if depth := slow.Stack.RelatedAt(pool); depth >= 0 {
 			match = waitgraph.Match{Clue: waitgraph.KnownUse, Depth: depth}
 		}

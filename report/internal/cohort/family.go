@@ -1,6 +1,7 @@
 package cohort
 
 import (
+	"iter"
 	"slices"
 
 	"taskdump/graph"
@@ -26,10 +27,13 @@ type families struct {
 }
 
 func (p *Process) familiesAt(moment int) *families {
-	if p.families[moment] != nil {
-		return p.families[moment]
+	if p.families[moment] == nil {
+		p.families[moment] = newFamilies(p.Moments[moment])
 	}
-	snapshot := p.Moments[moment]
+	return p.families[moment]
+}
+
+func newFamilies(snapshot *graph.Snapshot) *families {
 	count := len(snapshot.Tasks)
 	key := func(id graph.TaskID, i int) Key { return KeyOf(id, snapshot.Groups[snapshot.Tasks[i].Group].Kind) }
 	parents := map[Key]graph.TaskIndex{}
@@ -57,7 +61,6 @@ func (p *Process) familiesAt(moment int) *families {
 			f.nextSibling[i], f.firstChild[parent-1] = f.firstChild[parent-1], graph.TaskIndex(i)+1
 		}
 	}
-	p.families[moment] = f
 	return f
 }
 
@@ -68,9 +71,9 @@ func (p *Process) Parent(task graph.TaskIndex) (graph.TaskIndex, bool) {
 }
 
 // Children yields the tasks that a task of some moment has started.
-func (p *Process) Children(moment int, task graph.TaskIndex) func(yield func(graph.TaskIndex) bool) {
-	f := p.familiesAt(moment)
+func (p *Process) Children(moment int, task graph.TaskIndex) iter.Seq[graph.TaskIndex] {
 	return func(yield func(graph.TaskIndex) bool) {
+		f := p.familiesAt(moment)
 		for child := f.firstChild[task]; child != 0 && yield(child-1); child = f.nextSibling[child-1] {
 		}
 	}
@@ -126,22 +129,33 @@ type Lineage struct {
 
 // Lineage looks up the parents of a set.
 func (p *Process) Lineage(s Set) Lineage {
-	parents, orphans := map[graph.TaskID]bool{}, 0
 	var living Set
-	var listed bitset
+	var listed, alive bitset
+	var lastDead graph.TaskID
+	dead, parents, orphans := map[graph.TaskID]bool{}, 0, 0
 	for task := range s.Tasks() {
-		parents[p.Now.Tasks[task].Parent] = true
+		parent, lives := p.Parent(task)
+		if !lives {
+			if orphans++; p.Now.Tasks[task].Parent != lastDead {
+				lastDead = p.Now.Tasks[task].Parent
+				dead[lastDead] = true
+			}
+			continue
+		}
+		if alive.add(int(parent)) {
+			parents++
+		}
 		// A goroutine that served a request lives on with its connection, but that request is over.
-		if parent, alive := p.Parent(task); !alive || p.Of(parent).Idle() && p.Of(parent).Wait != graph.WaitPoll {
+		if c := p.Of(parent); c.Idle() && c.Wait != graph.WaitPoll {
 			orphans++
-		} else if c := p.Of(parent); !listed.has(c) {
-			listed.add(c)
+		} else if listed.add(c.serial) {
 			living = append(living, c)
 		}
 	}
-	delete(parents, 0)
+	delete(dead, 0)
+	parents += len(dead)
 	slices.SortFunc(living, compare)
-	l := Lineage{Known: len(parents) > 0, Parents: len(parents), Living: living}
+	l := Lineage{Known: parents > 0, Parents: parents, Living: living}
 	if l.Orphaned = float64(orphans) >= threshold.Most*float64(s.Count()); !l.Known {
 		// Before Go 1.21 a dump names the go statement, but not who ran it.
 		starter := s[0].Starter

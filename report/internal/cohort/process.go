@@ -10,6 +10,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/threshold"
 )
 
 // A Process is a process as the diagnosis sees it. It is not safe for concurrent use.
@@ -104,11 +105,14 @@ func New(process *graph.Process, reader *callstack.Reader, moments []*graph.Snap
 	if len(moments) > 0 {
 		p.Now = moments[len(moments)-1]
 	}
-	byShape := make(map[graph.Shape]*Cohort, len(p.Now.Groups))
+	byShape, representatives := map[graph.Shape]*Cohort{}, p.representatives()
 	// The newest snapshot comes first, so that a cohort is described as it is now.
 	for moment, snapshot := range slices.Backward(moments) {
 		p.cohortOf[moment] = make([]*Cohort, len(snapshot.Groups))
 		for id, group := range snapshot.Groups {
+			if representatives != nil {
+				group.Stack, group.Creator, group.Origin = representatives[group.Stack], representatives[group.Creator], representatives[group.Origin]
+			}
 			key := group.Shape
 			if key.Object = 0; key.Wait == graph.WaitClassInit {
 				key.Object = group.Object
@@ -130,6 +134,30 @@ func New(process *graph.Process, reader *callstack.Reader, moments []*graph.Snap
 	present, _ := slices.BinarySearchFunc(p.Ever, 0, func(c *Cohort, none int) int { return none - c.Count })
 	p.Cohorts = slices.Clip(p.Ever[:present])
 	return p
+}
+
+// representatives returns the stack to judge by in place of each, or nil if all can be judged. A task that is
+// stated to hold something keeps its own.
+func (p *Process) representatives() []graph.StackID {
+	if p.Symbols.Stacks() <= threshold.MaxStacks {
+		return nil
+	}
+	tasks, keep := make([]int32, p.Symbols.Stacks()), make([]bool, p.Symbols.Stacks())
+	for _, snapshot := range p.Moments {
+		for i := range snapshot.Groups {
+			group := &snapshot.Groups[i]
+			tasks[group.Stack] = max(tasks[group.Stack], int32(group.Count))
+			keep[group.Stack] = keep[group.Stack] || group.Flags.Has(graph.Faulting)
+		}
+	}
+	holds := func(task graph.TaskIndex) { keep[p.Now.Groups[p.Now.Tasks[task].Group].Stack] = true }
+	for _, holding := range p.Now.Holdings {
+		holds(holding.Task)
+	}
+	for _, claim := range p.Now.Claims {
+		holds(claim.Task)
+	}
+	return p.Representatives(tasks, keep)
 }
 
 func (p *Process) addHistory(moment int) {

@@ -73,18 +73,21 @@ func (s Set) Most(test func(*Cohort) bool) bool {
 	return margin > 0
 }
 
-// A bitset has a bit for each cohort of a process.
+// A bitset has a bit for each cohort or task of a process.
 type bitset []uint64
 
-func (r bitset) has(c *Cohort) bool {
-	return c.serial/64 < len(r) && r[c.serial/64]>>(c.serial%64)&1 != 0
-}
+func (b bitset) has(i int) bool { return i/64 < len(b) && b[i/64]>>(i%64)&1 != 0 }
 
-func (r *bitset) add(c *Cohort) {
-	if missing := c.serial/64 + 1 - len(*r); missing > 0 {
-		*r = append(*r, make(bitset, missing)...)
+// add reports whether i is new.
+func (b *bitset) add(i int) bool {
+	if b.has(i) {
+		return false
 	}
-	(*r)[c.serial/64] |= 1 << (c.serial % 64)
+	if missing := i/64 + 1 - len(*b); missing > 0 {
+		*b = append(*b, make(bitset, missing)...)
+	}
+	(*b)[i/64] |= 1 << (i % 64)
+	return true
 }
 
 // Members returns a test for being in s.
@@ -94,9 +97,9 @@ func (s Set) Members() func(*Cohort) bool {
 	}
 	var in bitset
 	for _, c := range s {
-		in.add(c)
+		in.add(c.serial)
 	}
-	return in.has
+	return func(c *Cohort) bool { return in.has(c.serial) }
 }
 
 // Without returns the cohorts of s that are not in other.
@@ -108,11 +111,7 @@ func (s Set) Without(other Set) Set {
 // Union returns the cohorts of all the sets.
 func Union(sets ...Set) Set {
 	var seen bitset
-	all := slices.DeleteFunc(slices.Concat(sets...), func(c *Cohort) bool {
-		repeated := seen.has(c)
-		seen.add(c)
-		return repeated
-	})
+	all := slices.DeleteFunc(slices.Concat(sets...), func(c *Cohort) bool { return !seen.add(c.serial) })
 	slices.SortStableFunc(all, func(a, b *Cohort) int { return b.Count - a.Count })
 	return all
 }

@@ -70,10 +70,11 @@ const (
 
 // Bounds on the work for a dump with a vast number of distinct stacks. The largest queues come first.
 const (
-	MaxQueues      = 200    // that are followed to their holders
-	MaxCandidates  = 400    // for a holder, in each function, type or package
-	MaxWaiterPaths = 8      // of one queue, that are compared with the candidates
-	MaxComparisons = 10_000 // after so many, a queue gets one path and FewCandidates
+	MaxStacks      = 5_000   // of one process; beyond that, similar ones are judged as one
+	MaxQueues      = 200     // that are followed to their holders
+	MaxCandidates  = 400     // for a holder, in each function, type or package
+	MaxWaiterPaths = 8       // of one queue, that are compared with the candidates
+	MaxComparisons = 100_000 // frames of candidates; after so many, a queue gets one path and FewCandidates
 	FewCandidates  = 16
 	MaxStalls      = 4 // of one series that have ended, and are diagnosed as they were
 	MaxFleetSites  = 8 // of one process, that are compared with its siblings

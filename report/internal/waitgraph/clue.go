@@ -52,10 +52,22 @@ func (m Match) ShowsWhereTaken(holder *callstack.Stack) bool {
 }
 
 // Compare returns the strongest clue in the code that a task at other holds what one at waiter wants.
-// unordered says that the waiter's line may be that of an inlined call, and so says nothing of order.
-// Frames of other above from are not looked at.
-func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
-	callers := waiter.Inner(threshold.CallerDepth + waiter.AskerDepth() - waiter.TopDepth)
+func Compare(waiter, other *callstack.Stack) Match { return pathOf(waiter, false).compare(other, 0) }
+
+// A waiterPath is the frames by which a task has come to its wait, to be compared with those of others.
+type waiterPath struct {
+	*callstack.Stack
+	callers   []*callstack.Frame
+	unordered bool // the waiter's line may be that of an inlined call, and so says nothing of order
+}
+
+func pathOf(waiter *callstack.Stack, unordered bool) waiterPath {
+	return waiterPath{waiter, waiter.Inner(threshold.CallerDepth + waiter.AskerDepth() - waiter.TopDepth), unordered}
+}
+
+// compare is [Compare] without the frames of other above from.
+func (w waiterPath) compare(other *callstack.Stack, from int) Match {
+	waiter, callers, unordered := w.Stack, w.callers, w.unordered
 	if len(callers) == 0 {
 		return Match{}
 	}
@@ -78,6 +90,7 @@ func Compare(waiter, other *callstack.Stack, from int, unordered bool) Match {
 			}
 		}
 		switch {
+		case f.Module != own.Module && f.Module != waiter.Site.Module:
 		case f.IsGeneric(), f.IsMain, f.IsRuntime() && other.InApp() && depth > other.SiteDepth && f.Enclosing != own.Enclosing:
 		case unordered && f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !own.IsClosure() &&
 			!other.Any(func(g *callstack.Frame) bool { return g.Func == own.Func }):

@@ -99,7 +99,7 @@ type Graph struct {
 	code     *codeIndex
 	owners   *lockOwners
 	claims   map[graph.Address][]graph.Claim
-	compared int // the pairs of stacks so far
+	compared int // the frames of candidates so far
 	objects  *lockObjects
 }
 

@@ -25,16 +25,16 @@ func (g *Graph) index() *codeIndex {
 		return g.code
 	}
 	g.code = &codeIndex{byName: map[string]*cohort.Set{}}
-	lists := make([][]*cohort.Set, g.Symbols.Frames())
+	lists := make([][]*cohort.Set, g.Functions())
 	for _, c := range slices.Backward(g.Cohorts) {
 		if c.Flags.Has(graph.System | graph.Carrier | graph.Stale | graph.Unstarted) {
 			continue
 		}
 		for _, f := range c.Calls() {
-			if lists[f.ID] == nil {
-				lists[f.ID] = g.code.listsOf(f.Func)
+			if lists[f.Serial()] == nil {
+				lists[f.Serial()] = g.code.listsOf(f.Func)
 			}
-			for _, list := range lists[f.ID] {
+			for _, list := range lists[f.Serial()] {
 				if n := len(*list); n == 0 || n < threshold.MaxCandidates && (*list)[n-1] != c {
 					*list = append(*list, c)
 				}
@@ -86,7 +86,7 @@ func (g *Graph) Beside(c *cohort.Cohort) cohort.Set {
 			lists = append(lists, *list)
 		}
 	}
-	return cohort.Union(lists...).Where(func(other *cohort.Cohort) bool { return Compare(other.Stack, c.Stack, 0, true).Clue >= SameType })
+	return cohort.Union(lists...).Where(func(other *cohort.Cohort) bool { return pathOf(other.Stack, true).compare(c.Stack, 0).Clue >= SameType })
 }
 
 // Shares reports whether tasks that came by another way than c are in the function of one of its frames.

@@ -58,10 +58,10 @@ func (g *Graph) byCode(r *Resource) []candidate {
 		if waiter.Count == 0 || i > 0 && g.compared > threshold.MaxComparisons {
 			break
 		}
-		neighbours := g.neighbours(waiter)
-		g.compared += len(neighbours)
-		for _, other := range neighbours {
-			match := Compare(waiter.Stack, other.Stack, g.firstOwnFrame(r, other), waiter.Suspended())
+		path := pathOf(waiter.Stack, waiter.Suspended())
+		for _, other := range g.neighbours(waiter) {
+			g.compared += len(other.IDs)
+			match := path.compare(other.Stack, g.firstOwnFrame(r, other))
 			if g.awaited[other] == r {
 				match = reentry(other, match)
 			}

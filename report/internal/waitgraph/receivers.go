@@ -37,6 +37,9 @@ func (g *Graph) lockObjects() *lockObjects {
 	slices.SortFunc(locks, func(a, b lock) int { return cmp.Compare(a.address, b.address) })
 	g.objects = &lockObjects{around: map[*Resource][]graph.Receiver{}, byTask: g.Now.Receivers}
 	for _, receiver := range g.Now.Receivers {
+		if len(locks) == 0 || receiver.Address > locks[len(locks)-1].address || receiver.Address+lockReach <= locks[0].address {
+			continue
+		}
 		i, _ := slices.BinarySearchFunc(locks, receiver.Address, func(l lock, object graph.Address) int { return cmp.Compare(l.address, object) })
 		for ; i < len(locks) && locks[i].address < receiver.Address+lockReach; i++ {
 			if r := locks[i].Resource; g.Frame(receiver.Frame).Package == r.Lead().Top.Package {

@@ -114,7 +114,7 @@ func (g *Graph) statedHolders(r *Resource) *Holding {
 	slices.SortStableFunc(h.Holders, func(a, b *cohort.Cohort) int { return votes[b] - votes[a] })
 	for _, holder := range h.Holders {
 		if h.Depths[holder] < 0 { // jstack does not say which frame took a ReentrantLock.
-			match := Compare(r.Waiters[0].Stack, holder.Stack, 0, false)
+			match := Compare(r.Waiters[0].Stack, holder.Stack)
 			if h.Depths[holder] = match.Depth; match.Clue < SameType || !match.ShowsWhereTaken(holder.Stack) {
 				delete(h.Depths, holder)
 			}

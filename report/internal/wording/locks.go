@@ -3,6 +3,7 @@ package wording
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"taskdump/graph"
 	"taskdump/report/catalog"
@@ -79,8 +80,9 @@ func holderEvidence(clue waitgraph.Clue) string {
 
 func (w *Writer) unheldLock(f *fault.Fault) Text {
 	r := f.Root
+	where := " in " + short(f.Site) // The lock may be named by just that.
 	t := Text{
-		Title: fmt.Sprintf("%s for %s in %s", subject(r.Waiters, "waits", "wait"), w.resourceName(r), short(f.Site)),
+		Title: fmt.Sprintf("%s for %s%s", subject(r.Waiters, "waits", "wait"), strings.TrimSuffix(w.resourceName(r), where), where),
 		Why:   []string{"the dump names no holder, and no task can be told to be it"},
 		Fix:   "If the queue moves, do less under this lock or split it by key. If not, look for a path that returns with it held.",
 	}
