@@ -29,7 +29,7 @@ func (r *Report) Verdict() Verdict {
 	switch {
 	case len(unseen) > 0:
 		v.Text += ", but the input does not list the " + words.List(unseen, len(unseen)) + ", so it cannot show one that is stuck."
-	case slices.ContainsFunc(r.Inputs, func(input Input) bool { return input.Status == "partial" }):
+	case slices.ContainsFunc(r.Inputs, Input.Damaged):
 		v.Text += " in the part that could be read."
 	default:
 		v.Text, v.Clear = v.Text+" in what could be checked.", true

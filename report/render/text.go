@@ -95,7 +95,7 @@ func (t text) subject() string {
 
 func (t text) loss() string {
 	if lost := t.countInputs("partial", "failed"); lost > 0 {
-		return fmt.Sprintf("Incomplete: %s could not be read whole; see the end.", words.Count(lost, "input"))
+		return fmt.Sprintf("Incomplete: %s could not be read whole, so %s counts are too low; see the end.", words.Count(lost, "input"), words.Verb(lost, "its", "their"))
 	}
 	return ""
 }
