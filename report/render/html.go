@@ -13,6 +13,8 @@ import (
 // HTMLOptions adds links to a page that is served among others. The zero value adds none.
 type HTMLOptions struct {
 	Links      []Link                 // shown at the top of the page
+	Buttons    []Link                 // shown after Links; each posts an empty form to its URL, on the page's own server
+	Facts      []Link                 // shown under the heading, such as when the report was made; the URL may be empty
 	FindingURL func(id string) string // the address of a finding's history
 }
 
@@ -61,6 +63,14 @@ func (w plainWriter) Write(text []byte) (int, error) {
 // HTMLPolicy returns the Content-Security-Policy that the page carries, for a server to send as a
 // header too. It allows the page's own script and [HTMLStyle] by their hashes, and no request or form.
 func HTMLPolicy() string { return web.Policy() }
+
+// Policy is [HTMLPolicy] for a page with these options. With buttons, it allows forms to the page's own server.
+func (o HTMLOptions) Policy() string {
+	if len(o.Buttons) == 0 {
+		return web.Policy()
+	}
+	return strings.Replace(web.Policy(), "form-action 'none'", "form-action 'self'", 1)
+}
 
 // HTMLStyle returns the page's style sheet, for other pages that should look the same. [HTMLPolicy]
 // allows it as the whole text of a style element. docs/html.md lists the classes meant for reuse.

@@ -53,7 +53,6 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 
 func templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"policy": web.Policy,
 		"style":  func() template.CSS { return template.CSS(web.Style()) }, //nolint:gosec // It is our own file.
 		"number": words.Number, "count": words.Count, "verb": words.Verb, "series": words.Series,
 		"place": place, "site": site, "columns": columns, "seen": seenSpan,

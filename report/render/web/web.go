@@ -20,15 +20,18 @@ var Templates embed.FS
 var assets embed.FS
 
 // Style returns the style sheets as one.
-var Style = sync.OnceValue(func() string { return join("style/*.css") })
+var Style = sync.OnceValue(func() string { return join(assets, "style/*.css") })
 
-// Script returns the modules as one, which a page can hold inline, and a call of app.js's start.
+// Script returns the page's modules as one.
+var Script = sync.OnceValue(func() string { return Bundle(assets, "script/*.js") })
+
+// Bundle returns modules as one, which a page can hold inline, and a call of their start function.
 // They share one scope there, so their top-level names must differ, and they may use each other's
 // constants and classes only inside functions.
-var Script = sync.OnceValue(func() string {
+func Bundle(files embed.FS, pattern string) string {
 	links := regexp.MustCompile(`(?m)^import [^;]+;\n|^export `)
-	return links.ReplaceAllString(join("script/*.js"), "") + "start();\n"
-})
+	return links.ReplaceAllString(join(files, pattern), "") + "start();\n"
+}
 
 // Policy returns the Content-Security-Policy that allows [Style] and [Script] and nothing else.
 func Policy() string {
@@ -41,11 +44,11 @@ func hash(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-func join(pattern string) string {
+func join(files embed.FS, pattern string) string {
 	var all strings.Builder
-	names, _ := fs.Glob(assets, pattern) // Neither call can fail on embedded files.
+	names, _ := fs.Glob(files, pattern) // Neither call can fail on embedded files.
 	for _, name := range names {
-		text, _ := assets.ReadFile(name)
+		text, _ := files.ReadFile(name)
 		all.Write(text)
 	}
 	// A browser drops carriage returns before it takes the hash.
