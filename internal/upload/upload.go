@@ -55,7 +55,7 @@ func (c *Client) Send(ctx context.Context, r *report.Report, made Settings, tags
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"service": {tags.Service}, "incident": {tags.Incident}, "settings": {made.digest}}
+	query := url.Values{"service": {tags.Service}, "incident": {tags.Incident}, "release": {tags.Release}, "settings": {made.digest}}
 	var created api.Created
 	err = c.do(ctx, call{
 		method: http.MethodPost, path: api.ReportsPath + "?" + query.Encode(), success: http.StatusCreated, body: packer.EncodeAll(body, nil),

@@ -21,6 +21,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/incident"
+        - $ref: "#/components/parameters/release"
         - name: name
           in: query
           description: What the report calls a raw body.
@@ -49,6 +50,7 @@ paths:
               properties:
                 service: {type: string, maxLength: 200}
                 incident: {type: string, maxLength: 200}
+                release: {type: string, maxLength: 200}
                 file:
                   description: >-
                     Any other field is a file too. Folders in a file's name tell processes apart.
@@ -303,6 +305,11 @@ components:
       in: query
       description: The tag for the incident that it belongs to.
       schema: {type: string, maxLength: 200}
+    release:
+      name: release
+      in: query
+      description: The tag for the release that the service was running. An upload without it gets the build's own, if its dumps name one.
+      schema: {type: string, maxLength: 200}
   responses:
     BadRequest:
       description: A parameter or the body is malformed, the body is cut short, or the report in it is invalid.
@@ -345,13 +352,14 @@ components:
       enum: [blocking, contention, crash, deadlock, leak, pinning, saturation, spin]
     Item:
       type: object
-      required: [id, url, created, service, incident, name, runtime, processes, tasks, incomplete, finding_count, findings]
+      required: [id, url, created, service, incident, release, name, runtime, processes, tasks, incomplete, finding_count, findings]
       properties:
         id: {type: string}
         url: {type: string, description: The link to the report's page.}
         created: {type: string, format: date-time}
         service: {type: string}
         incident: {type: string}
+        release: {type: string}
         name: {type: string, description: Of the first process.}
         runtime: {type: string, description: Of the first process.}
         processes: {type: integer}

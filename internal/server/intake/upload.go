@@ -78,7 +78,7 @@ func newUpload(r *http.Request, most int64) (*upload, error) {
 		return nil, refusal.New(http.StatusUnsupportedMediaType, "Content-Encoding must be gzip or zstd, not %q", u.encoding)
 	}
 	return u, cmp.Or(checkText("Idempotency-Key", u.key, maxTag), checkText("name", u.name, maxName),
-		u.setTag("service", query.Get("service")), u.setTag("incident", query.Get("incident")))
+		u.setTag("service", query.Get("service")), u.setTag("incident", query.Get("incident")), u.setTag("release", query.Get("release")))
 }
 
 func checkText(what, text string, most int) error {
@@ -89,10 +89,7 @@ func checkText(what, text string, most int) error {
 }
 
 func (u *upload) setTag(name, value string) error {
-	tag := &u.tags.Service
-	if name == "incident" {
-		tag = &u.tags.Incident
-	}
+	tag := map[string]*string{"service": &u.tags.Service, "incident": &u.tags.Incident, "release": &u.tags.Release}[name]
 	*tag = cmp.Or(strings.TrimSpace(value), *tag)
 	return checkText(name, *tag, maxTag)
 }
@@ -162,7 +159,7 @@ func (u *upload) parts(form *multipart.Reader, yield func(parse.File, io.Reader)
 		_, about, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
 		content := u.watch(flaw, part)
 		switch field, name := about["name"], about["filename"]; {
-		case name == "" && (field == "service" || field == "incident"):
+		case name == "" && (field == "service" || field == "incident" || field == "release"):
 			value, _ := io.ReadAll(io.LimitReader(content, maxName)) // An error is noted by watch.
 			u.fail(flaw, u.setTag(field, string(value)))
 		case max(len(name), len(field), len(about["folder"])) > maxName:
@@ -191,7 +188,7 @@ func (u *upload) offer(file parse.File, content io.Reader, yield func(parse.File
 
 // retry identifies the upload by its files and tags, so a retry may use another boundary or encoding.
 func (u *upload) retry() store.Retry {
-	return store.Retry{Key: u.key, Digest: xxhash.Sum64(fmt.Appendf(u.digest.Sum(nil), "%q%q", u.tags.Service, u.tags.Incident))}
+	return store.Retry{Key: u.key, Digest: xxhash.Sum64(fmt.Appendf(u.digest.Sum(nil), "%q%q%s", u.tags.Service, u.tags.Incident, u.tags.Release))}
 }
 
 // watch notes a failure of r, which the parser would take for the end of a cut file.

@@ -9,10 +9,11 @@ import (
 	"taskdump/report"
 )
 
-// Tags say where an upload comes from. Either may be empty.
+// Tags say where an upload comes from. Any may be empty.
 type Tags struct {
 	Service  string `json:"service"`
 	Incident string `json:"incident"`
+	Release  string `json:"release"`
 }
 
 // An Entry is what a list shows of a report.

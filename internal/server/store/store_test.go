@@ -99,13 +99,13 @@ func TestEveryFilterAgreesWithASearch(t *testing.T) {
 	}
 	var newestFirst []stored
 	for i := range 24 {
-		tags := Tags{[]string{"", "a", "b"}[i%3], []string{"", "one"}[i/12]}
+		tags := Tags{Service: []string{"", "a", "b"}[i%3], Incident: []string{"", "one"}[i/12]}
 		findings := [][]string{nil, {"leak/x"}, {"leak/x", "leak/y"}, {"leak/y", "crash/z"}}[i%4]
 		newestFirst = slices.Insert(newestFirst, 0, stored{add(t, s, made(tags, findings...), noon), tags, findings})
 	}
 	for i := range 3 * 2 * 3 * 3 {
 		q := Query{
-			Tags: Tags{[]string{"", "a", "' OR 1 --"}[i%3], []string{"", "one"}[i/3%2]},
+			Tags: Tags{Service: []string{"", "a", "' OR 1 --"}[i%3], Incident: []string{"", "one"}[i/3%2]},
 			Kind: []report.Kind{"", "leak", "crash"}[i/6%3], Finding: []string{"", "x", "z"}[i/18],
 		}
 		var want []string
@@ -239,7 +239,7 @@ func fill(t testing.TB, s *Store, count int) {
 	var all []*addition
 	for i := range count {
 		record := *model
-		record.Tags = Tags{fmt.Sprint("service-", max(i%40-20, 0)), fmt.Sprint("incident-", i/100)}
+		record.Tags = Tags{Service: fmt.Sprint("service-", max(i%40-20, 0)), Incident: fmt.Sprint("incident-", i/100)}
 		record.kinds = map[string]report.Kind{"common": "leak", fmt.Sprint("f", i%500): "contention"}
 		if i%40 == 39 {
 			record.kinds["rare"] = "crash"
