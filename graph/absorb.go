@@ -73,9 +73,12 @@ func (t *translation) snapshot(s *Snapshot) {
 		h := &s.Holdings[i]
 		h.Class, h.Frame = t.strings[h.Class], t.frames[h.Frame]
 	}
-	for i := range s.Receivers {
-		s.Receivers[i].Frame = t.frames[s.Receivers[i].Frame]
-	}
+	var receivers Receivers
+	receivers.AddChanged(&s.Receivers, func(r *Receiver) bool {
+		r.Frame = t.frames[r.Frame]
+		return true
+	})
+	s.Receivers = receivers
 	for i := range s.Labels {
 		s.Labels[i].Labels = t.strings[s.Labels[i].Labels]
 	}

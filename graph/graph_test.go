@@ -127,3 +127,27 @@ func TestATimelineLosesNoTimeAndStaysSmall(t *testing.T) {
 		}
 	}
 }
+
+func TestReceiversComeBackByTask(t *testing.T) {
+	early := []graph.Receiver{{Address: 1<<64 - 1, Task: 2, Frame: 1<<32 - 1}, {Address: 0, Task: 2, Frame: 0}, {Address: 0xc000010000, Task: 2, Frame: 7}}
+	late := graph.Receiver{Address: 64, Task: 9, Frame: 3}
+	var receivers graph.Receivers
+	receivers.Add(late)
+	receivers.Add(early...)
+	if got := slices.Collect(receivers.All()); !slices.Equal(got, append(early, late)) || receivers.Len() != 4 {
+		t.Errorf("all %d receivers are %v", receivers.Len(), got)
+	}
+	for task, want := range map[graph.TaskIndex][]graph.Receiver{0: nil, 2: early, 9: {late}, 10: nil} {
+		if got := slices.Collect(receivers.Of(task)); !slices.Equal(got, want) {
+			t.Errorf("task %d has %v, want %v", task, got, want)
+		}
+	}
+	var moved graph.Receivers
+	moved.AddChanged(&receivers, func(r *graph.Receiver) bool {
+		r.Task++
+		return r.Frame == 7
+	})
+	if got := slices.Collect(moved.All()); !slices.Equal(got, []graph.Receiver{{Address: 0xc000010000, Task: 3, Frame: 7}}) {
+		t.Errorf("the changed receivers are %v", got)
+	}
+}

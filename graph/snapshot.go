@@ -45,7 +45,7 @@ type Snapshot struct {
 	Pools     []Pool     // empty, or with a zero entry first
 	Holdings  []Holding  // the locks that the dump says are held
 	Mounts    []Mount    // which carrier each mounted virtual thread is on
-	Receivers []Receiver // for the first few goroutines of each group
+	Receivers Receivers  // for the first few goroutines of each group
 	Labels    []Labelled // for profiles; tasks carry their labels as their name
 	Targets
 }
@@ -98,14 +98,6 @@ type Mount struct {
 	Task, Carrier TaskID
 }
 
-// A Receiver is the pointer receiver of a Go method on a task's stack. Go names no lock's owner,
-// but a task inside a method of the object that holds the lock is a candidate.
-type Receiver struct {
-	Address Address
-	Task    TaskIndex
-	Frame   FrameID
-}
-
 // Labelled counts the tasks of a group that carry one set of profiler labels.
 type Labelled struct {
 	Group  GroupID
@@ -127,35 +119,24 @@ func (s *Snapshot) Total() int {
 // A Builder adds tasks to a snapshot and keeps its groups in step.
 type Builder struct {
 	*Snapshot
-	groups map[Shape]GroupID
-	recent [1024]GroupID // by stack; it saves hashing the shape of nearly every task
+	groupIDs index
 }
 
 // NewBuilder starts an empty snapshot.
 func NewBuilder(evidence Evidence) *Builder {
-	return &Builder{Snapshot: &Snapshot{Evidence: evidence}, groups: map[Shape]GroupID{}}
+	return &Builder{Snapshot: &Snapshot{Evidence: evidence}}
 }
 
 // Group returns the id of the group with this shape. The caller must then add a task or a count to it.
 func (b *Builder) Group(shape Shape) GroupID {
-	recent := &b.recent[int(shape.Stack)%len(b.recent)]
-	if int(*recent) < len(b.Groups) && b.Groups[*recent].Shape == shape {
-		return *recent
+	state := uint32(shape.Wait) | uint32(shape.Kind)<<8 | uint32(shape.Flags)<<16
+	hash := mix(mix(pair(shape.Stack, shape.Creator), pair(shape.Origin, shape.Object)), pair(state, uint32(shape.Hold)))
+	id, added := b.groupIDs.intern(hash, len(b.Groups), func(id uint32) bool { return b.Groups[id].Shape == shape })
+	if added {
+		b.Groups = push(b.Groups, Group{Shape: shape})
 	}
-	id, ok := b.groups[shape]
-	if !ok {
-		id = GroupID(len(b.Groups))
-		b.Groups = append(b.Groups, Group{Shape: shape})
-		b.groups[shape] = id
-	}
-	*recent = id
-	return id
+	return GroupID(id)
 }
-
-const (
-	manyTasks     = 1 << 13
-	maxSpareTasks = 1 << 18
-)
 
 // AddTask adds one task to the group task.Group.
 func (b *Builder) AddTask(task Task) TaskIndex {
@@ -165,15 +146,7 @@ func (b *Builder) AddTask(task Task) TaskIndex {
 	}
 	group.MaxAge = max(group.MaxAge, task.Age)
 	group.Count++
-	if len(b.Tasks) == cap(b.Tasks) {
-		// This copies far less of a large dump than append would, and leaves the spare pages untouched.
-		spare := len(b.Tasks) + 8
-		if spare > manyTasks {
-			spare = min(3*spare, maxSpareTasks)
-		}
-		b.Tasks = append(make([]Task, 0, len(b.Tasks)+spare), b.Tasks...)
-	}
-	b.Tasks = append(b.Tasks, task)
+	b.Tasks = push(b.Tasks, task)
 	return TaskIndex(len(b.Tasks) - 1)
 }
 

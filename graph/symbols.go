@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"slices"
 )
@@ -30,61 +29,50 @@ type frameKey struct {
 // Symbols interns the strings, frames and stacks of one process, so that equal values have equal
 // ids and a repeated one allocates nothing. It is not safe for concurrent writes.
 type Symbols struct {
-	strings   []string
-	stringIDs map[string]StringID
+	strings []string
+	frames  []frameKey
+	stacks  [][]FrameID
+	spare   []FrameID // the unused end of the block that the latest stacks lie in
 
-	frames   []frameKey
-	frameIDs map[frameKey]FrameID
-
-	stackFrames []FrameID // all stacks, end to end
-	stackEnds   []int     // stack i is stackFrames[stackEnds[i-1]:stackEnds[i]]
-	stackIDs    map[uint64]StackID
-	seed        maphash.Seed
-	scratch     []byte
+	stringIDs, frameIDs, stackIDs index
 }
+
+var stringSeed = maphash.MakeSeed()
 
 // NewSymbols returns a table that holds only the zero values.
 func NewSymbols() *Symbols {
-	return &Symbols{
-		strings:   []string{""},
-		stringIDs: map[string]StringID{"": 0},
-		frames:    []frameKey{{}},
-		frameIDs:  map[frameKey]FrameID{{}: 0},
-		stackEnds: []int{0},
-		stackIDs:  map[uint64]StackID{},
-		seed:      maphash.MakeSeed(),
-	}
+	s := &Symbols{stacks: [][]FrameID{nil}}
+	s.InternFrame(s.InternString(""), 0, 0)
+	return s
 }
 
 // InternString returns the id of text.
 func (s *Symbols) InternString(text string) StringID {
-	id, ok := s.stringIDs[text]
-	if !ok {
-		id = StringID(len(s.strings))
-		s.strings = append(s.strings, text)
-		s.stringIDs[text] = id
+	id, added := s.stringIDs.intern(maphash.String(stringSeed, text), len(s.strings), func(id uint32) bool { return s.strings[id] == text })
+	if added {
+		s.strings = push(s.strings, text)
 	}
-	return id
+	return StringID(id)
 }
 
 // InternBytes is [Symbols.InternString] for a slice, which it does not retain.
 func (s *Symbols) InternBytes(text []byte) StringID {
-	if id, ok := s.stringIDs[string(text)]; ok {
-		return id
+	id, added := s.stringIDs.intern(maphash.Bytes(stringSeed, text), len(s.strings), func(id uint32) bool { return s.strings[id] == string(text) })
+	if added {
+		s.strings = push(s.strings, string(text))
 	}
-	return s.InternString(string(text))
+	return StringID(id)
 }
 
 // InternFrame returns the id of a frame.
 func (s *Symbols) InternFrame(function, file StringID, line int) FrameID {
 	key := frameKey{function, file, int32(line)}
-	id, ok := s.frameIDs[key]
-	if !ok {
-		id = FrameID(len(s.frames))
-		s.frames = append(s.frames, key)
-		s.frameIDs[key] = id
+	hash := mix(mix(pair(function, file), uint64(key.line)), 0)
+	id, added := s.frameIDs.intern(hash, len(s.frames), func(id uint32) bool { return s.frames[id] == key })
+	if added {
+		s.frames = push(s.frames, key)
 	}
-	return id
+	return FrameID(id)
 }
 
 // InternStack returns the id of a stack, innermost frame first. It does not retain the slice.
@@ -92,24 +80,22 @@ func (s *Symbols) InternStack(frames []FrameID) StackID {
 	if len(frames) == 0 {
 		return 0
 	}
-	s.scratch = slices.Grow(s.scratch[:0], 4*len(frames))[:4*len(frames)]
-	for i, frame := range frames {
-		binary.LittleEndian.PutUint32(s.scratch[4*i:], uint32(frame))
+	id, added := s.stackIDs.intern(hashStack(frames), len(s.stacks), func(id uint32) bool { return slices.Equal(s.stacks[id], frames) })
+	if added {
+		s.stacks = push(s.stacks, s.keep(frames))
 	}
-	// Keying by hash keeps the map free of pointers; a collision moves on to the next key.
-	for key := maphash.Bytes(s.seed, s.scratch); ; key++ {
-		id, ok := s.stackIDs[key]
-		if !ok {
-			id = StackID(len(s.stackEnds))
-			s.stackFrames = append(s.stackFrames, frames...)
-			s.stackEnds = append(s.stackEnds, len(s.stackFrames))
-			s.stackIDs[key] = id
-			return id
-		}
-		if slices.Equal(s.Stack(id), frames) {
-			return id
-		}
+	return StackID(id)
+}
+
+// keep copies a stack into a block. Blocks grow with the table, and are never moved.
+func (s *Symbols) keep(frames []FrameID) []FrameID {
+	const maxBlock = 1 << 16
+	if len(frames) > len(s.spare) {
+		s.spare = make([]FrameID, max(len(frames), min(len(frames)*len(s.stacks)/4, maxBlock)))
 	}
+	kept := slices.Clip(s.spare[:copy(s.spare, frames)])
+	s.spare = s.spare[len(kept):]
+	return kept
 }
 
 // String returns the text of id.
@@ -128,12 +114,7 @@ func (s *Symbols) Function(id FrameID) string { return s.strings[s.frames[id].fu
 func (s *Symbols) FunctionID(id FrameID) StringID { return s.frames[id].function }
 
 // Stack returns the frames of id, innermost first. The caller must not change them.
-func (s *Symbols) Stack(id StackID) []FrameID {
-	if id == 0 {
-		return nil
-	}
-	return slices.Clip(s.stackFrames[s.stackEnds[id-1]:s.stackEnds[id]])
-}
+func (s *Symbols) Stack(id StackID) []FrameID { return s.stacks[id] }
 
 // Strings returns the number of string ids in use, zero included.
 func (s *Symbols) Strings() int { return len(s.strings) }
@@ -142,4 +123,4 @@ func (s *Symbols) Strings() int { return len(s.strings) }
 func (s *Symbols) Frames() int { return len(s.frames) }
 
 // Stacks returns the number of stack ids in use, zero included.
-func (s *Symbols) Stacks() int { return len(s.stackEnds) }
+func (s *Symbols) Stacks() int { return len(s.stacks) }

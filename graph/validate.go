@@ -50,9 +50,9 @@ func (s *Snapshot) validate(symbols *Symbols) error {
 			return fmt.Errorf("holding %d has an id out of range", i)
 		}
 	}
-	for i, receiver := range s.Receivers {
+	for receiver := range s.Receivers.All() {
 		if int(receiver.Task) >= len(s.Tasks) || !symbols.knows(0, receiver.Frame) {
-			return fmt.Errorf("receiver %d has an id out of range", i)
+			return fmt.Errorf("a receiver of task %d has an id out of range", receiver.Task)
 		}
 	}
 	for i, labelled := range s.Labels {

@@ -158,7 +158,7 @@ func (f *Fingerprint) noteGroup(symbols *graph.Symbols, group *graph.Group) line
 
 func (f *Fingerprint) noteTasks(symbols *graph.Symbols, snapshot *graph.Snapshot) {
 	receivers := map[graph.TaskIndex]uint32{}
-	for _, receiver := range snapshot.Receivers {
+	for receiver := range snapshot.Receivers.All() {
 		if address := f.noteHeap(receiver.Address); address != 0 && (len(receivers) < maxMarkedID || receivers[receiver.Task] != 0) {
 			receivers[receiver.Task] = address
 		}

@@ -93,7 +93,7 @@ func outlineProcess(b *strings.Builder, p *graph.Process) {
 	}
 	fmt.Fprintln(b, "process", p.Runtime, p.Crash, p.Scheduler)
 	for _, s := range p.Snapshots {
-		fmt.Fprintln(b, "snapshot", s.Total(), s.Partial, s.Evidence, s.Mounts, len(s.Holdings), len(s.Receivers), len(s.Labels))
+		fmt.Fprintln(b, "snapshot", s.Total(), s.Partial, s.Evidence, s.Mounts, len(s.Holdings), s.Receivers.Len(), len(s.Labels))
 		for _, g := range s.Groups {
 			fmt.Fprintln(b, g.Count, g.Kind, g.Wait, g.Hold, g.Flags, stack(g.Stack), stack(g.Creator), stack(g.Origin))
 		}

@@ -203,12 +203,14 @@ func (in *reader) addFacts(g *Goroutine, task graph.TaskIndex) error {
 			b.Claims = append(b.Claims, graph.Claim{Resource: c.Resource, Task: task, Frame: in.frames[c.Frame], Basis: basis, Confirmed: c.Confirmed})
 		}
 	}
+	var receivers []graph.Receiver
 	for _, r := range g.Receivers {
 		if !in.hasFrame(r.Frame) {
 			return errReference
 		}
-		b.Receivers = append(b.Receivers, graph.Receiver{Address: r.Address, Task: task, Frame: in.frames[r.Frame]})
+		receivers = append(receivers, graph.Receiver{Address: r.Address, Task: task, Frame: in.frames[r.Frame]})
 	}
+	b.Receivers.Add(receivers...)
 	return nil
 }
 

@@ -107,7 +107,7 @@ func describe(dumps []*graph.Dump) string {
 			for _, task := range s.Tasks {
 				fmt.Fprintln(&b, task.ID, task.Parent, task.Group, task.Age, task.Awaits, dump.Symbols.Name(task.Name))
 			}
-			for _, r := range s.Receivers {
+			for r := range s.Receivers.All() {
 				fmt.Fprintln(&b, r.Task, r.Address, dump.Symbols.Function(r.Frame))
 			}
 		}

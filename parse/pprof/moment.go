@@ -1,8 +1,6 @@
 package pprof
 
 import (
-	"slices"
-
 	"taskdump/graph"
 	"taskdump/parse/internal/crowd"
 	"taskdump/parse/internal/golang"
@@ -15,6 +13,8 @@ type moment struct {
 	banner  *banner
 	seen    idSet
 	extent  extent
+
+	receivers []graph.Receiver // of the goroutine at hand
 
 	ledByRunning bool
 	first        graph.TaskID // the first goroutine, which a signal's dump can list again
@@ -127,17 +127,15 @@ func (m *moment) addTask(task graph.Task, read *reading) (graph.TaskIndex, *grap
 }
 
 func (m *moment) addReceivers(g *goroutine, task graph.TaskIndex) {
-	if all := m.builder.Receivers; len(all)+len(g.calls) > cap(all) {
-		m.builder.Receivers = slices.Grow(all, len(all)+len(g.calls)) // Doubling copies less than append would.
-	}
+	m.receivers = m.receivers[:0]
 	for i := range g.calls {
 		if s := g.calls[i].site; s.hasReceiver {
 			if address := g.argument(i); address != 0 {
-				receiver := graph.Receiver{Address: address, Task: task, Frame: s.intern(m.run.Symbols)}
-				m.builder.Receivers = append(m.builder.Receivers, receiver)
+				m.receivers = append(m.receivers, graph.Receiver{Address: address, Task: task, Frame: s.intern(m.run.Symbols)})
 			}
 		}
 	}
+	m.builder.Receivers.Add(m.receivers...)
 }
 
 func (m *moment) finish() *graph.Snapshot {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,7 +63,7 @@ func TestTracebackFields(t *testing.T) {
 			t.Errorf("got  %s\nwant %s", c.got, c.want)
 		}
 	}
-	if want := []graph.Receiver{{Address: 0xc000010000, Task: 1, Frame: symbols.Stack(group.Stack)[2]}}; !reflect.DeepEqual(s.Receivers, want) {
+	if want := []graph.Receiver{{Address: 0xc000010000, Task: 1, Frame: symbols.Stack(group.Stack)[2]}}; !reflect.DeepEqual(slices.Collect(s.Receivers.All()), want) {
 		t.Errorf("receivers are %v, want %v", s.Receivers, want)
 	}
 	if group.Flags != 0 || s.Groups[2].Flags != graph.Truncated {
@@ -306,7 +307,7 @@ func TestReceiversOnlyForTheFirstOfAGroup(t *testing.T) {
 	for id := 1; id <= 10; id++ {
 		input += entry(id, "select", fmt.Sprintf("shop.(*Cart).Wait(%#x)", id*16))
 	}
-	receivers := only(t, readTraceback(t, input)).Newest().Receivers
+	receivers := slices.Collect(only(t, readTraceback(t, input)).Newest().Receivers.All())
 	if len(receivers) != golang.ReceiversPerGroup || receivers[3].Address != 64 || receivers[3].Task != 3 {
 		t.Errorf("got %v", receivers)
 	}

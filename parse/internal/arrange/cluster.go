@@ -270,7 +270,7 @@ func (c *cluster) shedTasks() {
 		for _, m := range t.moments[keptOldest : len(t.moments)-keptNewest] {
 			if len(m.Tasks) > 0 && c.listed > maxListedTasks {
 				c.listed -= len(m.Tasks)
-				m.Tasks, m.Holdings, m.Receivers, m.Mounts, m.Targets = nil, nil, nil, nil, graph.Targets{}
+				m.Tasks, m.Holdings, m.Receivers, m.Mounts, m.Targets = nil, nil, graph.Receivers{}, nil, graph.Targets{}
 				m.Evidence &^= graph.Identities | graph.Creators | graph.CPUTimes | graph.MonitorOwners | graph.LockOwners | graph.WaitTargets
 				c.shed++
 			}

@@ -68,10 +68,9 @@ func (d *donor) copyEdges() {
 			d.to.Holdings = append(d.to.Holdings, holding)
 		}
 	}
-	for _, receiver := range d.Receivers {
-		if index := d.copied[receiver.Task]; index != 0 {
-			receiver.Task = index - 1
-			d.to.Receivers = append(d.to.Receivers, receiver)
-		}
-	}
+	d.to.Receivers.AddChanged(&d.Receivers, func(r *graph.Receiver) bool {
+		index := d.copied[r.Task]
+		r.Task = index - 1
+		return index != 0
+	})
 }

@@ -141,7 +141,7 @@ func (j Judge) allowForReuse(s cohort.Set, p *Progress) {
 // objects sums, for each goroutine that shows any, the addresses of the objects that it works on.
 func (j Judge) objects(moment int, s cohort.Set) map[graph.TaskID]graph.Address {
 	sums, isMember, snapshot := map[graph.TaskID]graph.Address{}, s.Members(), j.Moments[moment]
-	for _, receiver := range snapshot.Receivers {
+	for receiver := range snapshot.Receivers.All() {
 		if isMember(j.At(moment, receiver.Task)) {
 			sums[snapshot.Tasks[receiver.Task].ID] += receiver.Address
 		}

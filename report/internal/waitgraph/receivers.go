@@ -17,7 +17,6 @@ const lockReach graph.Address = 512
 // lockObjects is the receivers that each awaited lock lies in.
 type lockObjects struct {
 	around map[*Resource][]graph.Receiver
-	byTask []graph.Receiver
 }
 
 func (g *Graph) lockObjects() *lockObjects {
@@ -35,8 +34,8 @@ func (g *Graph) lockObjects() *lockObjects {
 		}
 	}
 	slices.SortFunc(locks, func(a, b lock) int { return cmp.Compare(a.address, b.address) })
-	g.objects = &lockObjects{around: map[*Resource][]graph.Receiver{}, byTask: g.Now.Receivers}
-	for _, receiver := range g.Now.Receivers {
+	g.objects = &lockObjects{around: map[*Resource][]graph.Receiver{}}
+	for receiver := range g.Now.Receivers.All() {
 		if len(locks) == 0 || receiver.Address > locks[len(locks)-1].address || receiver.Address+lockReach <= locks[0].address {
 			continue
 		}
@@ -47,13 +46,8 @@ func (g *Graph) lockObjects() *lockObjects {
 			}
 		}
 	}
-	if !slices.IsSortedFunc(g.objects.byTask, compareTasks) {
-		g.objects.byTask = slices.SortedFunc(slices.Values(g.objects.byTask), compareTasks)
-	}
 	return g.objects
 }
-
-func compareTasks(a, b graph.Receiver) int { return cmp.Compare(a.Task, b.Task) }
 
 // byReceiver finds the goroutines that are in a method of the object that holds a lock.
 func (g *Graph) byReceiver(r *Resource) []candidate {
@@ -80,10 +74,8 @@ func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
 	if c.Clue >= SameReceiver || len(c.Tasks()) != 1 || !r.embedded {
 		return false
 	}
-	all, task := g.lockObjects().byTask, c.Tasks()[0]
-	i, _ := slices.BinarySearchFunc(all, graph.Receiver{Task: task}, compareTasks)
-	for ; i < len(all) && all[i].Task == task; i++ {
-		if g.Frame(all[i].Frame).Owner == r.Lead().Top.Owner {
+	for receiver := range g.Now.Receivers.Of(c.Tasks()[0]) {
+		if g.Frame(receiver.Frame).Owner == r.Lead().Top.Owner {
 			return true
 		}
 	}
