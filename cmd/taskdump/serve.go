@@ -41,7 +41,8 @@ func serveCommand() *cobra.Command {
 		Long: `Serve analyses uploaded dumps and keeps their reports, but never the dumps themselves.
 
 It listens on loopback. To serve other machines, set TASKDUMP_TOKEN: everything but /healthz then
-needs that token, as a Bearer header or through the sign-in page. SIGTERM lets uploads finish.`,
+needs that token, as a Bearer header or through the sign-in page. TASKDUMP_READ_TOKEN is a
+second token for colleagues: it opens reports, but cannot upload or delete. SIGTERM lets uploads finish.`,
 		Example: `  taskdump serve --data /var/lib/taskdump
   curl --data-binary @dump.txt http://127.0.0.1:7070/api/v1/reports
 
@@ -94,6 +95,9 @@ func (f *serveFlags) complete() (config server.Config, err error) {
 	if config.Token, err = tokenFromEnvironment(); err != nil {
 		return config, err
 	}
+	if config.ReadToken, err = tokenIn("TASKDUMP_READ_TOKEN"); err != nil {
+		return config, err
+	}
 	if config.DataDir == "" {
 		home, err := os.UserConfigDir()
 		if err != nil {
@@ -117,12 +121,14 @@ func (f *serveFlags) complete() (config server.Config, err error) {
 	return config, err
 }
 
-// tokenFromEnvironment drops the line break that a secret's file ends in. There is no flag for the
+func tokenFromEnvironment() (string, error) { return tokenIn("TASKDUMP_TOKEN") }
+
+// tokenIn drops the line break that a secret's file ends in. There is no flag for the
 // token, since other users can see a command line.
-func tokenFromEnvironment() (string, error) {
-	token := strings.TrimSpace(os.Getenv("TASKDUMP_TOKEN"))
+func tokenIn(variable string) (string, error) {
+	token := strings.TrimSpace(os.Getenv(variable))
 	if strings.ContainsFunc(token, unicode.IsControl) {
-		return "", errors.New("TASKDUMP_TOKEN must be one line of text")
+		return "", fmt.Errorf("%s must be one line of text", variable)
 	}
 	return token, nil
 }

@@ -43,7 +43,7 @@ func TestEverythingButHealthNeedsTheToken(t *testing.T) {
 	created := s.upload("", st.Deadlock(), bearer)
 	for _, route := range []string{
 		"GET /", "GET /r/" + created.ID, "GET /findings/" + created.Findings[0].ID, "GET /metrics", "GET /nowhere", "GET /signin",
-		"GET " + reports, "GET " + reports + "?token=" + token, "POST " + reports, "PUT " + reports, "POST /signout", "GET /api/v1/openapi.yaml",
+		"GET " + reports, "GET " + reports + "?token=" + token, "POST " + reports, "PUT " + reports, "GET /r/" + created.ID + "/delete", "POST /r/" + created.ID + "/delete", "DELETE /api/v1/uploads/key", "GET /api/v1/openapi.yaml",
 		"GET " + reports + "/" + created.ID, "DELETE " + reports + "/" + created.ID, "GET /api/v1/findings/" + created.Findings[0].ID,
 	} {
 		method, path, _ := strings.Cut(route, " ")

@@ -35,7 +35,7 @@ type refuser func(http.ResponseWriter, *http.Request, *refusal.Error)
 
 func newRouter(config Config, site access.Site, db *store.Store, uploads *intake.Intake) *router {
 	t := &router{
-		mux: http.NewServeMux(), guard: access.NewGuard(site, config.Token),
+		mux: http.NewServeMux(), guard: access.NewGuard(site, access.Tokens{Write: config.Token, Read: config.ReadToken}),
 		meter: newMeter(db, uploads), log: config.Log, patience: config.Limits.Patience,
 	}
 	if site.Base != nil {
@@ -44,9 +44,9 @@ func newRouter(config Config, site access.Site, db *store.Store, uploads *intake
 	t.machineRoutes = append((&api.API{Store: db, Intake: uploads, Site: site, Stored: t.meter.stored}).Routes(),
 		refusal.Route{Pattern: "GET /metrics", Handle: t.meter.serve},
 		refusal.Route{Pattern: "GET /healthz", Handle: health(db), Open: true})
-	t.add(api.Refuse, t.machineRoutes...)
-	t.add(api.Refuse, refusal.Route{Pattern: "/api/", Handle: t.unknown})
 	browser := pages.New(db, t.guard, site, uploads.MaxUpload())
+	t.add(browser.RefuseData, t.machineRoutes...)
+	t.add(browser.RefuseData, refusal.Route{Pattern: "/api/", Handle: t.unknown})
 	t.add(browser.Refuse, browser.Routes()...)
 	t.add(browser.Refuse, refusal.Route{Pattern: "/", Handle: t.unknown})
 	return t
@@ -77,7 +77,7 @@ func (t *router) add(refuse refuser, routes ...refusal.Route) {
 	for _, route := range routes {
 		t.mux.HandleFunc(route.Pattern, func(inner http.ResponseWriter, r *http.Request) {
 			start, w := time.Now(), &response{ResponseWriter: inner, status: http.StatusOK, patience: t.patience}
-			err := t.guard.Admit(r, route.Open)
+			err := t.guard.Admit(r, route)
 			if err == nil {
 				err = survive(route.Handle, w, r)
 			}
@@ -136,7 +136,7 @@ func (t *router) unknown(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	if len(allowed) == 0 {
-		return refusal.New(http.StatusNotFound, "there is nothing at this address; uploads go to POST %s", api.ReportsPath)
+		return refusal.New(http.StatusNotFound, "there is nothing at this address; check that the link is whole, or send an upload to POST %s", api.ReportsPath)
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	return refusal.New(http.StatusMethodNotAllowed, "this address takes %s; uploads go to POST %s", strings.Join(allowed, " or "), api.ReportsPath)
@@ -147,7 +147,7 @@ func health(db *store.Store) refusal.Handler {
 		if err := db.Health(r.Context()); err != nil {
 			refused := refusal.Busy(http.StatusServiceUnavailable, "the store cannot be read")
 			if errors.Is(err, store.ErrDamaged) {
-				refused.Message = "the database is damaged; the server's log says where"
+				refused.Message = "the database is damaged; delete the report that the server's log names, or restore a backup"
 			}
 			refused.Cause = err
 			return refused

@@ -28,6 +28,7 @@ type Config struct {
 	Addr         string
 	DataDir      string
 	Token        string           // empty for none, which is allowed on loopback only
+	ReadToken    string           // opens reports, but neither uploads nor deletes; empty for none
 	BaseURL      *url.URL         // see [access.Site]
 	ProxySignsIn bool             // the proxy at BaseURL keeps strangers out, so no token is needed
 	Certificate  *tls.Certificate // nil for plain HTTP
@@ -59,6 +60,9 @@ func Listen(ctx context.Context, config Config) (*Server, error) {
 	}
 	if config.Token == "" && config.BaseURL != nil && !config.ProxySignsIn {
 		return nil, errors.New("with --base-url, whoever reaches the proxy could read and delete every report: set TASKDUMP_TOKEN, or add --proxy-signs-in if it does")
+	}
+	if config.ReadToken != "" && (config.Token == "" || config.Token == config.ReadToken) {
+		return nil, errors.New("TASKDUMP_READ_TOKEN would keep nobody from deleting: set TASKDUMP_TOKEN too, to another value")
 	}
 	uploads, err := intake.New(config.Limits, config.Analysis)
 	if err != nil {
@@ -104,8 +108,10 @@ func (s *Server) site() access.Site {
 func (s *Server) warn(loopback bool) {
 	const shortestToken = 16
 	c := s.config
-	if c.Token != "" && len(c.Token) < shortestToken {
-		c.Log.Warn("TASKDUMP_TOKEN is short enough to guess; make one with: openssl rand -hex 32")
+	for name, token := range map[string]string{"TASKDUMP_TOKEN": c.Token, "TASKDUMP_READ_TOKEN": c.ReadToken} {
+		if token != "" && len(token) < shortestToken {
+			c.Log.Warn(name + " is short enough to guess; make one with: openssl rand -hex 32")
+		}
 	}
 	if !loopback && c.Certificate == nil && c.BaseURL == nil {
 		c.Log.Warn("the token, the dumps and their reports travel unencrypted; use --tls-cert, or a proxy and --base-url")

@@ -15,15 +15,39 @@ import (
 
 const sessionLength = 7 * 24 * time.Hour
 
-// A Guard admits requests. With a token it asks for that token, or for a browser that has signed in
-// with it. Without one the server is on loopback, and the guard keeps out other sites' pages.
+// A Role is what a client may do. Each includes those before it.
+type Role int
+
+// The roles.
+const (
+	Stranger Role = iota // may use the open routes
+	Reader               // may open reports and lists
+	Writer               // may also upload and delete
+)
+
+// Tokens are the secrets that give a role. Either may be empty, but Read only counts beside Write.
+type Tokens struct{ Write, Read string }
+
+// A Guard admits requests. With tokens it asks for one of them, or for a browser that has signed in
+// with one. Without any the server is on loopback, and the guard keeps out other sites' pages.
 type Guard struct {
 	site    Site
-	token   *secret   // nil for none
-	guesses *throttle // nil if the token is too long to guess
+	tokens  []token   // empty for none
+	guesses *throttle // nil if every token is too long to guess
 
 	mutex    sync.Mutex
-	sessions map[secret]time.Time // when each ends
+	sessions map[secret]session
+}
+
+type token struct {
+	secret    secret
+	role      Role
+	guessable bool
+}
+
+type session struct {
+	role Role
+	end  time.Time
 }
 
 // A secret is held as its hash, so that the time to compare or find it tells nothing of it.
@@ -31,78 +55,104 @@ type secret [sha256.Size]byte
 
 func secretOf(text string) secret { return sha256.Sum256([]byte(strings.TrimSpace(text))) }
 
-// NewGuard returns a guard that asks for token, unless that is empty.
-func NewGuard(site Site, token string) *Guard {
-	g := &Guard{site: site, sessions: map[secret]time.Time{}}
-	if token != "" {
-		g.token = new(secretOf(token))
-	}
-	if len(token) < unguessable {
-		g.guesses = &throttle{}
+// NewGuard returns a guard that asks for one of the tokens, unless there is none.
+func NewGuard(site Site, tokens Tokens) *Guard {
+	g := &Guard{site: site, sessions: map[secret]session{}}
+	for role, text := range map[Role]string{Writer: tokens.Write, Reader: tokens.Read} {
+		if text == "" {
+			continue
+		}
+		t := token{secretOf(text), role, len(text) < unguessable}
+		if g.tokens = append(g.tokens, t); t.guessable {
+			g.guesses = &throttle{}
+		}
 	}
 	return g
 }
 
 // HasToken reports whether browsers must sign in.
-func (g *Guard) HasToken() bool { return g.token != nil }
+func (g *Guard) HasToken() bool { return len(g.tokens) > 0 }
 
-// Admit returns why r may not be served. An open route needs no token.
-func (g *Guard) Admit(r *http.Request, open bool) error {
+// The refusals for want of a token.
+var (
+	ErrWrongToken = refusal.New(http.StatusUnauthorized, "the token is missing or wrong: send it as Authorization: Bearer")
+	ErrReadOnly   = refusal.New(http.StatusForbidden, "this token is read-only; to upload or delete, use the server's TASKDUMP_TOKEN")
+)
+
+// Admit returns why r may not be served by a route.
+func (g *Guard) Admit(r *http.Request, route refusal.Route) error {
 	if !g.HasToken() && !g.site.knows(r) {
-		return refusal.New(http.StatusForbidden, "without TASKDUMP_TOKEN the server answers only to localhost, not to this Host")
+		return refusal.New(http.StatusForbidden, "without TASKDUMP_TOKEN the server answers only to localhost; use that name, or start it with a token")
 	}
-	if g.HasToken() && !open {
-		if err := g.authorize(r); err != nil {
+	if !route.Open {
+		writes := route.Writers || r.Method != http.MethodGet && r.Method != http.MethodHead
+		if role, err := g.roleOf(r); err != nil {
 			return err
+		} else if writes && role < Writer {
+			return ErrReadOnly
 		}
 	}
 	if !g.site.sameOrigin(r) {
-		return refusal.New(http.StatusForbidden, "the request comes from a page of another Origin; behind a proxy, set --base-url")
+		return refusal.New(http.StatusForbidden, "the request comes from a page of another Origin; use the server's own page or, behind a proxy, set --base-url")
 	}
 	return nil
 }
 
-// ErrWrongToken refuses a request that has neither the token nor a session.
-var ErrWrongToken = refusal.New(http.StatusUnauthorized, "the token is missing or wrong: send it as Authorization: Bearer")
+// Role returns what the client of r may do.
+func (g *Guard) Role(r *http.Request) Role {
+	role, _ := g.roleOf(r) // An error comes with Stranger.
+	return role
+}
 
-func (g *Guard) authorize(r *http.Request) error {
+func (g *Guard) roleOf(r *http.Request) (Role, error) {
+	if !g.HasToken() {
+		return Writer, nil
+	}
 	g.mutex.Lock()
-	signedIn := time.Now().Before(g.sessions[g.sessionOf(r)])
+	signedIn := g.sessions[g.sessionOf(r)]
 	g.mutex.Unlock()
-	if signedIn {
-		return nil
+	if time.Now().Before(signedIn.end) {
+		return signedIn.role, nil
 	}
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return g.checkToken(token)
 	}
-	return ErrWrongToken
+	return Stranger, ErrWrongToken
 }
 
-func (g *Guard) checkToken(text string) error {
-	given := secretOf(text)
-	right := g.HasToken() && subtle.ConstantTimeCompare(given[:], g.token[:]) == 1
-	if g.guesses != nil {
-		if err := g.guesses.try(given, right, time.Now()); err != nil {
-			return err
+func (g *Guard) checkToken(text string) (Role, error) {
+	given, role := secretOf(text), Stranger
+	for _, t := range g.tokens {
+		if subtle.ConstantTimeCompare(given[:], t.secret[:]) == 1 {
+			if role = t.role; !t.guessable {
+				return role, nil // Guesses at a short token do not shut out the holder of a long one.
+			}
 		}
 	}
-	if !right {
-		return ErrWrongToken
+	if g.guesses != nil {
+		if err := g.guesses.try(given, role != Stranger, time.Now()); err != nil {
+			return Stranger, err
+		}
 	}
-	return nil
+	if role == Stranger {
+		return role, ErrWrongToken
+	}
+	return role, nil
 }
 
-// SignIn gives the browser a session if token is right. Sessions end with the process.
+// SignIn gives the browser a session with the role of token, in place of any that it has. Sessions end with the process.
 func (g *Guard) SignIn(w http.ResponseWriter, r *http.Request, token string) error {
-	if err := g.checkToken(token); err != nil {
+	role, err := g.checkToken(token)
+	if err != nil {
 		return err
 	}
-	session, now := rand.Text(), time.Now()
+	key, now := rand.Text(), time.Now()
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	maps.DeleteFunc(g.sessions, func(_ secret, end time.Time) bool { return end.Before(now) })
-	g.sessions[secretOf(session)] = now.Add(sessionLength)
-	http.SetCookie(w, g.cookie(r, session, int(sessionLength.Seconds())))
+	delete(g.sessions, g.sessionOf(r))
+	maps.DeleteFunc(g.sessions, func(_ secret, s session) bool { return s.end.Before(now) })
+	g.sessions[secretOf(key)] = session{role, now.Add(sessionLength)}
+	http.SetCookie(w, g.cookie(r, key, int(sessionLength.Seconds())))
 	return nil
 }
 

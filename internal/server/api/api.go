@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"taskdump/internal/server/access"
 	"taskdump/internal/server/intake"
@@ -36,6 +35,8 @@ type API struct {
 	Intake *intake.Intake
 	Site   access.Site
 	Stored func(*report.Report) // is told of each new report
+
+	cancellations cancellations
 }
 
 // An Item is a stored report in brief.
@@ -75,8 +76,9 @@ func (a *API) Routes() []refusal.Route {
 		{Pattern: "GET " + ReportsPath, Handle: a.list},
 		{Pattern: "GET " + ReportsPath + "/{id}", Handle: a.get},
 		{Pattern: "DELETE " + ReportsPath + "/{id}", Handle: a.delete},
+		{Pattern: "DELETE /api/v1/uploads/{key}", Handle: a.cancel},
 		{Pattern: "GET /api/v1/findings/{id}", Handle: a.history},
-		{Pattern: "GET " + SettingsPath, Handle: a.settings},
+		{Pattern: "GET " + SettingsPath, Handle: a.settings, Writers: true},
 		{Pattern: "GET /api/v1/openapi.yaml", Handle: describe},
 	}
 }
@@ -86,7 +88,7 @@ func (a *API) create(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	entry, replayed, err := a.Store.Add(result.Record, time.Now())
+	entry, replayed, err := a.addUnlessCancelled(result.Record)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ info:
   description: >-
     Upload Go, JVM and Kotlin dumps, and get a diagnosis with a link to share.
     Fields may be added to any answer. A server without a token asks for none.
+    The read-only token may use every GET but that of the settings.
 servers:
   - url: /
 security:
@@ -94,7 +95,7 @@ paths:
             text/plain:
               schema: {type: string}
         "409":
-          description: The Idempotency-Key was used for other files or tags.
+          description: The Idempotency-Key was used for other files or tags, or was cancelled.
           content: *failure
         "412":
           description: The report was not made with the settings that the server has now.
@@ -189,6 +190,19 @@ paths:
         "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+  /api/v1/uploads/{key}:
+    delete:
+      operationId: cancelUpload
+      summary: Cancel the upload that has this Idempotency-Key
+      description: Its report is deleted if it is stored already. For an hour, an upload with the key is refused.
+      parameters:
+        - {name: key, in: path, required: true, schema: {type: string}}
+      responses:
+        "204": {description: Nothing of it is stored.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "507": {$ref: "#/components/responses/DiskFull"}
   /api/v1/findings/{id}:
     parameters:
@@ -288,7 +302,10 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: The server's TASKDUMP_TOKEN.}
+    token:
+      type: http
+      scheme: bearer
+      description: The server's TASKDUMP_TOKEN, which allows everything, or its read-only TASKDUMP_READ_TOKEN.
   parameters:
     id:
       name: id
@@ -315,14 +332,19 @@ components:
       description: A parameter or the body is malformed, the body is cut short, or the report in it is invalid.
       content: *failure
     Unauthorized:
-      description: The token is missing or wrong.
+      description: The token is missing or wrong. A browser gets the sign-in page.
       headers:
         WWW-Authenticate:
           required: true
           schema: {type: string}
-      content: *failure
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Failure"}
+        text/plain:
+          schema: {type: string}
+        text/html: {}
     Forbidden:
-      description: The Origin is foreign; or, on a server without a token, the Host is.
+      description: The token is read-only and this needs the other; or the Origin is foreign; or, on a server without a token, the Host is.
       content: *failure
     NotFound:
       description: Nothing is stored under this id.

@@ -69,14 +69,14 @@ func (b *body) end(err error) error {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		err = b.stalled()
 	case err != nil && !refused:
-		err = refusal.New(http.StatusBadRequest, "the upload was cut short")
+		err = refusal.New(http.StatusBadRequest, "the upload was cut short; send it again")
 	}
 	b.due, b.err = time.Time{}, err
 	return err
 }
 
 func (b *body) stalled() error {
-	return refusal.New(http.StatusRequestTimeout, "the upload stalled: it fell %s behind %s a second",
+	return refusal.New(http.StatusRequestTimeout, "the upload stalled: it fell %s behind %s a second; send it again, compressed if the network is slow",
 		b.limits.Patience, humanize.IBytes(uint64(b.limits.MinRate)))
 }
 
@@ -129,5 +129,6 @@ func limit(r io.Reader, most int64) io.Reader {
 }
 
 func tooLarge(most int64) error {
-	return refusal.New(http.StatusRequestEntityTooLarge, "the upload is larger than the server's limit of %s (--max-upload)", humanize.IBytes(uint64(most)))
+	return refusal.New(http.StatusRequestEntityTooLarge, "the upload is larger than the server's limit of %s (--max-upload); %s",
+		humanize.IBytes(uint64(most)), refusal.AnalyseLocally)
 }

@@ -96,7 +96,7 @@ func (p *pool) watch(ctx context.Context, j *job) {
 		case <-ctx.Done():
 			return
 		case <-overdue:
-			j.cancel(refusal.New(http.StatusRequestEntityTooLarge, "the upload and its analysis took more than %s", p.limits.Work))
+			j.cancel(refusal.New(http.StatusRequestEntityTooLarge, "the upload and its analysis took more than %s; %s", p.limits.Work, refusal.AnalyseLocally))
 		case <-tick:
 			if oldest, alone := p.rank(j); oldest && p.pastMemory() {
 				j.cancel(p.outOfMemory(alone))
@@ -129,5 +129,5 @@ func (p *pool) outOfMemory(alone bool) error {
 		return refusal.Busy(http.StatusServiceUnavailable, "the server is short of memory")
 	}
 	return refusal.New(http.StatusRequestEntityTooLarge,
-		"the analysis needs more than the server's limit of %s of memory (--max-memory)", humanize.IBytes(p.limits.Memory))
+		"the analysis needs more than the server's limit of %s of memory (--max-memory); %s", humanize.IBytes(p.limits.Memory), refusal.AnalyseLocally)
 }

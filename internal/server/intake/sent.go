@@ -16,7 +16,7 @@ import (
 // the client is told to send the body, which may hold what the server is to redact.
 func (in *Intake) checkSettings(u *upload) error {
 	if u.isReport && u.settings != in.settings.Digest() {
-		return refusal.New(http.StatusPreconditionFailed, "the report was not made with the settings that the server has now")
+		return refusal.New(http.StatusPreconditionFailed, "the report was not made with the settings that the server has now; run taskdump upload again")
 	}
 	return nil
 }
@@ -39,7 +39,7 @@ func (u *upload) decode(ctx context.Context, sent io.Reader) (r *report.Report, 
 		return err == nil
 	})
 	if err != nil { // The decoder's message can quote the upload.
-		return nil, refusal.New(http.StatusBadRequest, "the body is not the report that its Content-Type says")
+		return nil, refusal.New(http.StatusBadRequest, "the body is not the report that its Content-Type says; send a dump without that type")
 	}
 	return r, nil
 }
@@ -51,11 +51,11 @@ func (in *Intake) vet(r *report.Report) error {
 	}
 	switch err := r.Validate(); {
 	case err != nil:
-		return refusal.New(http.StatusBadRequest, "the report is invalid: %v", err)
+		return refusal.New(http.StatusBadRequest, "the report is invalid: %v; use the server's release of taskdump, or send the dumps themselves", err)
 	case r.Fleet != nil || r.HasBaseline || len(r.Gone)+len(r.Unconfirmed) > 0 || slices.ContainsFunc(r.Findings, ofMergeOrBaseline):
-		return refusal.New(http.StatusBadRequest, "the report is merged or has a baseline")
+		return refusal.New(http.StatusBadRequest, "the report is merged or has a baseline; upload the dumps that it was made from")
 	case in.settings.Redact && !r.Redacted:
-		return refusal.New(http.StatusBadRequest, "the report is not redacted, and this server keeps only those that are")
+		return refusal.New(http.StatusBadRequest, "the report is not redacted, and this server keeps only those that are; upload it with --redact")
 	}
 	return nil
 }

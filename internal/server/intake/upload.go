@@ -56,7 +56,7 @@ type upload struct {
 func newUpload(r *http.Request, most int64) (*upload, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return nil, refusal.New(http.StatusBadRequest, "the query is malformed: %v", err)
+		return nil, refusal.New(http.StatusBadRequest, "the query is malformed: %v; percent-encode its values", err)
 	}
 	u := &upload{
 		name:     cmp.Or(query.Get("name"), "upload"),
@@ -107,7 +107,7 @@ var decoders = map[string]func(io.Reader) (io.Reader, error){
 
 // open takes off the Content-Encoding.
 func (u *upload) open(sent io.Reader) (io.Reader, error) {
-	flaw := "the body is not the " + u.encoding + " that Content-Encoding says"
+	flaw := "the body is not the " + u.encoding + " that Content-Encoding says; compress it again, or leave that header out"
 	decoded, err := decoders[u.encoding](sent)
 	if u.fail(flaw, err); err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Inc
 }
 
 func (u *upload) parts(form *multipart.Reader, yield func(parse.File, io.Reader) bool) (whole bool) {
-	const flaw = "the multipart body is cut or malformed"
+	const flaw = "the multipart body is cut or malformed; send it again, as curl -F does"
 	for count := 0; ; count++ {
 		part, err := form.NextPart()
 		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a form that is cut.
@@ -163,7 +163,7 @@ func (u *upload) parts(form *multipart.Reader, yield func(parse.File, io.Reader)
 			value, _ := io.ReadAll(io.LimitReader(content, maxName)) // An error is noted by watch.
 			u.fail(flaw, u.setTag(field, string(value)))
 		case max(len(name), len(field), len(about["folder"])) > maxName:
-			u.fail(flaw, refusal.New(http.StatusBadRequest, "a file's name is longer than %d bytes", maxName))
+			u.fail(flaw, refusal.New(http.StatusBadRequest, "a file's name is longer than %d bytes; shorten it", maxName))
 		case !u.offer(parse.File{Path: cmp.Or(name, field, u.name), Folder: about["folder"], Found: about["found"] == "true"}, content, yield):
 			return false
 		}

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -11,44 +10,54 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"taskdump/internal/server/access"
 	"taskdump/internal/server/api"
 	"taskdump/internal/server/store"
 	"taskdump/report/render"
+	"taskdump/report/render/web"
 )
 
-const htmlType = "text/html; charset=utf-8"
+const (
+	htmlType     = "text/html; charset=utf-8"
+	momentLayout = "2 Jan 2006, 15:04 UTC"
+)
 
 var (
 	//go:embed template
 	templateFiles embed.FS
 	//go:embed assets/pages.css
 	ownStyle string
-	//go:embed assets/pages.js
-	ownScript string
+	//go:embed assets/*.js
+	scriptFiles embed.FS
 )
 
 // A view is what a template is given. Each page uses its own part.
 type view struct {
 	Title    string
 	Root     string // the way up to the home page
-	HasToken bool
+	Address  string // of this page, from there
+	SignedIn bool
+	MayWrite bool
 
 	Home    home
 	List    listing
 	History *store.History
+	Report  *store.Entry
 	Message string
-	Next    string // the page to go to after signing in
+	Next    string // the page to go on to after signing in, or back to without deleting
 }
 
 type home struct {
-	Kinds         []string
-	Server        string
-	MaxUpload     int64
-	MaxUploadText string
+	Kinds          []string
+	Server         string
+	MaxUpload      int64
+	MaxUploadText  string
+	AnalyseLocally string
 }
 
 // A look is the templates, and the policy that lets their inline style and script run and nothing else.
@@ -60,7 +69,7 @@ type look struct {
 
 var theLook = sync.OnceValue(func() look {
 	// A browser drops carriage returns before it takes a hash.
-	style, script := strings.ReplaceAll(render.HTMLStyle()+ownStyle, "\r", ""), strings.ReplaceAll(ownScript, "\r", "")
+	style, script := strings.ReplaceAll(render.HTMLStyle()+ownStyle, "\r", ""), web.Bundle(scriptFiles, "assets/*.js")
 	functions := template.FuncMap{
 		"assets": func() template.HTML {
 			return template.HTML("<style>" + style + `</style><script type="module">` + script + "</script>")
@@ -68,6 +77,8 @@ var theLook = sync.OnceValue(func() look {
 		"plain":  render.Plain,
 		"base":   path.Base,
 		"ago":    humanize.Time,
+		"moment": func(t time.Time) string { return t.Format(momentLayout) },
+		"tags":   tagsOf,
 		"number": func(n int) string { return humanize.Comma(int64(n)) },
 		"count": func(n int, noun string) string {
 			return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
@@ -87,8 +98,9 @@ func hashOf(text string) string {
 }
 
 func (p *Pages) show(w http.ResponseWriter, r *http.Request, status int, name string, v view) error {
-	v.Root = cmp.Or(strings.Repeat("../", max(strings.Count(r.URL.EscapedPath(), "/")-1, 0)), "./")
-	v.HasToken = p.guard.HasToken() && status != http.StatusUnauthorized
+	role := p.guard.Role(r)
+	v.Root, v.Address = rootOf(r), addressOf(r)
+	v.SignedIn, v.MayWrite = p.guard.HasToken() && role != access.Stranger, role == access.Writer
 	var page bytes.Buffer
 	if err := theLook().templates.ExecuteTemplate(&page, name, v); err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package refusal is how the parts of the server say no: a status, and a cause that a person can act on.
+// Package refusal is how the parts of the server say no: a status, the cause, and what to do next.
 package refusal
 
 import (
@@ -22,7 +22,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// New returns a refusal with a formatted message.
+// New returns a refusal with a formatted message, which says or ends in what to do next.
 func New(status int, format string, args ...any) *Error {
 	return &Error{Status: status, Message: fmt.Sprintf(format, args...)}
 }
@@ -39,17 +39,20 @@ func Of(err error) *Error {
 	}
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return New(http.StatusNotFound, "nothing is stored under this id; it may have been deleted")
+		return New(http.StatusNotFound, "nothing is stored under this id, so it may have been deleted; check that the link is whole, or look in the list of reports")
 	case errors.Is(err, store.ErrKeyReused):
-		return New(http.StatusConflict, "this Idempotency-Key was used before, for other files or tags")
+		return New(http.StatusConflict, "this Idempotency-Key was used before, for other files or tags; send a new key")
 	case errors.Is(err, store.ErrNoSpace):
-		return &Error{Status: http.StatusInsufficientStorage, Message: "the server's disk is full or cannot be written; earlier reports are safe", Cause: err}
+		const message = "the server's disk is full or cannot be written, but earlier reports are safe; delete some or free space, and try again"
+		return &Error{Status: http.StatusInsufficientStorage, Message: message, Cause: err}
 	case errors.Is(err, store.ErrDamaged):
-		return &Error{Status: http.StatusInternalServerError, Message: "the server's database is damaged here; its log has the cause", Cause: err}
+		const message = "the server's database is damaged here, and its log has the cause; upload the dump again, or have a backup restored"
+		return &Error{Status: http.StatusInternalServerError, Message: message, Cause: err}
 	case errors.Is(err, context.Canceled):
-		return New(http.StatusBadRequest, "the client closed its connection before the answer")
+		return New(http.StatusBadRequest, "the client closed its connection before the answer; try again, and keep it open")
 	}
-	return &Error{Status: http.StatusInternalServerError, Message: "the server failed; its log has the cause", Cause: err}
+	const message = "the server failed, and its log has the cause; try again, and tell whoever runs it if this goes on"
+	return &Error{Status: http.StatusInternalServerError, Message: message, Cause: err}
 }
 
 // SetHeaders sets the headers that go with the status.
@@ -62,6 +65,9 @@ func (e *Error) SetHeaders(header http.Header) {
 	}
 }
 
+// AnalyseLocally is the way round any limit of the server's.
+const AnalyseLocally = "send fewer files, or use taskdump upload, which analyses them on your machine"
+
 // A Handler serves a request, or returns why not before it has written anything.
 type Handler func(http.ResponseWriter, *http.Request) error
 
@@ -70,4 +76,5 @@ type Route struct {
 	Pattern string
 	Handle  Handler
 	Open    bool // it needs no token
+	Writers bool // it needs the token that writes although it is a GET, as every other method does
 }

@@ -20,6 +20,12 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 	return err
 }
 
+// DeleteByKey is [Store.Delete] for the report that came with an idempotency key, if there is one.
+func (s *Store) DeleteByKey(ctx context.Context, key string) error {
+	_, err := s.erase(ctx, `DELETE FROM reports WHERE retry_key = ?`, key)
+	return err
+}
+
 // DeleteBefore removes the reports that were created before a time, and returns how many.
 // It takes a few at a time, so that uploads go on meanwhile.
 func (s *Store) DeleteBefore(ctx context.Context, limit time.Time) (total int64, err error) {
