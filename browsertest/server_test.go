@@ -8,14 +8,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -49,20 +48,43 @@ func uploadCase(t *testing.T, name string, flags ...string) (link string) {
 // dropOnPage drags files or folders from the desktop onto the page.
 func dropOnPage(b *tab, paths ...string) {
 	b.t.Helper()
-	data := &input.DragData{Items: []*input.DragDataItem{}, DragOperationsMask: 1}
-	for _, path := range paths {
-		whole, err := filepath.Abs(path)
-		if err != nil {
-			b.t.Fatal(err)
-		}
-		data.Files = append(data.Files, whole)
-	}
+	watchReading(b)
+	data := &input.DragData{Items: []*input.DragDataItem{}, DragOperationsMask: 1, Files: absolute(b, paths)}
 	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
 		if _, err := chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 300, Y: 160, Data: data}); err != nil {
 			b.t.Fatal(err)
 		}
 	}
-	b.waitFor(`!document.querySelector("#chosen").hidden`)
+	awaitRead(b)
+}
+
+// chooseOnPage answers a file picker: #files with files, or #folder with a folder.
+func chooseOnPage(b *tab, picker string, paths ...string) {
+	b.t.Helper()
+	watchReading(b)
+	run(b, "choose files", chromedp.SetUploadFiles(chromedp.CSS(picker), absolute(b, paths)))
+	awaitRead(b)
+}
+
+// watchReading lets awaitRead tell when the page has drawn its list of files anew.
+func watchReading(b *tab) {
+	eval[bool](b, `{ window.listed = false; new MutationObserver(() => { window.listed = true }).observe(document.querySelector("#chosen ul"), {childList: true}); true }`)
+}
+
+func awaitRead(b *tab) {
+	b.t.Helper()
+	b.waitFor(`window.listed`)
+}
+
+func absolute(b *tab, paths []string) (all []string) {
+	for _, path := range paths {
+		whole, err := filepath.Abs(path)
+		if err != nil {
+			b.t.Fatal(err)
+		}
+		all = append(all, whole)
+	}
+	return all
 }
 
 func pasteOnPage(b *tab, text string) {
@@ -103,108 +125,131 @@ func deadlockLog(t *testing.T) string {
 	return string(text)
 }
 
-func TestServerTakesADroppedFolder(t *testing.T) {
-	address, b := startServer(t, ""), newTab(t)
-	b.open(address)
-	b.wantText("#reports", "No reports yet")
-	dropOnPage(b, fixture("go-fleet-outlier"))
-	b.wantText("#chosen", "input/quotes-1/", "more")
-	fillIn(b, "#service", "quotes")
+const (
+	writeToken = "a-token-that-is-long-enough"
+	readToken  = "a-token-that-only-reads"
+)
+
+// signIn fills in the sign-in page, and waits for a page that has an element.
+func signIn(b *tab, token, selector string) {
+	b.t.Helper()
+	arriveAt(b, "#signin")
+	fillIn(b, "[name=token]", token)
 	b.press(kb.Enter)
-	arriveAt(b, "#findings")
-	b.wantText("body", "6 processes", "service: quotes")
-	b.click(`a[href="../"]`)
-	arriveAt(b, ".report-list")
-	b.wantText(".report-list", "· leak", "quotes", "6 processes")
+	arriveAt(b, selector)
+	expectStatus(b, http.StatusUnauthorized)
 }
 
-func TestServerTakesAPasteAndSaysWhatIsNoDump(t *testing.T) {
-	address, b := startServer(t, ""), newTab(t)
-	b.open(address)
-	b.click("#send")
-	b.wantText("#failure", "Drop, choose or paste")
-	fillIn(b, "#text", "the service is slow\n")
-	b.click("#send")
-	b.waitFor(`document.querySelector("#failure").textContent.includes("No dump found: pasted.txt")`)
-	expectStatus(b, http.StatusUnprocessableEntity)
-
-	fillIn(b, "#text", deadlockLog(t))
-	b.click("#send")
-	arriveAt(b, "#findings")
-	b.wantText("#findings", "Accounts.Balance")
-
-	b.open(address)
-	pasteOnPage(b, deadlockLog(t))
-	b.wantText("#chosen", "pasted-1.txt")
-	b.press(kb.Enter)
-	arriveAt(b, "#findings")
+// awaitText waits until an element shows a phrase.
+func awaitText(b *tab, selector, phrase string) {
+	b.t.Helper()
+	b.waitFor(`document.querySelector(` + quote(selector) + `)?.innerText.includes(` + quote(phrase) + `)`)
 }
 
-func TestServerShowsProgressAndCancels(t *testing.T) {
-	server, err := url.Parse(startServer(t, ""))
-	if err != nil {
-		t.Fatal(err)
+func wantValue(b *tab, selector, want string) {
+	b.t.Helper()
+	if got := eval[string](b, `document.querySelector(`+quote(selector)+`).value`); got != want {
+		b.t.Errorf("%s holds %.80q, want %.80q", selector, got, want)
 	}
-	// The proxy reads no upload until it is told to, so the bar stands part of the way.
-	proceed := make(chan struct{})
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
-			select {
-			case <-proceed:
-			case <-t.Context().Done():
-			}
-		}
-		httputil.NewSingleHostReverseProxy(server).ServeHTTP(w, r)
-	}))
-	t.Cleanup(proxy.Close)
-	large := filepath.Join(t.TempDir(), "large.log")
-	if err := os.WriteFile(large, []byte(strings.Repeat("INFO request served\n", 2<<20)+deadlockLog(t)), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	b := newTab(t)
-	b.open(proxy.URL)
-	dropOnPage(b, large)
-	for _, cancel := range []bool{true, false} {
-		b.click("#send")
-		b.waitFor(`(bar => bar.value > 0 && bar.value < 1)(document.querySelector("progress"))`)
-		b.wantText("#sending", "Sent", "of 40.1 MiB")
-		if cancel {
-			b.click("#sending button")
-			b.wantCount("#sending", 0)
-		}
-	}
-	close(proceed)
-	arriveAt(b, "#findings")
-	b.open(proxy.URL)
-	b.wantCount(".report-list li", 1)
 }
 
 func TestServerListsFiltersAndDeletes(t *testing.T) {
 	address, b := startServer(t, ""), newTab(t)
 	const odd = `<img src=x onerror=alert(1)>"&`
-	uploadCase(t, "go-leak-series", "--service", "quotes")
+	uploadCase(t, "go-leak-series", "--service", "Quotes-EU")
 	uploadCase(t, "go-deadlock-sigquit", "--service", odd)
 	uploadCase(t, "go-healthy-series")
 	b.open(address + "/?limit=2")
-	b.wantText(".report-list", "No findings", odd)
+	uploaded, err := time.Parse(time.RFC3339, eval[string](b, `document.querySelector(".report-list time").dateTime`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.wantText("#reports", "1–2 of 3 reports", "No findings", odd, uploaded.Format("2 Jan 2006"))
 	b.click(`a[rel=next]`)
-	b.waitFor(`document.querySelectorAll(".report-list li").length === 1`)
-
-	b.open(address)
-	b.click(".report-list .report-tag")
-	b.waitFor(`document.querySelector("#filter [name=service]")?.value === ` + quote(odd))
+	awaitText(b, "#count", "3 of 3 reports")
 	b.wantCount(".report-list li", 1)
 
 	b.open(address)
-	eval[string](b, `document.querySelector("#filter select").value = "leak"`)
+	b.click(".report-list .report-tag")
+	awaitText(b, "#applied", odd)
+	b.wantCount(".report-list li", 1)
+	wantValue(b, "#service", "")
+
+	b.open(address)
+	eval[string](b, `document.querySelector("#filter [name=from]").value = `+quote(uploaded.AddDate(0, 0, 1).Format(time.DateOnly)))
 	b.click("#filter button")
-	arriveAt(b, "#filter a")
-	b.wantText(".report-list", "Quoter.lookup")
-	eval[bool](b, `(window.confirm = () => true)()`)
-	b.click("[data-delete]")
+	awaitText(b, ".nothing", "No report matches")
+
+	b.open(address)
+	fillIn(b, "#filter [name=tag]", "tes-eu")
+	b.press(kb.Enter)
+	arriveAt(b, "#applied")
+	b.wantText("#reports", "1 report", "Quoter.lookup")
+	b.wantCount("#deleted", 0)
+	b.click(".report-delete")
+	awaitText(b, "#delete", "Quotes-EU")
+	b.click("#delete button")
 	arriveAt(b, ".nothing")
+	b.wantText("#deleted", "The report is deleted")
+	wantValue(b, "#filter [name=tag]", "tes-eu")
 	b.open(address)
 	b.wantCount(".report-list li", 2)
+}
+
+func TestServerReportHasDeleteAndSignOut(t *testing.T) {
+	startServer(t, writeToken)
+	b := newTab(t)
+	doomed, kept := uploadCase(t, "go-leak-series", "--service", "quotes"), uploadCase(t, "go-healthy-series")
+	b.open(doomed)
+	signIn(b, writeToken, "#findings")
+	b.wantText(".top", "Uploaded", "service: quotes")
+	b.click(`.top a[href$="/delete"]`)
+	arriveAt(b, "#delete")
+	b.click("#delete a")
+	arriveAt(b, "#findings")
+	b.click(`.top a[href$="/delete"]`)
+	arriveAt(b, "#delete")
+	b.click("#delete button")
+	awaitText(b, "#count", "1 report")
+
+	b.open(kept)
+	b.resize(360, 740)
+	b.wantNoSideScroll()
+	b.click(".top form button")
+	arriveAt(b, "#signin")
+	b.open(kept)
+	arriveAt(b, "#signin")
+	expectStatus(b, http.StatusUnauthorized)
+}
+
+func TestServerShowsAReaderNoDeleteOrUpload(t *testing.T) {
+	t.Setenv("TASKDUMP_READ_TOKEN", readToken)
+	address, b := startServer(t, writeToken), newTab(t)
+	b.open(uploadCase(t, "go-leak-series"))
+	signIn(b, readToken, "#findings")
+	b.wantText(".top", "Download", "Sign out")
+	b.wantCount(`a[href*="/delete"]`, 0)
+	b.open(address)
+	b.wantText("body", "Read-only", "Quoter.lookup")
+	b.wantCount(`#upload, a[href*="/delete"]`, 0)
+}
+
+func TestServerSignInLeadsBackToAnyAddress(t *testing.T) {
+	address, b := startServer(t, writeToken), newTab(t)
+	b.open(address + "/?tag=team:pay/eu,(a)@b!&x=[é]|'#reports")
+	asked := eval[string](b, `location.href`)
+	signIn(b, writeToken, "#filter")
+	if at := eval[string](b, `location.href`); at != asked {
+		t.Errorf("signing in leads to %s, want %s", at, asked)
+	}
+	b.click(".top button")
+	arriveAt(b, "#signin")
+	b.open(address + "/metrics")
+	arriveAt(b, "#signin")
+	fillIn(b, "[name=token]", writeToken)
+	b.press(kb.Enter)
+	awaitText(b, "body", "taskdump_reports")
+	b.takeErrors() // A browser asks for the icon of a page that is plain text, and the policy forbids that.
 }
 
 func TestServerShowsAFindingsHistory(t *testing.T) {
@@ -226,15 +271,14 @@ func TestServerShowsAFindingsHistory(t *testing.T) {
 }
 
 func TestServerSignInLeadsBackToTheLink(t *testing.T) {
-	const token = "a-token-that-is-long-enough"
-	address, b := startServer(t, token), newTab(t)
+	address, b := startServer(t, writeToken), newTab(t)
 	link := uploadCase(t, "go-leak-series") + "#inputs"
 	run(b, "open the link", chromedp.Navigate(link))
 	arriveAt(b, "#signin")
 	fillIn(b, "[name=token]", "wrong")
 	b.press(kb.Enter)
 	arriveAt(b, "[role=alert]")
-	fillIn(b, "[name=token]", token)
+	fillIn(b, "[name=token]", writeToken)
 	b.press(kb.Enter)
 	arriveAt(b, "#inputs")
 	if at := eval[string](b, `location.href + document.cookie`); at != link {

@@ -91,7 +91,8 @@ func TestASession(t *testing.T) {
 	}
 	s.signIn(token, page, "Origin: https://other.example").Want(t, http.StatusForbidden)
 	for next, want := range map[string]string{
-		page: "./" + page, "?service=a+b": "./?service=a+b",
+		page: "./" + page, "?service=a+b": "./?service=a+b", "?tag=a:b/c,d@é&x=[1]|//..": "./?tag=a:b/c,d@é&x=[1]|//..",
+		"api/v1/reports?limit=1": "./api/v1/reports?limit=1", "r/%2e%2e/%2E%2e/x": "./",
 		"//other.example": "./", "https://other.example": "./", `\\other.example`: "./", "../../x": "./", "r/x\r\nA: b": "./",
 	} {
 		if got := s.signIn(token, next).Header.Get("Location"); got != want {

@@ -144,14 +144,14 @@ func noDump(inputs []report.Input, lostLineBreaks bool) error {
 	for _, input := range inputs[:min(len(inputs), most)] {
 		causes = append(causes, input.Path+": "+input.Message)
 	}
-	remedy := "send the output of taskdump capture, jcmd PID Thread.print or /debug/pprof/goroutine, or a log that holds a dump"
+	remedy := "Send the output of taskdump capture, jcmd PID Thread.print or /debug/pprof/goroutine, or a log that holds a dump"
 	switch {
 	case len(inputs) == 0:
 		causes = append(causes, "the form holds no file")
 	case len(inputs) > most:
 		causes = append(causes, "and none in the other files")
 	case lostLineBreaks:
-		remedy = "it has no line breaks, which curl -d takes out: use --data-binary @FILE"
+		remedy = "It has no line breaks, which curl -d takes out: use --data-binary @FILE"
 	}
-	return refusal.New(http.StatusUnprocessableEntity, "no dump found: %s; %s", strings.Join(causes, "; "), remedy)
+	return refusal.New(http.StatusUnprocessableEntity, "no dump found: %s. %s", strings.Join(causes, "; "), remedy)
 }

@@ -64,7 +64,7 @@ type tag struct{ Name, Value string }
 
 // tagsOf leaves out those that are empty.
 func tagsOf(tags store.Tags) (given []tag) {
-	for _, t := range []tag{{"service", tags.Service}, {"incident", tags.Incident}} {
+	for _, t := range []tag{{"service", tags.Service}, {"incident", tags.Incident}, {"release", tags.Release}} {
 		if t.Value != "" {
 			given = append(given, t)
 		}

@@ -7,9 +7,12 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"taskdump/internal/server/access"
 	"taskdump/internal/server/api"
 	"taskdump/internal/server/store"
+	"taskdump/report"
 	"taskdump/report/render"
 )
 
@@ -47,6 +50,20 @@ func factsOf(entry store.Entry, linked bool) []render.Link {
 	return facts
 }
 
+// skippedFiles tells of the files that gave nothing. One that is empty or badly cut must not pass for analysed.
+func skippedFiles(r *report.Report) []render.Link {
+	count := 0
+	for _, input := range r.Inputs {
+		if input.Status == "skipped" {
+			count++
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return []render.Link{{Text: english.Plural(count, "file", "") + " held no dump", URL: "#inputs"}}
+}
+
 func (p *Pages) addLinks(options *render.HTMLOptions, r *http.Request, entry store.Entry) {
 	options.FindingURL = func(id string) string { return "../" + findingsPath + url.PathEscape(id) }
 	options.Links = []render.Link{
@@ -74,6 +91,7 @@ func (p *Pages) render(r *http.Request, id string, options render.HTMLOptions) (
 	if err != nil {
 		return nil, err
 	}
+	options.Facts = append(options.Facts, skippedFiles(detailed)...)
 	var page bytes.Buffer
 	err = render.HTMLWith(&page, detailed, options)
 	return page.Bytes(), err

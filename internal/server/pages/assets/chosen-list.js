@@ -33,7 +33,9 @@ export class ChosenList {
       if (isFolder(item)) {
         rows.push(this.row(`${place}/`, item.files, this.itemNote(item), () => choice.remove(item)));
         for (const picked of shown) {
-          rows.push(this.row(`${place}/${picked.path}`, [picked], this.fileNote(picked), () => choice.removeFile(item, picked)));
+          const row = this.row(picked.path, [picked], this.fileNote(picked), () => choice.removeFile(item, picked));
+          row.classList.add("inside");
+          rows.push(row);
         }
       } else if (listed <= LISTED_FILES || !item.files[0]?.copy) {
         const note = this.itemNote(item) ?? shown.map((picked) => this.fileNote(picked))[0];

@@ -145,6 +145,7 @@ export class Uploader {
       notice.textContent = selector === which ? message : "";
       notice.hidden = notice.textContent === "";
     }
+    if (message && which === "#failure") find(which, HTMLElement).scrollIntoView({ block: "nearest" });
   }
 
   async send() {
