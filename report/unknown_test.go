@@ -280,3 +280,42 @@ func TestStreamsThatOutliveTheirClientsAreALeak(t *testing.T) {
 	expect(t, streams(180), "leak main.follow")
 	expect(t, streams(1))
 }
+
+func TestOneCallerOfASharedHelperHangsWhileOthersGetThrough(t *testing.T) {
+	const download = "net.(*conn).Read net/http.(*Client).Do main.download:21 "
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "100-140 | 100-190 | 100-240", Frames: download + "main.syncTariffs:32 main.runJob:4"},
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-36 | 11-46 | 31-66", Frames: download + "main.syncFeed:30 main.runJob:4"},
+	), "leak main.download")
+}
+
+func TestALibrarysSelectThatSendsOneItemIsNoWaitForWork(t *testing.T) {
+	left := func(function string) *graph.Process {
+		frames := "example.org/tail.(*Tail)." + function + "@v1:45 example.org/tail.(*Tail).run@v1:31"
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: "10-40", Parent: 2, Age: 60, Frames: frames},
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: "41-70", Parent: 2, Frames: frames})
+	}
+	expect(t, left("sendLine"), "leak example.org/tail.(*Tail).sendLine")
+	expect(t, left("sendLines"))
+	expect(t, left("sendRoutine"))
+}
+
+func TestACoroutineOnTheNextLineIsNotQueuedBehindAnEarlierBlock(t *testing.T) {
+	pages := func(line string) *graph.Process {
+		return sketch.Process(graph.Coroutine,
+			sketch.Tasks{Wait: graph.WaitParked, IDs: "1-30", Frames: "a.b.Session.page:" + line + " a.b.Front$get$1.invokeSuspend:24"},
+			sketch.Tasks{Wait: graph.WaitNetwork, Hold: graph.HoldsWorker, IDs: "31-35", Frames: "java.net.Socket$SocketInputStream.read a.b.Session$page$1.invokeSuspend:29"})
+	}
+	expect(t, pages("30"))
+	expect(t, pages("95"), "saturation a.b.Session$page$1.invokeSuspend") // Only an inlined withPermit has such a line.
+}
+
+func TestALibraryWithThreadsOfItsOwnIsNotTheApplication(t *testing.T) {
+	const request = " org.web.Routes.handleRequest:30" + worker
+	expect(t, sketch.Process(graph.PlatformThread, spareWorkers,
+		sketch.Tasks{Wait: graph.WaitSleep, IDs: "50 | 50 | 50", Frames: "java.lang.Thread.sleep cn.pool.Reaper.run:9"},
+		sketch.Tasks{Wait: graph.WaitPermit, IDs: "1-30 | 1-30 | 1-30", Frames: "java.util.concurrent.Semaphore.acquire cn.pool.Pool.borrow:45 cn.pool.Source.getConnection:8 net.shop.Invoices.run:20" + request},
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "31-40 | 31-40 | 31-40", Frames: "java.net.Socket$SocketInputStream.read cn.pool.Statement.execute:3 net.shop.Invoices.run:21" + request},
+	), "saturation net.shop.Invoices.run")
+}

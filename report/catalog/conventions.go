@@ -115,9 +115,10 @@ type Publisher uint8
 
 // The publishers, from the likeliest to be the application to the least.
 const (
-	Company   Publisher = iota
-	Community           // its domain is one that open projects use, or it has none
-	Hosted              // it lies under a prefix that many projects share
+	Company    Publisher = iota
+	Community            // its domain is one that open projects use, or it has none
+	Foundation           // its domain is one that companies seldom use
+	Hosted               // it lies under a prefix that many projects share
 )
 
 // PublisherOf reads a Java module's name, such as org.apache.kafka.
@@ -127,6 +128,8 @@ func PublisherOf(module string) Publisher {
 	switch {
 	case IsHost(domain + "." + owner):
 		return Hosted
+	case domain == "org":
+		return Foundation
 	case rest == "" || slices.Contains(conventions().domains, domain):
 		return Community
 	}

@@ -30,7 +30,7 @@ types:
   server: server acceptor listener
   client: client
   helper: util utils ioutil helper helpers
-  worker: worker runner node task
+  worker: worker runner node task routine
 
 # Methods that serve one request, as patterns.
 handlers: ["*.ServeHTTP", "*.ServeDNS", "*Servlet.*", "*.doFilter", "*Controller.*Request", "*.handleRequest", "*.HandleRequest", "*.serveRequest",
@@ -42,5 +42,5 @@ wrappers: ["*.Lock", "*.RLock", "*).lock", "*).rlock", "*Lock.lock", "*Lock.acqu
 # Prefixes under which unrelated projects publish: the name after one is a module of its own.
 hosts: com.github io.github org.apache org.eclipse com.google org.jetbrains net.sf org.codehaus com.alibaba com.netflix org.jboss com.ibm
 
-# Top-level domains under which libraries are published more often than applications.
-domains: org io net dev
+# Top-level domains under which libraries are published more often than applications, though less so than under org.
+domains: io net dev

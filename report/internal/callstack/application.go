@@ -105,36 +105,7 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 			return func(module string) bool { return module != launcher }
 		}
 	}
-	type pair struct{ inner, outer string }
-	pairs, alone, called := map[pair]bool{}, map[string]bool{}, map[string]bool{}
-	var modules []string // of one stack, outermost first
-	for id := range graph.StackID(len(r.stacks)) {
-		modules = modules[:0]
-		underLibrary := false
-		for _, frame := range slices.Backward(r.symbols.Stack(id)) {
-			f := r.frames[frame].Func
-			if underLibrary = underLibrary || f.Origin == catalog.Library; !f.InApp() || slices.Contains(modules, f.Module) {
-				continue
-			}
-			for _, outer := range modules {
-				pairs[pair{f.Module, outer}] = true
-			}
-			called[f.Module], modules = called[f.Module] || underLibrary || len(modules) > 0, append(modules, f.Module)
-		}
-		if len(modules) == 1 && !underLibrary {
-			alone[modules[0]] = true
-		}
-	}
-	// A wrong guess must not move a site outwards: into what runs threads of its own, or from a plug-in into its host.
-	foreign := map[string]bool{}
-	for p := range pairs {
-		inner, outer := catalog.PublisherOf(p.inner), catalog.PublisherOf(p.outer)
-		framework := alone[p.outer] && !called[p.outer]
-		foreign[p.inner] = foreign[p.inner] || inner > outer && !framework && (inner == catalog.Hosted || 2*sizes[p.inner] >= sizes[p.outer])
-		// Of two alike, the one that also runs threads of its own is the library.
-		foreign[p.inner] = foreign[p.inner] || inner == outer && alone[p.inner] && !alone[p.outer] && called[p.outer]
-		foreign[p.outer] = foreign[p.outer] || outer > inner
-	}
+	foreign := r.moduleCalls().libraries(sizes)
 	return func(module string) bool {
 		return foreign[module] || launcher != "" && module != launcher && catalog.PublisherOf(module) >= catalog.PublisherOf(launcher)
 	}

@@ -82,6 +82,13 @@ func (f *Func) Does(topics catalog.Topics) bool { return f.readName().verbs.Has(
 // OnlyDoes is [Func.Does] for a name of one word, such as Push.
 func (f *Func) OnlyDoes(topics catalog.Topics) bool { return f.readName().onlyVerb.Has(topics) }
 
+// sendsOneItem reports whether the name is such as sendLine, and not such as sendLines or sendLoop.
+func (f *Func) sendsOneItem() bool {
+	method := f.Method()
+	return strings.HasPrefix(strings.ToLower(method), "send") && !strings.HasSuffix(method, "s") && f.readName().verbs == catalog.AboutSend &&
+		!catalog.TypeTopics(method).Has(catalog.AboutWorker)
+}
+
 // BelongsTo reports whether the name of its type, or for a plain function of its package, does.
 func (f *Func) BelongsTo(topics catalog.Topics) bool { return f.readName().subject.Has(topics) }
 

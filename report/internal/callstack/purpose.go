@@ -147,7 +147,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 	inLibrary := s.Top != s.Site && s.InApp()
 	// A coroutine's stack ends in the application's function, whose name says little of the call that it is in.
 	reads := !s.Top.IsRuntime() && (!s.Top.InApp() || wait != graph.WaitParked) && mentions(near[:min(len(near), 2)], catalog.AboutRead) && !mentions(near, catalog.AboutCall)
-	handsOver := wait == graph.WaitSelect && s.Top.Enclosing != s.Entry.Enclosing && s.Top.OnlyDoes(catalog.AboutSend)
+	handsOver := wait == graph.WaitSelect && s.Top.Enclosing != s.Entry.Enclosing && (s.Top.OnlyDoes(catalog.AboutSend) || !s.IsShallow() && s.Top.sendsOneItem())
 	switch {
 	case s.keepsSession():
 		return ForWork

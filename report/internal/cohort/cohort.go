@@ -78,6 +78,11 @@ func (c *Cohort) MayAwaitLock() bool {
 	return c.Purpose == callstack.ForResult && c.Kind != graph.Coroutine && c.WaitsOn(graph.WaitCondition, graph.WaitParked)
 }
 
+// CompletesFutures reports whether this is the I/O thread of an asynchronous client.
+func (c *Cohort) CompletesFutures() bool {
+	return c.Wait == graph.WaitPoll && c.Is(catalog.MustNotBlock, catalog.Client)
+}
+
 // IsOwnTask reports whether this is the one task of its kind of the very library in which it waits.
 func (c *Cohort) IsOwnTask() bool {
 	return c.Count == 1 && c.Duty != Request && !c.Top.InApp() && c.Entry.Module == c.Top.Module

@@ -30,9 +30,15 @@ func (q queue) spinning() Strain {
 		return Strain{}
 	}
 	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.
-	oneRequest := (q.awaited() || q.lead.CalledByServer()) && (q.lead.Kind != graph.PlatformThread || cpus >= threshold.Half) && q.Left == 0 && q.Hung() &&
+	oneRequest := (q.awaited() || q.lead.CalledByServer() || q.requestWaitsForIt()) && (q.lead.Kind != graph.PlatformThread || cpus >= threshold.Half) && q.Left == 0 && q.Hung() &&
 		q.Now() < threshold.Throng // So many share the CPUs that any costly request takes this long.
 	return Strain{AlarmIf(known || oneRequest || q.fillsAServersPool() || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
+}
+
+// requestWaitsForIt reports whether a request has started these tasks, and has stood still ever since.
+func (q queue) requestWaitsForIt() bool {
+	starters := q.g.Lineage(q.Waiters.Present()).Living.Where(func(c *cohort.Cohort) bool { return c.Duty == cohort.Request && c.Parked() })
+	return len(starters) > 0 && q.g.Progress(starters).Hung()
 }
 
 func (q queue) eachHasComputedFor(least time.Duration) bool {

@@ -50,15 +50,10 @@ func waitsForItself(g *waitgraph.Graph, pool *cohort.Workers, lead *cohort.Cohor
 		return true
 	}
 	lasts := busy > 1 && stuck && g.StillFull(pool)
-	if g.Cohorts.Any(completesFutures) && !lead.Passes(catalog.FutureCallback) {
+	if g.Cohorts.Any((*cohort.Cohort).CompletesFutures) && !lead.Passes(catalog.FutureCallback) {
 		return lasts && p.Hung() && !p.Reused
 	}
 	return lasts || busy > threshold.Few && lead.Wait == graph.WaitFuture
-}
-
-// completesFutures reports whether c is the I/O thread of an asynchronous client.
-func completesFutures(c *cohort.Cohort) bool {
-	return c.Wait == graph.WaitPoll && c.Is(catalog.MustNotBlock, catalog.Client)
 }
 
 // ofEventLoop judges the tasks that one function keeps on threads that must not block.

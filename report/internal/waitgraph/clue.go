@@ -91,6 +91,7 @@ func (w waiterPath) compare(other *callstack.Stack, from int) Match {
 		}
 		switch {
 		case f.Module != own.Module && f.Module != waiter.Site.Module:
+		case unordered && f.Enclosing == own.Enclosing && justBefore(f, own):
 		case f.IsGeneric(), f.IsMain, f.IsRuntime() && other.InApp() && depth > other.SiteDepth && f.Enclosing != own.Enclosing:
 		case unordered && f.IsClosure() && f.Func != own.Func && f.Enclosing == own.Enclosing && !own.IsClosure() &&
 			!other.Any(func(g *callstack.Frame) bool { return g.Func == own.Func }):
@@ -123,7 +124,7 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 	// Further out, two lines of one function are the branches of a router.
 	nearSite := !f.IsHandler && callerDepth < waiter.AskerDepth()+threshold.CallDepth
 	switch {
-	case f.IsRuntime() && !atWait:
+	case f.IsRuntime() && !atWait, unordered && justBefore(f, caller):
 		return NoClue
 	case unordered && atWait && f != caller:
 		// A coroutine may be in any suspending call, such as a delay. Only an inlined one, such as withLock, has a line
@@ -159,6 +160,12 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 		return PastTheCall
 	}
 	return NoClue
+}
+
+// justBefore reports whether one line of a Kotlin function comes so shortly before another that the other is no
+// inlined call's, which would lie past the end of the file.
+func justBefore(f, other *callstack.Frame) bool {
+	return f.Line < other.Line && other.Line <= f.Line+threshold.Few
 }
 
 // calleeOf returns the first frame above depth that is not plumbing, or nil.

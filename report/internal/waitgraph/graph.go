@@ -63,8 +63,8 @@ func (r *Resource) Writers() cohort.Set {
 	return r.Waiters.Where(func(c *cohort.Cohort) bool { return c.Count > 0 && c.Wait == graph.WaitWriteLock })
 }
 
-// inlined reports whether coroutines wait on one line in several functions, which only an inlined call does.
-func (r *Resource) inlined() bool {
+// Inlined reports whether coroutines wait on one line in several functions, which only an inlined call does.
+func (r *Resource) Inlined() bool {
 	return len(r.Waiters) > 0 && r.Lead().Suspended() && r.Lead().Top.InApp() && r.Waiters.Any(func(c *cohort.Cohort) bool { return c.Top.Func != r.Lead().Top.Func })
 }
 

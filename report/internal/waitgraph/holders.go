@@ -190,8 +190,29 @@ func (g *Graph) couldFill(r *Resource, h *Holding) bool {
 	}
 	waiting, holding := g.Waiting(r), g.Progress(h.Holders)
 	// Tasks that merely pass through the same function get past; in a queue the waiters then do too.
-	passing := waiting.Motion == progress.Stuck && waiting.Left == 0 && holding.Motion == progress.Moving
+	// If they only come back to the wait, it is the pause of a loop.
+	passing := waiting.Motion == progress.Stuck && holding.Motion == progress.Moving && (waiting.Left == 0 || g.loopsBack(r, h.Holders))
 	return !passing && (2*h.Holders.Count() <= r.Count() || holding.Motion == progress.Stuck && (r.Lead().Purpose.Owed() || r.Count() == 1))
+}
+
+// loopsBack reports whether some of a growing crowd were among the holders in the snapshot before.
+func (g *Graph) loopsBack(r *Resource, holders cohort.Set) bool {
+	if !g.Waiting(r).Piling() || r.Lead().Kind != graph.Coroutine {
+		return false // Other tasks are reused, and come back with the next job.
+	}
+	held, isHolder := map[graph.TaskID]bool{}, func(c *cohort.Cohort) bool { return holders.Any(c.SameWait) }
+	for index, task := range g.Moments[g.Last()-1].Tasks {
+		if c := g.At(g.Last()-1, graph.TaskIndex(index)); c.Kind == graph.Coroutine && isHolder(c) {
+			held[task.ID] = true
+		}
+	}
+	back := 0
+	for task := range r.Waiters.Tasks() {
+		if held[g.Now.Tasks[task].ID] {
+			back++
+		}
+	}
+	return 2*back > len(held)
 }
 
 // lastResort finds who holds up waiters that no code links to anyone.
@@ -201,10 +222,12 @@ func (g *Graph) lastResort(r *Resource) *Holding {
 	if r.Kind == Lock {
 		return g.otherHolderlessLock(r)
 	}
-	if waiters := r.Waiters.Present(); r.inlined() && len(waiters) == waiters.Count() && g.Waiting(r).Motion == progress.Stuck {
+	if waiters := r.Waiters.Present(); r.Inlined() && len(waiters) == waiters.Count() && g.Waiting(r).Motion == progress.Stuck {
 		return &Holding{Holders: waiters, Clue: SameType} // Lone coroutines stand still, each at a second Mutex.
 	}
-	if lead.Purpose != callstack.ForResult || lead.Waiter != lead.Site || lead.Site.IsRuntime() {
+	// A library's future may be completed from outside the process, unless no thread is there to do that.
+	ownFuture := lead.Waiter == lead.Site || lead.Wait == graph.WaitFuture && g.Waiting(r).Hung() && !g.Cohorts.Any((*cohort.Cohort).CompletesFutures)
+	if lead.Purpose != callstack.ForResult || !ownFuture || lead.Site.IsRuntime() {
 		return &Holding{}
 	}
 	pool := g.PoolOf(r.Waiters)

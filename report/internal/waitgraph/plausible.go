@@ -117,6 +117,10 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	if waiting.Oldest >= threshold.Long && r.Kind != Lock && c.Clue <= SameType && c.Computes() {
 		return false // Some task of a busy library is always running.
 	}
+	// A loop that never ends would let nobody through.
+	if waiting.Motion == progress.Moving && waiting.Lasting() == 0 && !c.Clue.Structural() && c.Count == 1 && g.LoopOf(cohort.Set{c.Cohort}) != nil {
+		return false
+	}
 	standstill := waiting.Motion == progress.Stuck && waiting.Tracked && waiting.Left == 0
 	if !standstill || c.Clue >= PastTheWait {
 		return true
@@ -193,7 +197,7 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 		return false
 	case c.Suspended() && c.Top.InApp():
 		// It may as well be in the delay of a loop, unless the queue moves or it is at a lock.
-		return c.Clue >= SameType && (g.Waiting(r).Motion == progress.Moving || g.awaited[c.Cohort].inlined())
+		return c.Clue >= SameType && (g.Waiting(r).Motion == progress.Moving || g.awaited[c.Cohort].Inlined())
 	case c.Clue == Consumer:
 		return c.Wait != graph.WaitJoin && c.AtWork() || c.Purpose == callstack.Unexplained && c.Top != c.Entry && c.Callee() != nil
 	case c.Purpose.Outside() && c.InApp() && c.Depth > c.SiteDepth && !c.At(c.Depth).InApp() && !c.At(c.Depth).IsRuntime():

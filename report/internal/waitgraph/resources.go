@@ -1,10 +1,14 @@
 package waitgraph
 
 import (
+	"slices"
+
 	"taskdump/graph"
 	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
+	"taskdump/report/internal/progress"
+	"taskdump/report/internal/threshold"
 )
 
 // An identity tells resources apart: by the catalog's entry, or else by where the tasks wait.
@@ -20,7 +24,7 @@ type identity struct {
 
 func (g *Graph) addAwaited() {
 	sameLock := g.joinLocks(g.Ever.Where(func(c *cohort.Cohort) bool { return c.Purpose == callstack.ForLock }))
-	for _, set := range cohort.Split(g.Ever, func(c *cohort.Cohort) identity { return identify(c, sameLock) }) {
+	for _, set := range g.partByPeer(cohort.Split(g.Ever, func(c *cohort.Cohort) identity { return identify(c, sameLock) })) {
 		if set[0].Count == 0 {
 			continue
 		}
@@ -37,6 +41,30 @@ func (g *Graph) addAwaited() {
 			g.Resources = append(g.Resources, r)
 		}
 	}
+}
+
+// partByPeer parts the calls that leave the process on one line, if those of some callers hang while the others
+// get through. They share a helper, but not its other end.
+func (g *Graph) partByPeer(sets []cohort.Set) []cohort.Set {
+	var rest []cohort.Set
+	for i, set := range sets[:min(len(sets), threshold.MaxQueues)] {
+		if len(g.Moments) < 2 || len(set) < 2 || kindOf(set[0]) != Outside || set.Count() < threshold.Crowd || g.Judge.Progress(set).Motion != progress.Moving {
+			continue
+		}
+		callers := cohort.Split(set, func(c *cohort.Cohort) *callstack.Func { return c.Caller().Func })
+		for _, calls := range callers[:min(len(callers), threshold.MaxWaiterPaths)] {
+			if p := g.Judge.Progress(calls); len(callers) > 1 && p.Motion == progress.Stuck && p.Left == 0 && p.Stuck >= threshold.Several {
+				rest = append(rest, set.Without(calls))
+				sets[i] = calls
+				break
+			}
+		}
+	}
+	for _, set := range rest {
+		place, _ := slices.BinarySearchFunc(sets, set.Count(), func(other cohort.Set, count int) int { return count - other.Count() })
+		sets = slices.Insert(sets, place, set)
+	}
+	return sets
 }
 
 func identify(c *cohort.Cohort, sameLock func(*cohort.Cohort) *cohort.Cohort) identity {

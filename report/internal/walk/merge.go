@@ -128,7 +128,7 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 	if living := g.Lineage(f.Cause).Living; living.Most(involved.Members()) && (!lead.Purpose.Owed() || other.Kind != rules.Leak) {
 		return true
 	}
-	growth, librarysOwn := g.Counts(f.Cause).Growth(), !lead.Purpose.Owed() && !lead.InApp()
+	growth, librarysOwn := g.Counts(f.Cause).Growth(), !lead.Purpose.Owed() && (!lead.InApp() || lead.Kind == graph.PlatformThread && lead.IsShallow())
 	if librarysOwn && inStep(growth, g.Counts(involved).Growth()) {
 		return true
 	}

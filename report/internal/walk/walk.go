@@ -189,6 +189,10 @@ func (t trail) standsStill(g *waitgraph.Graph, at int) bool {
 func (t trail) provesItself(g *waitgraph.Graph) bool {
 	waiters, weakest := 0, waitgraph.Stated
 	for _, r := range t.resources[t.cycle:] {
+		// A wait that nothing explains may be a delay, unless it is seen to last.
+		if r.Lead().Purpose == callstack.Unexplained && g.Waiting(r).Motion != progress.Stuck && !r.Inlined() {
+			return false
+		}
 		waiters += r.Waiters.Count()
 		if h := g.Holding(r); h.Clue != waitgraph.BlockedLoop {
 			weakest = min(weakest, h.Clue)

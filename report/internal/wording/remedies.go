@@ -98,11 +98,11 @@ func release(c *cohort.Cohort) string {
 		return "Find what was to end this wait: it may be a lock that is kept for an open transaction or another client, or a task that has stopped. Bound the wait with a time-out."
 	case c.Purpose == callstack.ForLock:
 		return "Release the lock on every path, and never take it twice."
-	case !c.InApp() && !c.Site.IsRuntime() && c.Site.Known() && (!c.Purpose.Owed() && c.Duty != cohort.Request || c.IsShallow()):
+	case !c.InApp() && !c.Site.IsRuntime() && c.Site.Known() && (!c.Purpose.Owed() && c.Duty != cohort.Request || c.IsShallow() && c.Purpose != callstack.ForResult):
 		return fmt.Sprintf("Each runs %s for one object of that library. Make one such object and share it, or close each on every path when its work is done.", short(c.Outer(1)[0]))
 	case c.Purpose == callstack.ForInput:
 		return "Close the connection when its owner ends, and give the read " + byRuntime(c.Kind, "a deadline.", "a time-out.", "a time-out.")
-	case c.Wait == graph.WaitJoin && c.Kind == graph.Goroutine && c.Callee() == nil:
+	case c.Wait == graph.WaitJoin && c.Kind == graph.Goroutine && c.InApp() && c.Callee() == nil:
 		return "Make sure that every Add has its Done on every path: use defer, or WaitGroup.Go."
 	case c.Purpose.Owed(), !c.Resting() && c.Waiter.Does(catalog.AboutAwait):
 		return "Find who was to end this wait, and make sure that it does on every path, failures included. Bound the wait with a time-out."
