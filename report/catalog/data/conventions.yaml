@@ -5,7 +5,7 @@ methods:
   acquire: acquire borrow checkout lease reserve allocate throttle admit obtain slot permit permits space capacity available credit credits
     quota semaphore limit ticket room getconnection getconn getresource
   send: send put offer push enqueue publish emit submit produce post dispatch append add broadcast notify deliver forward schedule insert
-  write: write writes writev pwrite flush print println fprintf fprintln sendfile fsync fdatasync sync force splice
+  write: write writes writev pwrite flush print println fprintf fprintln sendfile fsync fdatasync sync force splice writable
   read: read fill recv scan decode peek copy
   idle: take poll polling epoll kevent receive recv consume accept idle pop dequeue listen loop heartbeat keepalive tick ticker termination monitor
     reaper janitor periodically background

@@ -107,7 +107,7 @@ func (s *Stack) transferPurpose(wait graph.Wait, serving bool) Purpose {
 	case wait == graph.WaitPoll:
 		// A server's blocking streams are built on a selector of their own.
 		accepts := s.Index(func(f *Frame) bool { return f.Does(catalog.AboutAccept) })
-		if accepts >= 0 && accepts < s.TopDepth || !serving && (!s.InApp() || mentions(append(call, s.Site), catalog.AboutIdle)) || !mentions(call, catalog.AboutWrite|catalog.AboutRead|catalog.AboutCall) {
+		if accepts >= 0 && accepts < s.TopDepth || !serving && (!s.InApp() && !mentions(call, catalog.AboutWrite) || mentions(append(call, s.Site), catalog.AboutIdle)) || !mentions(call, catalog.AboutWrite|catalog.AboutRead|catalog.AboutCall) {
 			return ForWork
 		} else if mentions(call, catalog.AboutWrite) {
 			return ForOutput

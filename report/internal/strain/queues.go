@@ -112,7 +112,8 @@ func (q queue) fillsTwoPools() bool {
 func (q queue) hasSpareWorkers() bool {
 	return q.Kind == waitgraph.Permits && q.Entry == nil && !q.lead.Waiter.Does(catalog.AboutAcquire) && len(q.holders()) == 0 &&
 		q.g.Cohorts.Any(func(c *cohort.Cohort) bool {
-			return c.Resting() && c.Top.Package == q.lead.Waiter.Package && !c.Top.IsRuntime() && (c.Top.BelongsTo(catalog.AboutWorker) || c.Count >= threshold.Few)
+			beside := c.Top.Package == q.lead.Waiter.Package && c.Top.Enclosing != q.lead.Waiter.Enclosing // Not the wait's own helper.
+			return c.Resting() && beside && !c.Top.IsRuntime() && (c.Top.BelongsTo(catalog.AboutWorker) || c.Count >= threshold.Few)
 		})
 }
 

@@ -166,7 +166,8 @@ func (t trail) leadOn(g *waitgraph.Graph, r *waitgraph.Resource, h *waitgraph.Ho
 func atFaultAnyway(g *waitgraph.Graph, c *cohort.Cohort) bool {
 	r := g.Occupied(c)
 	if r.Kind == waitgraph.EventLoop {
-		return c.Purpose != callstack.ForLock && c.Parked()
+		// The loop's own framework leaves the application no line to change, but a holder may.
+		return c.Purpose != callstack.ForLock && c.Parked() && (c.InApp() || g.Holding(g.Awaited(c)).Clue != waitgraph.KnownUse)
 	}
 	return g.Starves(r) || !c.Passes(catalog.CompensatedWait) && c.Purpose != callstack.ForLock
 }

@@ -190,7 +190,7 @@ func (w *Writer) symptoms(f *fault.Fault) []string {
 		case s.Kind == waitgraph.Workers:
 			sentence = fmt.Sprintf("%d of %d threads of %s are busy", len(s.Pool.Tasks), s.Pool.Size, w.poolName(s.Pool))
 		case s.Kind == waitgraph.EventLoop:
-			sentence = fmt.Sprintf("%s of %s blocked", words.Count(w.Holding(s.Resource).Holders.Count(), "thread"), the(s.Entry.Name))
+			sentence = threadsOf(s.Entry, w.Holding(s.Resource).Holders) + verb(w.Holding(s.Resource).Holders, " is", " are") + " blocked"
 		case s.Pin.Site != nil:
 			sentence = fmt.Sprintf("%s pinned in %s", words.Count(w.pinnedCount(s.Resource), "carrier"), short(s.Pin.Site))
 		case s.Lead().Resting() || f.Root != nil && f.Root.Pin.Site != nil && s.Kind == waitgraph.Carriers:

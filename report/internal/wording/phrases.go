@@ -184,6 +184,14 @@ func (w *Writer) resourceName(r *waitgraph.Resource) string {
 	return "a signal in " + owner
 }
 
+// threadsOf returns such as "3 threads of the Netty event loop", or "the UI thread".
+func threadsOf(loop *catalog.Entry, blocked cohort.Set) string {
+	if blocked.Count() == 1 && strings.HasSuffix(loop.Name, " thread") {
+		return the(loop.Name)
+	}
+	return words.Count(blocked.Count(), "thread") + " of " + the(loop.Name)
+}
+
 // limitName names a limit that the catalog does not know, by the call that asks for a share.
 func limitName(s *callstack.Stack) string {
 	if callee := s.Callee(); callee != nil && !callee.IsGeneric() && (callee.Does(catalog.AboutAcquire) || callee.BelongsTo(catalog.AboutAcquire)) {

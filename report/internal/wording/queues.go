@@ -151,7 +151,7 @@ func (w *Writer) fullPool(f *fault.Fault) Text {
 func (w *Writer) blockedLoop(f *fault.Fault) Text {
 	lead, loop, p := f.Cause[0], f.Root.Entry, w.Progress(f.Cause)
 	t := Text{
-		Title: fmt.Sprintf("%s blocks %s of %s", short(f.Site), words.Count(f.Cause.Count(), "thread"), the(loop.Name)),
+		Title: short(f.Site) + " blocks " + threadsOf(loop, f.Cause),
 		Why:   []string{fmt.Sprintf("%s in %s on a thread that must not block%s", subject(f.Cause, "is", "are"), w.activity(lead), counts(p)), motion(p, party(f.Cause, "thread"))},
 		So:    "everything else that those threads serve waits until the call returns",
 		Fix:   remedy(loop, "Move the call to a worker pool, or use a non-blocking client."),

@@ -131,7 +131,7 @@
 
 - name: UI thread
   role: must-not-block
-  frames: [java.awt.EventQueue.dispatchEvent, android.app.ActivityThread.main]
+  frames: [java.awt.EventQueue.dispatchEvent, "*.dispatchEvent < java.awt.EventDispatchThread.pumpOneEventForFilters", android.app.ActivityThread.main]
   remedy: Move the call to a background thread or coroutine, and post its result to the UI thread.
   example: |
     java.security.AccessController.doPrivileged
