@@ -337,3 +337,17 @@ func TestServerRefusesTooMuchBeforeSendingIt(t *testing.T) {
 	b.click(`[aria-label="Remove large.log"]`)
 	analyseOnPage(t, b, "small.txt")
 }
+
+func TestServerTellsDroppedNamesakesFromNumberedDownloads(t *testing.T) {
+	address, b, dir := startServer(t, ""), newTab(t), t.TempDir()
+	one := saveAs(t, filepath.Join(dir, "a", "goroutine.txt"), smallDump("a"))
+	b.open(address)
+	dropOnPage(b, one, saveAs(t, filepath.Join(dir, "b", "goroutine.txt"), smallDump("b")))
+	analyseOnPage(t, b, "folder-1", "folder-2")
+
+	b.open(address)
+	dropOnPage(b, one, saveAs(t, filepath.Join(dir, "a", "goroutine (1).txt"), smallDump("later")))
+	if got := b.texts("#chosen code"); !slices.Equal(got, []string{"goroutine (1).txt", "goroutine.txt"}) {
+		t.Errorf("the files are %q", got)
+	}
+}

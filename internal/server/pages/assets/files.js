@@ -51,6 +51,14 @@ export async function foundInTransfer(transfer) {
 }
 
 /**
+ * Chromium calls the second dropped file of a name "NAME (1)", which would pass for a later dump of the same process.
+ * @param {DataTransfer} transfer
+ */
+export function mayBeRenamed({ files, items }) {
+  return [...files].some(({ name }) => / \(1\)/.test(name)) && ![...items].some((item) => item.webkitGetAsEntry()?.isDirectory);
+}
+
+/**
  * @param {FileSystemEntry} entry
  * @returns {Promise<File>}
  */

@@ -4,7 +4,7 @@ import { Choice, sizeOf } from "./choice.js";
 import { ChosenList } from "./chosen-list.js";
 import { addressOf, find, sizeText } from "./dom.js";
 import { draftForThisPage, keepFields, keepPastes, markDraftSent } from "./draft.js";
-import { foundInPicker, foundInTransfer } from "./files.js";
+import { foundInPicker, foundInTransfer, mayBeRenamed } from "./files.js";
 import { cancelUpload, failureText, multipart, postToken, postUpload, randomKey } from "./request.js";
 
 /** @import { Found } from "./files.js" */
@@ -54,9 +54,10 @@ export class Uploader {
       this.signInAgain();
     });
     document.addEventListener("paste", (event) => this.paste(event));
-    for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+    for (const type of /** @type {const} */ (["dragenter", "dragover", "dragleave", "drop"])) {
       document.addEventListener(type, (event) => this.drag(event));
     }
+    document.addEventListener("pointermove", () => this.form.classList.remove("dragging")); // A drag can end without an event.
     this.restore();
   }
 
@@ -97,8 +98,11 @@ export class Uploader {
   /** @param {DragEvent} event */
   drag(event) {
     if (!event.dataTransfer?.types.includes("Files")) return;
+    // Meanwhile the file picker covers the page. It knows the true names of what is dropped on it.
+    this.form.classList.toggle("dragging", event.type === "dragleave" ? event.relatedTarget !== null : event.type !== "drop");
+    const onPicker = event.target === find("#files", HTMLInputElement);
+    if (onPicker && (event.type !== "drop" || mayBeRenamed(event.dataTransfer))) return;
     event.preventDefault();
-    this.form.classList.toggle("dragging", event.type === "dragover");
     if (event.type === "drop") this.take(foundInTransfer(event.dataTransfer));
   }
 
