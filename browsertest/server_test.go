@@ -249,6 +249,7 @@ func TestServerSignInLeadsBackToAnyAddress(t *testing.T) {
 	fillIn(b, "[name=token]", writeToken)
 	b.press(kb.Enter)
 	awaitText(b, "body", "taskdump_reports")
+	b.open("about:blank")
 	b.takeErrors() // A browser asks for the icon of a page that is plain text, and the policy forbids that.
 }
 
