@@ -24,17 +24,14 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// ballast is never touched, so it takes no memory. It keeps the collector from running every few
-// megabytes while the heap is small.
-var ballast []byte //nolint:unused // Being there is its use.
-
 func main() {
-	ballast = make([]byte, 14<<20)
 	root := &cobra.Command{
 		Use:           "taskdump",
 		Short:         "Say what is stuck in a Go, JVM or Kotlin process, why, and what to do",
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRun: prepareHeap,
 	}
 	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), serveCommand(), uploadCommand(), explainCommand(), mergeCommand(), mcpCommand())
 	addBuiltins(root)
