@@ -20,14 +20,16 @@ type slot struct {
 // intern returns the id of the value that has this hash and that is accepts. If there is none, it
 // files next under the hash, and the caller must store the value under that id.
 func (x *index) intern(hash uint64, next int, is func(id uint32) bool) (id uint32, added bool) {
-	if 4*x.used >= 3*len(x.slots) {
+	if x.slots == nil {
 		x.grow()
 	}
 	for at, mask := uint32(hash), uint32(len(x.slots)-1); ; at++ {
 		switch s := &x.slots[at&mask]; {
 		case s.id == 0:
 			*s = slot{uint32(hash), uint32(next) + 1}
-			x.used++
+			if x.used++; 4*x.used > 3*len(x.slots) {
+				x.grow()
+			}
 			return uint32(next), true
 		case s.hash == uint32(hash) && is(s.id-1):
 			return s.id - 1, false

@@ -76,6 +76,9 @@ type intelliJParser struct {
 	flat bool // this tree is known to have lost its indentation
 }
 
+// Take implements [text.Parser].
+func (p *intelliJParser) Take(window []byte) int { return p.scanner.Take(window) }
+
 func (p *intelliJParser) line(line []byte) bool {
 	if isIntelliJBanner(line) {
 		p.beginTree(graph.AllCoroutines)

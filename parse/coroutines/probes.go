@@ -22,6 +22,7 @@ var probesFormat = text.Format{
 	New: func() text.Parser {
 		p := &probesParser{}
 		p.init("coroutines", p.line)
+		p.Ahead = java.NewAhead(p.scanner, parseHeader, p.entry)
 		return p
 	},
 }
@@ -57,8 +58,20 @@ func parseEntry(line []byte) (j job, s state, tail []byte) {
 	return j, s, tail
 }
 
+// A header is the first line of an entry.
+type header struct {
+	job
+	state state
+}
+
+func parseHeader(line []byte) (header, bool) {
+	job, state, tail := parseEntry(line)
+	return header{job, state}, state != noState && len(tail) == 0
+}
+
 type probesParser struct {
 	recorder
+	*java.Ahead[header]
 }
 
 func (p *probesParser) line(line []byte) bool {
@@ -66,7 +79,7 @@ func (p *probesParser) line(line []byte) bool {
 		return false
 	}
 	if job, state, tail := parseEntry(line); state != noState {
-		p.entry(job, state)
+		p.entry(&header{job, state})
 		// The dump has no last line end, so whatever is printed next can follow on the same line.
 		if at, ok := parseBanner(tail); ok {
 			p.begin(graph.AllCoroutines, at)
@@ -90,13 +103,13 @@ func (p *probesParser) line(line []byte) bool {
 	return false
 }
 
-func (p *probesParser) entry(j job, s state) {
+func (p *probesParser) entry(h *header) {
 	// Dumps that have lost their banners still start over with their oldest coroutine.
-	if p.snapshot == nil || p.snapshot.Time.IsZero() && len(p.snapshot.Tasks) > 0 && j.id != 0 && p.snapshot.Tasks[0].ID == j.id {
+	if p.snapshot == nil || p.snapshot.Time.IsZero() && len(p.snapshot.Tasks) > 0 && h.id != 0 && p.snapshot.Tasks[0].ID == h.id {
 		p.begin(0, time.Time{})
 	}
 	p.scanner.NoteHeader()
-	if p.beginCoroutine(j, s, 1); len(p.snapshot.Tasks) > 0 && !p.snapshot.Evidence.Has(graph.AllCoroutines) {
+	if p.beginCoroutine(h.job, h.state, 1); len(p.snapshot.Tasks) > 0 && !p.snapshot.Evidence.Has(graph.AllCoroutines) {
 		p.snapshot.Evidence, p.snapshot.Partial = p.snapshot.Evidence|graph.AllCoroutines, true
 		java.LoseOnce(p.dump, "the start of the dump is missing, so it may list only some of the coroutines")
 	}

@@ -28,9 +28,6 @@ func (r *recorder) init(format string, line func([]byte) bool) {
 	r.marker = r.dump.Symbols.InternString(java.CreationMarker)
 }
 
-// Take implements [text.Parser].
-func (r *recorder) Take(window []byte) int { return r.scanner.Take(window) }
-
 func (r *recorder) beginDump(evidence graph.Evidence, at time.Time) {
 	r.endDump()
 	r.snapshot = graph.NewBuilder(evidence)

@@ -68,6 +68,12 @@ func parseCreator(line []byte) (function []byte, parent graph.TaskID, ok bool) {
 	return function, parent, isFunction(function)
 }
 
+// isElision reports whether line stands for the middle of a deep stack, as `...7 frames elided...` does.
+func isElision(line []byte) bool {
+	_, rest, ok := numberAfter(line, "...", 10)
+	return ok && string(rest) == " frames elided..."
+}
+
 // cutRegisters takes the part that differs in every goroutine off the end of a location.
 func cutRegisters(line []byte) []byte {
 	if at := bytes.IndexByte(line, '='); at >= 0 && hasSuffix(line[:at], " fp") {

@@ -14,62 +14,6 @@ type openFrame struct {
 	inlined  bool
 }
 
-// takeKnownFrames passes over the frames from offset at that have been parsed before.
-func (p *tracebackParser) takeKnownFrames(window []byte, at int) int {
-	g := p.goroutine
-	for len(g.calls) < maxFrames {
-		s, length := p.recall(window[at:])
-		if s == nil {
-			break
-		}
-		if p.foreign = 0; !s.creates {
-			g.push(call{site: s, at: at + len(s.call)})
-			if at, s, length = g.follow(p.trails.after(g), window, at+length); s == nil {
-				continue
-			}
-		}
-		parent, _, _ := numberAfter(window[at+len(s.call):], inGoroutine, 10)
-		g.creator, g.parent, p.part = s, graph.TaskID(parent), afterEntry
-		p.trails.leave(g)
-		return at + length
-	}
-	return at
-}
-
-// follow takes the foreseen frames for as long as they come, and returns where it stopped. If that
-// is at the foreseen creator, it returns that too, with the length of its lines.
-func (g *goroutine) follow(foreseen []*site, window []byte, at int) (_ int, creator *site, length int) {
-	calls, path := g.calls, g.path
-	for _, s := range foreseen[:min(len(foreseen), maxFrames-len(calls))] {
-		if length = s.match(window[at:]); length == 0 {
-			break
-		} else if s.creates {
-			creator = s
-			break
-		}
-		calls, path, at = append(calls, call{site: s, at: at + len(s.call)}), path.then(s.serial), at+length
-	}
-	g.calls, g.path = calls, path
-	return at, creator, length
-}
-
-// recall returns the known site whose two lines are at the front of window, and their length.
-func (p *tracebackParser) recall(window []byte) (*site, int) {
-	first := bytes.IndexByte(window, '\n')
-	second := bytes.IndexByte(window[first+1:], '\n')
-	if first < 0 || second <= 0 {
-		return nil, 0
-	}
-	location := window[first+1:][:second]
-	if location[second-1] == '\r' {
-		location = location[:second-1]
-	}
-	if p.registers {
-		location = cutRegisters(location)
-	}
-	return p.sites.recall(window[:first], location), first + second + 2
-}
-
 // takeFrameLine reads either line of a frame.
 func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 	indent := cap(raw) - cap(line)
@@ -105,9 +49,7 @@ func (p *tracebackParser) takeFrameLine(raw, line []byte, unended bool) bool {
 		p.open = openFrame{text: append(p.open.text[:0], "non-Go function("...)}
 		return true
 	}
-	location := cutRegisters(raw)
-	p.registers = p.registers || len(location) < len(raw)
-	return p.takeLocation(location, unended)
+	return p.takeLocation(cutRegisters(raw), unended)
 }
 
 // dropOpenFrame notes a frame whose location never came.
@@ -133,11 +75,8 @@ func (p *tracebackParser) takeLocation(raw []byte, unended bool) bool {
 			return false
 		}
 	}
-	split := len(p.open.text)
-	p.open.text = append(p.open.text, raw...)
-	s := p.sites.find(p.open.text, split)
+	s := p.sites.find(p.open.text, raw)
 	if s == nil {
-		p.open.text = p.open.text[:split]
 		return false
 	}
 	if unended && !s.hasOffset && !p.open.inlined {
@@ -161,6 +100,8 @@ func (p *tracebackParser) addFrame(s *site) {
 	case p.part == inAncestors:
 		g.origin = append(g.origin, s)
 	default:
-		g.push(call{site: s, argument: p.open.argument})
+		g.settle()
+		g.push(call{site: s})
+		g.arguments = append(g.arguments, p.open.argument)
 	}
 }

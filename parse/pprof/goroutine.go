@@ -7,22 +7,31 @@ import (
 	"taskdump/graph"
 )
 
-// A goroutine is one entry of a traceback. It refers to no symbol table, because only its frames
-// and its successor tell which run of the program it belongs to.
-type goroutine struct {
+// An entry is the header and frames of one goroutine. It refers to no symbol table, because only its
+// frames and its successor tell which run of the program it belongs to.
+type entry struct {
 	header
-	banner *banner // what was printed just before it, if anything
-	apart  bool    // lines of something else stand between it and the entry before
-
 	calls   []call
-	path    path
+	path    path // of the calls
 	creator *site
 	parent  graph.TaskID
-	origin  []*site
+}
 
-	// window holds the arguments of calls[settled:]. Few are ever needed, so they are read late.
-	window  []byte
-	settled int
+// reset starts a new entry in the old one's memory.
+func (e *entry) reset(h header) { *e = entry{header: h, calls: e.calls[:0]} }
+
+func (e *entry) push(c call) { e.calls, e.path = append(e.calls, c), e.path.then(c.site.hash) }
+
+// A goroutine is an entry, and what the lines around it say.
+type goroutine struct {
+	entry
+	banner *banner // what was printed just before it, if anything
+	apart  bool    // lines of something else stand between it and the entry before
+	origin []*site
+
+	// Few arguments are ever needed, so they stay in the text for as long as that is valid.
+	arguments []graph.Address // the first of each call, as far as they are read
+	text      []byte          // from the header on
 
 	unavailable bool // it ran on another thread, so its stack is not printed
 	truncated   bool
@@ -33,9 +42,8 @@ type goroutine struct {
 
 // A call is one frame of one goroutine.
 type call struct {
-	site     *site
-	argument graph.Address // the first one
-	at       int           // where in the window the arguments are, if they are still unread
+	site *site
+	at   int // how far after the start of the header its arguments are
 }
 
 // A path is a hash of a run of sites.
@@ -46,16 +54,14 @@ func (p path) then(step uint64) path {
 	return path(high ^ low)
 }
 
-func (g *goroutine) push(c call) { g.calls, g.path = append(g.calls, c), g.path.then(c.site.serial) }
-
 // key is the same for two entries exactly if their shapes are worked out from the same things.
 func (g *goroutine) key() path {
 	key := g.path.then(uint64(g.status.Wait) | bit(g.status.semaphore)<<8 | bit(g.status.Locked)<<9 | bit(g.status.Leaked)<<10 | bit(g.truncated)<<11)
 	if g.creator != nil {
-		key = key.then(g.creator.serial)
+		key = key.then(g.creator.hash)
 	}
 	for _, s := range g.origin {
-		key = key.then(s.serial << 32)
+		key = key.then(^s.hash)
 	}
 	return key
 }
@@ -67,26 +73,25 @@ func bit(set bool) uint64 {
 	return 0
 }
 
-// reset starts a new entry in the old one's memory.
-func (g *goroutine) reset(h header) {
-	h.labels = append(g.labels[:0], h.labels...)
-	*g = goroutine{header: h, calls: g.calls[:0], origin: g.origin[:0], window: g.window}
+// begin starts a new goroutine, and leaves the memory of the old one's entry in e.
+func (g *goroutine) begin(e *entry, text []byte) {
+	*g, *e = goroutine{entry: *e, text: text, origin: g.origin[:0], arguments: g.arguments[:0]}, g.entry
 }
 
 // argument returns the first argument of call i, or zero if it is not known for sure.
 func (g *goroutine) argument(i int) graph.Address {
-	c := &g.calls[i]
-	if c.at > 0 {
-		c.argument, c.at = firstArgument(g.window[c.at:]), 0
+	if i < len(g.arguments) {
+		return g.arguments[i]
 	}
-	return c.argument
+	return firstArgument(g.text[g.calls[i].at:])
 }
 
-// settle reads the arguments that are still in the window.
+// settle reads the arguments that are still in the text.
 func (g *goroutine) settle() {
-	for ; g.settled < len(g.calls); g.settled++ {
-		g.argument(g.settled)
+	for i := len(g.arguments); i < len(g.calls); i++ {
+		g.arguments = append(g.arguments, g.argument(i))
 	}
+	g.text = nil
 }
 
 // onCPU reports whether the entry can be the goroutine that printed the dump, which comes first.

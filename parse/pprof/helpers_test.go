@@ -115,8 +115,8 @@ func describe(dumps []*graph.Dump) string {
 	return b.String()
 }
 
-// entry writes a goroutine with the given calls.
-func entry(id int, state string, calls ...string) string {
+// printed writes a goroutine with the given calls.
+func printed(id int, state string, calls ...string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "goroutine %d [%s]:\n", id, state)
 	if len(calls) == 0 {

@@ -35,16 +35,18 @@ const (
 )
 
 // A tracebackParser turns lines into goroutines. Blank lines and indentation mean nothing to it,
-// so an entry ends only where the next one starts.
+// so an entry ends only where the next one starts. A lexer gives it the regular start of each entry, and
+// it reads all else line by line.
 type tracebackParser struct {
+	*text.Ahead[entry]
+	lex     text.Lexer[entry] // for what is not lexed ahead
+	lexed   entry
+	sites   siteCache // of the frames that a lexer has left
 	history history
-	sites   siteCache
-	trails  trails
 
 	part      part
 	goroutine *goroutine
 	open      openFrame
-	registers bool // some location has had them
 
 	offset, entryOffset int // the bytes that were taken before the line at hand, and before the open entry
 
@@ -53,11 +55,10 @@ type tracebackParser struct {
 	signalled  bool    // the last banner was a signal's, so registers follow
 	foreign    int     // the lines declined since the last one that was taken
 	declined   []byte  // the last of them, which could be the name of a C function
-	labels     []byte
 }
 
 func newTracebackParser() *tracebackParser {
-	return &tracebackParser{sites: newSiteCache(), goroutine: &goroutine{}}
+	return &tracebackParser{Ahead: text.NewAhead(newLexer), lex: newLexer(), sites: siteCache{}, goroutine: &goroutine{}}
 }
 
 func opensTraceback(line []byte) bool {
@@ -72,22 +73,25 @@ func opensTraceback(line []byte) bool {
 
 // Take implements [text.Parser].
 func (p *tracebackParser) Take(window []byte) int {
-	p.goroutine.window = window
 	taken, before := 0, p.offset
 	for taken < len(window) {
-		if p.part == inStack && len(p.open.text) == 0 {
-			if taken = p.takeKnownFrames(window, taken); taken == len(window) {
+		rest := window[taken:]
+		e, length := p.Lexed(rest)
+		if e == nil {
+			e, length = &p.lexed, p.lex(rest, &p.lexed)
+		}
+		if p.offset = before + taken; length > 0 {
+			p.beginEntry(e, rest)
+		} else {
+			var line []byte
+			if line, length = text.Line(rest); !p.takeLine(line, rest[length-1] != '\n') {
 				break
 			}
-		}
-		line, length := text.Line(window[taken:])
-		if p.offset = before + taken; !p.takeLine(line, window[taken+length-1] != '\n') {
-			break
 		}
 		taken += length
 	}
 	p.goroutine.settle()
-	p.goroutine.window, p.offset = nil, before+taken
+	p.offset = before + taken
 	return taken
 }
 
@@ -97,7 +101,11 @@ func (p *tracebackParser) takeLine(raw []byte, unended bool) bool {
 	if len(line) == 0 {
 		return true
 	}
-	if p.takeHeader(line) || p.takeFrameLine(raw, line, unended) || p.takeMark(line) || p.takeBanner(line) {
+	if string(line) == "runtime stack:" { // It is a thread's stack, as goroutine 0 is.
+		p.beginEntry(&entry{}, nil)
+		return true
+	}
+	if p.takeFrameLine(raw, line, unended) || p.takeMark(line) || p.takeBanner(line) {
 		p.foreign = 0
 		return true
 	}
@@ -117,24 +125,16 @@ func startsHeader(line []byte) bool {
 	return numbered || bytes.HasPrefix([]byte("goroutine"), line)
 }
 
-func (p *tracebackParser) takeHeader(line []byte) bool {
-	h, ok := parseHeader(line, p.labels[:0])
-	if !ok {
-		if string(line) != "runtime stack:" {
-			return false
-		}
-		h = header{} // It is a thread's stack, as goroutine 0 is.
-	}
-	if h.labels != nil {
-		p.labels = h.labels
-	}
+func (p *tracebackParser) beginEntry(e *entry, text []byte) {
 	p.dropOpenFrame()
 	p.endEntry()
 	g := p.goroutine
-	g.reset(h)
+	g.begin(e, text)
 	g.banner, g.apart = p.banner, p.foreign > 0
-	p.part, p.banner, p.nextThread = inStack, nil, false
-	return true
+	p.part, p.banner, p.nextThread, p.foreign = inStack, nil, false, 0
+	if g.creator != nil {
+		p.part = afterEntry
+	}
 }
 
 // endEntry hands the goroutine that was being read to the history.
@@ -145,9 +145,7 @@ func (p *tracebackParser) endEntry() {
 			g.truncated, g.damage = true, "its frames are missing, or "+text.Mixed
 		}
 		g.size = p.offset - p.entryOffset
-		window := g.window
 		p.goroutine = p.history.add(g)
-		p.goroutine.window = window
 	}
 	p.open.text, p.entryOffset = p.open.text[:0], p.offset
 }
@@ -169,7 +167,7 @@ func (p *tracebackParser) takeMark(line []byte) bool {
 		g.unavailable = true
 	case string(line) == "...additional frames elided...":
 		g.truncated = g.truncated || p.part == inStack
-	case hasPrefix(line, "...") && hasSuffix(line, " frames elided..."), hasPrefix(line, "non-Go function at pc="):
+	case isElision(line), hasPrefix(line, "non-Go function at pc="):
 	case text.IsEllipsis(line) && p.foreign == 0:
 		g.damage = linesMissing
 		g.truncated = g.truncated || p.part == inStack && !g.endsInMain()

@@ -112,7 +112,7 @@ func TestStates(t *testing.T) {
 		{"semacquire", "sync.runtime_Semacquire(0x777);sync.(*WaitGroup).Wait(0x500)", graph.WaitJoin, nothing, 0, 0},
 		{"semacquire", "sync.runtime_notifyListWait(0x510, 0x0);sync.(*Cond).Wait(0x9)", graph.WaitCondition, nothing, 0, 0x500},
 	} {
-		s := only(t, readTraceback(t, entry(5, c.state, strings.FieldsFunc(c.calls, func(r rune) bool { return r == ';' })...))).Newest()
+		s := only(t, readTraceback(t, printed(5, c.state, strings.FieldsFunc(c.calls, func(r rune) bool { return r == ';' })...))).Newest()
 		if g := s.Groups[0]; g.Wait != c.wait || g.Hold != c.hold || g.Flags != c.flags || s.Tasks[0].Awaits != c.awaits {
 			t.Errorf("[%s] %s: got %v, %v, flags %b, awaits %#x", c.state, c.calls, g.Wait, g.Hold, g.Flags, s.Tasks[0].Awaits)
 		}
@@ -131,8 +131,8 @@ const (
 		"created by main.main\n\tmain.go:3 +0x1\n\n"
 )
 
-func running(id int) string { return entry(id, "running") }
-func parked(id int) string  { return entry(id, "select") }
+func running(id int) string { return printed(id, "running") }
+func parked(id int) string  { return printed(id, "select") }
 
 func TestSeveralDumps(t *testing.T) {
 	for name, c := range map[string]struct{ input, want string }{
@@ -145,14 +145,14 @@ func TestSeveralDumps(t *testing.T) {
 		"dump, then crash":     {running(5) + parked(1) + "panic: a\n" + running(6), "[5 1] [6] crash"},
 		"crash, then dump":     {"panic: a\n" + running(5) + logLine + running(6) + parked(1), "[5] crash | [6 1]"},
 		"two quits":            {quit + thread + parked(1) + registers + quit + thread + parked(1) + registers, "[1] | [1]"},
-		"listed twice":         {quit + thread + entry(4, "syscall") + parked(1) + entry(4, "syscall") + registers, "[4 1]"},
+		"listed twice":         {quit + thread + printed(4, "syscall") + parked(1) + printed(4, "syscall") + registers, "[4 1]"},
 		"a section a thread": {quit + thread + parked(1) + stackless9 + registers + "\n-----\n\n" + quit + thread +
 			registers + "\n-----\n\n" + quit + running(9) + registers, "[1 9]"},
 		"abort after a panic": {"panic: a\n" + running(5) + parked(1) + "SIGABRT: abort\nPC=0x1 m=0 sigcode=4294967290\n" +
 			thread + running(5) + parked(1) + registers + parked(1), "[5 1] crash | [1]"},
 		"a second thread fails": {"fatal error: x\n" + running(5) + "fatal error: x\n" + parked(1), "[5 1] crash"},
 		"a logged panic":        {"panic: caught\n" + logLine + parked(1) + parked(2), "[1 2]"},
-		"a recovered panic":     {"panic: caught\n" + entry(5, "running", "runtime/debug.Stack()"), "[5]"},
+		"a recovered panic":     {"panic: caught\n" + printed(5, "running", "runtime/debug.Stack()"), "[5]"},
 		"a banner alone":        {"fatal error: stdio.h: No such file or directory\n", ""},
 		"only a thread":         {"fatal error: x\n\nruntime stack:\nruntime.throw()\n\tpanic.go:1 +0x1\n", "crash partial"},
 		"no head":               {"\ta.go:1 +0x1\ncreated by a.B in goroutine 1\n\ta.go:2 +0x1\n" + parked(2), "[2] partial"},
@@ -164,7 +164,7 @@ func TestSeveralDumps(t *testing.T) {
 		"no first goroutines":   {parked(7) + parked(8), "[7 8] partial"},
 		"main has returned":     {running(7) + parked(8), "[7 8]"},
 		"cut, then another":     {running(5) + parked(1) + "goroutine 2 [select]:\na.B()\n\ta.go:1 +0x1\n" + running(5) + parked(1), "[5 1 2] [5 1] partial"},
-		"a lost location":       {strings.Replace(entry(1, "select", "a.B()", "a.C()"), "\tshop/cart/cart.go:10 +0x1c\n", "", 1), "[1] partial"},
+		"a lost location":       {strings.Replace(printed(1, "select", "a.B()", "a.C()"), "\tshop/cart/cart.go:10 +0x1c\n", "", 1), "[1] partial"},
 		"no last line end":      {strings.TrimSpace(parked(1)), "[1]"},
 		"another tool's stack":  {parked(1) + "WARNING: DATA RACE\n  a.B()\n      a.go:1 +0x1\n", "[1]"},
 	} {
@@ -177,7 +177,7 @@ func TestSeveralDumps(t *testing.T) {
 }
 
 func TestAgesAreEvidenceOnlyOnceOneShows(t *testing.T) {
-	snapshots := only(t, readTraceback(t, running(5)+parked(1)+running(5)+entry(1, "select, 3 minutes")+parked(2))).Snapshots
+	snapshots := only(t, readTraceback(t, running(5)+parked(1)+running(5)+printed(1, "select, 3 minutes")+parked(2))).Snapshots
 	if before, after := snapshots[0].Evidence.Has(graph.WaitAges), snapshots[1].Evidence.Has(graph.WaitAges); before || !after {
 		t.Errorf("ages are claimed without any: %v, and with one: %v", before, after)
 	}
@@ -264,7 +264,7 @@ func generate(random *rand.Rand, count int) string {
 		for range 3 + shape.Intn(20) {
 			calls = append(calls, fmt.Sprintf("shop/cart.(*Step%d).Run(%#x, {%#x?, 0x5})", shape.Intn(40), random.Uint32(), random.Uint32()))
 		}
-		b.WriteString(entry(100+id, "sync.Mutex.Lock, 2 minutes", calls...))
+		b.WriteString(printed(100+id, "sync.Mutex.Lock, 2 minutes", calls...))
 	}
 	return b.String()
 }
@@ -293,7 +293,7 @@ func TestLayoutDoesNotMatter(t *testing.T) {
 }
 
 func TestEveryCutInsideAGoroutineIsPartial(t *testing.T) {
-	first, second := parked(1), entry(2, "select", "a.B(0x1)", "a.C(0x2)")
+	first, second := parked(1), printed(2, "select", "a.B(0x1)", "a.C(0x2)")
 	// A cut in the digits of the last offset leaves a dump that could be whole.
 	for cut := 1; cut <= strings.LastIndex(second, "+0x")+len("+0x"); cut++ {
 		if dumps := readTraceback(t, first+second[:cut]); len(dumps[0].Problems) == 0 {
@@ -305,7 +305,7 @@ func TestEveryCutInsideAGoroutineIsPartial(t *testing.T) {
 func TestReceiversOnlyForTheFirstOfAGroup(t *testing.T) {
 	var input string
 	for id := 1; id <= 10; id++ {
-		input += entry(id, "select", fmt.Sprintf("shop.(*Cart).Wait(%#x)", id*16))
+		input += printed(id, "select", fmt.Sprintf("shop.(*Cart).Wait(%#x)", id*16))
 	}
 	receivers := slices.Collect(only(t, readTraceback(t, input)).Newest().Receivers.All())
 	if len(receivers) != golang.ReceiversPerGroup || receivers[3].Address != 64 || receivers[3].Task != 3 {
@@ -317,7 +317,7 @@ func TestKnownStacksAllocateNothing(t *testing.T) {
 	const goroutines = 4000
 	var windows [][]byte
 	for id := range goroutines {
-		window := entry(id+1, "select, 2 minutes", "a.(*T).B(0x1)", fmt.Sprintf("a.C%d(%#x)", id%5, id))
+		window := printed(id+1, "select, 2 minutes", "a.(*T).B(0x1)", fmt.Sprintf("a.C%d(%#x)", id%5, id))
 		windows = append(windows, []byte(strings.Replace(window, "]:", "] {k: v}:", 1)))
 	}
 	parser, next := newTracebackParser(), 0

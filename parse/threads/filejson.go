@@ -201,7 +201,7 @@ func (r *fileReader) readMonitors() {
 
 // readStack keeps a stack that came before even from the JSON library.
 func (r *fileReader) readStack() {
-	if ahead := r.source.stackAhead(r.json.UnreadBuffer()); len(ahead) > 0 && r.stack.recall(r.stack.known.Key(ahead)) {
+	if ahead := r.source.stackAhead(r.json.UnreadBuffer()); len(ahead) > 0 && r.stack.recall(java.KeyOf(ahead)) {
 		r.source.elide(ahead)
 		r.skip()
 		return
@@ -211,7 +211,7 @@ func (r *fileReader) readStack() {
 
 func (r *fileReader) frame(d *decoder) graph.FrameID {
 	element := d.text()
-	key := r.elementOf.Key(element)
+	key := java.KeyOf(element)
 	if _, frame, known := r.elementOf.Get(key); known {
 		return graph.FrameID(frame)
 	}

@@ -41,7 +41,7 @@ func (s *jsonStack) finish(symbols *graph.Symbols, t *thread) {
 // read decodes an array of frames, unless the same bytes have come before.
 func (s *jsonStack) read(d *decoder, frame func(*decoder) graph.FrameID) {
 	raw := d.raw()
-	key := s.known.Key(raw)
+	key := java.KeyOf(raw)
 	if s.recall(key) || d.err != nil {
 		return
 	}

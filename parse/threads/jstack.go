@@ -23,6 +23,7 @@ var jstackFormat = text.Format{
 	New: func() text.Parser {
 		p := &jstackParser{}
 		p.init("jstack", '"', p.line)
+		p.Ahead = java.NewAhead(p.scanner, parseHeader, p.header)
 		return p
 	},
 }
@@ -44,6 +45,7 @@ func isAndroidBanner(line []byte) bool {
 
 type jstackParser struct {
 	listing
+	*java.Ahead[header]
 	progress
 	entry
 	android preamble // its runtime prints pages of statistics between this and the threads
@@ -78,8 +80,7 @@ func (p *jstackParser) line(line []byte) bool {
 		h, ok = parseHeader(p.rejoin(line))
 	}
 	if ok {
-		p.header(h)
-		p.noteRun(h)
+		p.header(&h)
 		return true
 	}
 	if line[0] == '"' && bytes.Count(line, []byte(`"`)) == 1 {
@@ -138,7 +139,7 @@ func (p *jstackParser) deadlockLine(line []byte) bool {
 	return true
 }
 
-func (p *jstackParser) header(h header) {
+func (p *jstackParser) header(h *header) {
 	if p.snapshot == nil || p.ended || p.startsOver(h) {
 		p.finish()
 		p.preamble.version = nil
@@ -167,10 +168,11 @@ func (p *jstackParser) header(h header) {
 	if len(h.awaits) > 0 {
 		p.await(h.awaits)
 	}
+	p.noteRun(h)
 }
 
 // startsOver reports whether h opens the next dump, in a dialect that marks neither start nor end.
-func (p *jstackParser) startsOver(h header) bool {
+func (p *jstackParser) startsOver(h *header) bool {
 	if p.bannered || h.id != 0 {
 		return p.seen[h.id]
 	}

@@ -34,9 +34,6 @@ func (l *listing) init(format string, headerByte byte, line func([]byte) bool) {
 	l.scanner = java.NewScanner(l.dump.Symbols, headerByte, line)
 }
 
-// Take implements [text.Parser].
-func (l *listing) Take(window []byte) int { return l.scanner.Take(window) }
-
 // read takes a line that is a process id, a time or, after both, a version. They come in that order.
 func (p *preamble) read(line []byte) bool {
 	number, rest, ok := text.Uint(line, 10)

@@ -20,6 +20,7 @@ var plainFormat = text.Format{
 	New: func() text.Parser {
 		p := &plainParser{}
 		p.init("jvm-plain", '#', p.line)
+		p.Ahead = java.NewAhead(p.scanner, parsePlainHeader, p.header)
 		return p
 	},
 }
@@ -61,6 +62,7 @@ func cutPlainID(line []byte) (id graph.TaskID, rest []byte, ok bool) {
 
 type plainParser struct {
 	listing
+	*java.Ahead[plainHeader]
 	headed     bool // the dump's first lines were seen
 	unfinished bool // a header has begun, and its end has not come
 }
@@ -68,7 +70,7 @@ type plainParser struct {
 func (p *plainParser) line(line []byte) bool {
 	line = bytes.TrimSpace(line)
 	if header, ok := parsePlainHeader(line); ok {
-		p.header(header)
+		p.header(&header)
 		return true
 	}
 	if _, _, ok := cutPlainID(line); ok {
@@ -78,13 +80,13 @@ func (p *plainParser) line(line []byte) bool {
 	}
 	if header, ok := parsePlainHeader(p.rejoin(line)); ok {
 		p.unfinished = false
-		p.header(header)
+		p.header(&header)
 		return true
 	}
 	return p.lockLine(line) || p.preamble.read(line)
 }
 
-func (p *plainParser) header(h plainHeader) {
+func (p *plainParser) header(h *plainHeader) {
 	headed := p.preamble.version != nil
 	if p.snapshot == nil || headed || p.repeatsFirst(h.id) {
 		p.finish()

@@ -49,7 +49,7 @@ type tally struct {
 	lastOfOldJDK   bool   // the one has come that ends a dump without an end mark
 }
 
-func (t *tally) add(h header) {
+func (t *tally) add(h *header) {
 	switch {
 	case h.id != 0, hasPrefix(h.name, "<no-name"): // That one is still attaching.
 		t.listed++

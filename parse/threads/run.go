@@ -8,7 +8,7 @@ import (
 
 // noteRun keeps what tells one run of a JVM from the next. The VM Thread lives as long as the JVM, at
 // an address that is drawn anew at each start.
-func (p *jstackParser) noteRun(h header) {
+func (p *jstackParser) noteRun(h *header) {
 	if !h.hotSpot || string(h.name) != "VM Thread" || h.hexID == 0 || p.scanner.Unended {
 		return
 	}

@@ -116,6 +116,9 @@ func (p *vertxParser) timeOf(line []byte) (at time.Time, dated bool) {
 	return at, false
 }
 
+// Take implements [text.Parser].
+func (p *vertxParser) Take(window []byte) int { return p.scanner.Take(window) }
+
 // Close implements [text.Parser].
 func (p *vertxParser) Close() []*graph.Dump {
 	p.endDump(p.add, "")

@@ -140,13 +140,16 @@ func TestTime(t *testing.T) {
 func TestMemoIsBounded(t *testing.T) {
 	var memo Memo
 	for i := range maxMemoEntries + 10 {
-		key := memo.Key(fmt.Append(nil, i))
+		key := KeyOf(fmt.Append(nil, i))
 		memo.Put(key, []graph.FrameID{graph.FrameID(i)}, i)
+		if _, _, ok := memo.Get(key); !ok { // A large memo waits for the second time.
+			memo.Put(key, []graph.FrameID{graph.FrameID(i)}, i)
+		}
 		if frames, note, ok := memo.Get(key); !ok || note != i || int(frames[0]) != i {
 			t.Fatalf("entry %d is %v, %d", i, frames, note)
 		}
 	}
-	if len(memo.entries) != 10 {
-		t.Errorf("it has %d entries", len(memo.entries))
+	if memo.used != 10 {
+		t.Errorf("it has %d entries", memo.used)
 	}
 }

@@ -10,10 +10,7 @@ import (
 // MaxFrames is how many of a stack's innermost frames are kept. A JVM prints 1,024 by default.
 const MaxFrames = 1 << 16
 
-const (
-	maxRun     = 32 << 10 // how far ahead a run of frames is looked for; a longer one is read in pieces
-	maxForeign = 100      // how many foreign lines can stand between two frames of one stack
-)
+const maxForeign = 100 // how many foreign lines can stand between two frames of one stack
 
 // A Scanner reads the stacks of a text format, and leaves the lines between them to that format.
 // It tells the frames of the open stack from those of an exception that was logged beside it.
@@ -27,6 +24,7 @@ type Scanner struct {
 	headerByte  byte
 	other       func(line []byte) bool
 	lines, runs Memo
+	run         run
 
 	open        bool // frames belong to Stack
 	inException bool // but not until this exception's trace has ended
@@ -77,84 +75,38 @@ func (s *Scanner) over(isLast func(function string) bool) bool {
 }
 
 // Take implements the method of [text.Parser].
-func (s *Scanner) Take(window []byte) int {
-	taken := 0
+func (s *Scanner) Take(window []byte) (taken int) {
 	for taken < len(window) {
-		whole, length := text.Line(window[taken:])
-		line := bytes.TrimSpace(whole)
-		s.Unended = window[taken+length-1] != '\n'
-		switch {
-		case len(line) == 0:
-			s.afterBlank = true
-		case s.other(whole):
-			s.afterBlank = false
-		default:
-			if run := s.takeRun(window[taken:]); run > 0 {
-				taken += run
-				continue
-			}
-			if !s.takeFrame(line) {
-				s.interrupt(line, s.Unended)
-				return taken
-			}
+		length := s.step(window[taken:], nil)
+		if length == 0 {
+			break
 		}
-		s.tryRun = s.tryRun || bytes.IndexByte(line, '<') >= 0
 		taken += length
 	}
 	return taken
 }
 
-// takeRun takes the frames and blank lines at the front of window in one step, without parsing
-// them if the same text came before. The text is cut at the next header or lock line, since ids
-// and addresses differ from task to task.
-func (s *Scanner) takeRun(window []byte) int {
-	if !s.tryRun || !s.open || s.inException {
-		return 0
-	}
-	window = window[:min(len(window), maxRun)]
-	for _, stop := range [...]byte{s.headerByte, '<'} {
-		if at := bytes.IndexByte(window, stop); at >= 0 {
-			window = window[:at]
+// step takes the line or the run at the front of window, and returns its length or zero.
+func (s *Scanner) step(window []byte, cut *run) int {
+	whole, length := text.Line(window)
+	line := bytes.TrimSpace(whole)
+	s.Unended = window[length-1] != '\n'
+	switch {
+	case len(line) == 0:
+		s.afterBlank = true
+	case s.other(whole):
+		s.afterBlank = false
+	default:
+		if run := s.takeRun(window, cut); run > 0 {
+			return run
+		}
+		if !s.takeFrame(line) {
+			s.interrupt(line, s.Unended)
+			return 0
 		}
 	}
-	window = window[:bytes.LastIndexByte(window, '\n')+1]
-
-	before, key := len(s.Stack), s.runs.Key(window)
-	frames, length, known := s.runs.Get(key)
-	if known {
-		s.Stack = append(s.Stack, frames...)
-	} else if length = s.parseRun(window); length > 0 {
-		s.runs.Put(key, s.Stack[before:], length)
-	}
-	s.Stack = s.Stack[:min(len(s.Stack), MaxFrames)]
-	if s.tryRun = length == len(window); length > 0 {
-		s.spaced, s.foreign, s.afterBlank = s.spaced || s.afterBlank, 0, endsInBlankLine(window[:length])
-	}
+	s.tryRun = s.tryRun || bytes.IndexByte(line, '<') >= 0
 	return length
-}
-
-func endsInBlankLine(lines []byte) bool {
-	last := len(lines) - 2
-	for last >= 0 && (lines[last] == ' ' || lines[last] == '\t' || lines[last] == '\r') {
-		last--
-	}
-	return last >= 0 && lines[last] == '\n'
-}
-
-func (s *Scanner) parseRun(window []byte) int {
-	taken := 0
-	for taken < len(window) {
-		line, length := text.Line(window[taken:])
-		if line = bytes.TrimSpace(line); len(line) > 0 {
-			frame, tail, ok := s.frame(line)
-			if !ok || len(tail) > 0 {
-				break
-			}
-			s.push(frame)
-		}
-		taken += length
-	}
-	return taken
 }
 
 func (s *Scanner) takeFrame(line []byte) bool {
@@ -189,10 +141,15 @@ func (s *Scanner) push(frame graph.FrameID) {
 	}
 }
 
+func (s *Scanner) knownFrame(line Key) (graph.FrameID, bool) {
+	_, id, known := s.lines.Get(line)
+	return graph.FrameID(id), known
+}
+
 func (s *Scanner) frame(line []byte) (frame graph.FrameID, tail []byte, ok bool) {
-	key := s.lines.Key(line)
-	if _, id, known := s.lines.Get(key); known {
-		return graph.FrameID(id), nil, true
+	key := KeyOf(line)
+	if frame, ok = s.knownFrame(key); ok {
+		return frame, nil, true
 	}
 	site, tail, ok := parseFrame(line)
 	if !ok {

@@ -1,5 +1,5 @@
 // Package stream reads an input in large blocks, ahead of its consumer, so that reading and
-// decompressing overlap with parsing.
+// decompressing overlap with parsing. The consumer can have other cores prepare each block too.
 package stream
 
 import (
@@ -7,15 +7,29 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 )
 
 const (
-	blockSize   = 512 << 10 // large enough to hide a hand-over, and small enough to stay in the CPU's cache
-	blocksAhead = 2
+	blockSize = 512 << 10 // large enough to hide a hand-over, and small enough to stay in the CPU's cache
+	maxCores  = 4         // More would only wait for the consumer.
 )
+
+// Cores returns the number of blocks of one input that are worth preparing at once.
+func Cores() int { return min(runtime.GOMAXPROCS(0), maxCores) }
+
+// A Preparation does some of the consumer's work on a block before its turn. Several run at once.
+type Preparation func(block []byte) Prepared
+
+// Prepared is the outcome of a [Preparation]. Its methods are called on the consumer's goroutine.
+type Prepared interface {
+	Begin() // The block's turn has come.
+	End()   // The block is no longer valid.
+}
 
 var buffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
 
@@ -23,6 +37,15 @@ type block struct {
 	buffer *[blockSize]byte
 	length int
 	err    error // what ended the input after this block
+
+	prepared Prepared // or nil
+}
+
+func (b *block) release() {
+	if b.prepared != nil {
+		b.prepared.End()
+	}
+	buffers.Put(b.buffer)
 }
 
 // A Reader hands out an input block by block. To its consumer a failure looks like the end of the
@@ -34,8 +57,9 @@ type Reader struct {
 	unread  []byte
 	digest  *xxhash.Digest
 
-	ahead chan block // nil until a second block is needed, so a small input costs no goroutine
-	stop  chan struct{}
+	ahead       chan chan block // nil until a second block is needed, so a small input costs no goroutine
+	stop        chan struct{}
+	preparation atomic.Pointer[Preparation]
 
 	inPlace bool
 }
@@ -58,6 +82,9 @@ func (r *Reader) Next() []byte {
 	r.unread = nil
 	return next
 }
+
+// Prepare sets what is done for the blocks that are read from now on. It may be nil.
+func (r *Reader) Prepare(p Preparation) { r.preparation.Store(&p) }
 
 // AtEnd reports whether the last block has come. That one stays valid until Close.
 func (r *Reader) AtEnd() bool { return r.current.err != nil }
@@ -126,7 +153,7 @@ func (r *Reader) Close() {
 		for r.receive() {
 		}
 	}
-	buffers.Put(r.current.buffer)
+	r.current.release()
 }
 
 func (r *Reader) advance() {
@@ -134,7 +161,7 @@ func (r *Reader) advance() {
 		return
 	}
 	if r.ahead == nil {
-		r.ahead, r.stop = make(chan block, blocksAhead), make(chan struct{})
+		r.ahead, r.stop = make(chan chan block, Cores()+1), make(chan struct{})
 		go r.readAhead()
 	}
 	if r.receive() {
@@ -146,12 +173,16 @@ func (r *Reader) advance() {
 
 func (r *Reader) receive() bool {
 	select {
-	case next, ok := <-r.ahead:
-		if ok {
-			buffers.Put(r.current.buffer)
-			r.current = next
+	case coming, ok := <-r.ahead:
+		if !ok {
+			return false
 		}
-		return ok
+		next := <-coming // A preparation waits for no input.
+		r.current.release()
+		if r.current = next; next.prepared != nil {
+			next.prepared.Begin()
+		}
+		return true
 	case <-r.ctx.Done():
 		return false
 	}
@@ -160,9 +191,14 @@ func (r *Reader) receive() bool {
 func (r *Reader) readAhead() {
 	defer close(r.ahead)
 	for {
-		next := r.fill()
+		next, coming := r.fill(), make(chan block, 1)
+		if p := r.preparation.Load(); p != nil && *p != nil && Cores() > 1 {
+			go prepare(*p, next, coming)
+		} else {
+			coming <- next
+		}
 		select {
-		case r.ahead <- next:
+		case r.ahead <- coming:
 		case <-r.ctx.Done():
 			return
 		}
@@ -177,6 +213,19 @@ func (r *Reader) readAhead() {
 	}
 }
 
+func prepare(p Preparation, b block, done chan<- block) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			b.err = internalError(bug)
+		}
+		done <- b
+	}()
+	b.prepared = p(b.buffer[:b.length])
+}
+
+// internalError reports a panic on a goroutine where no caller could recover.
+func internalError(bug any) error { return fmt.Errorf("internal error, please report it: %v", bug) }
+
 func (r *Reader) fill() block {
 	b := block{buffer: buffers.Get().(*[blockSize]byte)}
 	b.length, b.err = r.readInto(b.buffer[:])
@@ -186,8 +235,8 @@ func (r *Reader) fill() block {
 // readInto is not io.ReadFull, which would give a short input and a cut gzip stream the same error.
 func (r *Reader) readInto(p []byte) (length int, err error) {
 	defer func() {
-		if bug := recover(); bug != nil { // While reading ahead, no caller could recover.
-			err = fmt.Errorf("internal error, please report it: %v", bug)
+		if bug := recover(); bug != nil {
+			err = internalError(bug)
 		}
 	}()
 	for err = r.ctx.Err(); length < len(p) && err == nil; {

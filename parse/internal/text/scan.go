@@ -68,6 +68,7 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 		}
 		p.push(block)
 		p = p.refold(block, kept)
+		content.Prepare(p.preparation())
 	}
 	if p.close(); kept != nil {
 		p = p.refold(nil, kept) // The last lines were read only now.

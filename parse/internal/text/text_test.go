@@ -3,7 +3,9 @@ package text
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -124,4 +126,48 @@ func FuzzUnwrap(f *testing.F) {
 			t.Errorf("%d bytes went in and %d came out", len(log), size)
 		}
 	})
+}
+
+// A helped is a recorder that keeps, for each line, what other cores have made of it.
+type helped struct {
+	recorder
+	*Ahead[string]
+}
+
+func (h helped) Take(window []byte) int {
+	return TakeLines(window, func(line []byte) bool {
+		token, length := h.Lexed(window)
+		if token != nil && (*token != string(line) || length != len(line)+1) {
+			*h.lines = append(*h.lines, "wrong")
+		} else if token != nil {
+			*h.lines = append(*h.lines, "right")
+		}
+		window = window[len(line)+1:]
+		return true
+	})
+}
+
+func TestOtherCoresLexTheLaterBlocks(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const tasks = 200_000
+	var log []byte
+	for i := range tasks {
+		log = fmt.Appendf(log, "task named %d:\n\tat f\n", i)
+	}
+	lexHeader := func(window []byte, token *string) int {
+		line, length := Line(window)
+		if *token = string(line); !opensTask(line) {
+			return 0
+		}
+		return length
+	}
+	dumps, err := Read(bytes.NewReader(log), Format{Clues: []string{"task named "}, Opens: opensTask, New: func() Parser {
+		return helped{recorder{new([]string), new(int)}, NewAhead(func() Lexer[string] { return lexHeader })}
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if right, wrong := strings.Count(dumps[0].Format, "right"), strings.Count(dumps[0].Format, "wrong"); right < tasks*3/4 || wrong > 0 {
+		t.Errorf("of %d headers, %d were lexed ahead rightly and %d wrongly", tasks, right, wrong)
+	}
 }

@@ -1,0 +1,102 @@
+package java
+
+import (
+	"bytes"
+
+	"taskdump/parse/internal/text"
+)
+
+const maxRun = 32 << 10 // how far ahead a run is looked for; a longer one is read in pieces
+
+// A run is the lines from a frame up to the next header or lock line. Ids and addresses differ from
+// task to task, but a run comes again as it is, and is then known by its key without being parsed.
+type run struct {
+	text      []byte
+	key       Key
+	endsBlank bool
+	lines     []runLine // empty until it is split
+}
+
+type runLine struct {
+	key Key // of the line without the white space around it; zero if that leaves nothing
+	end int // in the run's text
+}
+
+// cut makes r the run at the front of window.
+func (r *run) cut(window []byte, headerByte byte) {
+	window = window[:min(len(window), maxRun)]
+	for _, stop := range [...]byte{headerByte, '<'} {
+		if at := bytes.IndexByte(window, stop); at >= 0 {
+			window = window[:at]
+		}
+	}
+	window = window[:bytes.LastIndexByte(window, '\n')+1]
+	*r = run{text: window, key: KeyOf(window), endsBlank: endsInBlankLine(window), lines: r.lines[:0]}
+}
+
+func (r *run) split() {
+	for end := 0; end < len(r.text); {
+		line, length := text.Line(r.text[end:])
+		var key Key
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			key = KeyOf(line)
+		}
+		end += length
+		r.lines = append(r.lines, runLine{key, end})
+	}
+}
+
+func endsInBlankLine(lines []byte) bool {
+	last := len(lines) - 2
+	for last >= 0 && (lines[last] == ' ' || lines[last] == '\t' || lines[last] == '\r') {
+		last--
+	}
+	return last >= 0 && lines[last] == '\n'
+}
+
+// takeRun takes the frames and blank lines at the front of window in one step. The run there is nil
+// unless it has been cut already.
+func (s *Scanner) takeRun(window []byte, r *run) int {
+	if !s.tryRun || !s.open || s.inException {
+		return 0
+	}
+	if r == nil {
+		r = &s.run
+		r.cut(window, s.headerByte)
+	}
+	before := len(s.Stack)
+	frames, length, known := s.runs.Get(r.key)
+	if known {
+		s.Stack = append(s.Stack, frames...)
+	} else if length = s.parseRun(r); length > 0 {
+		s.runs.Put(r.key, s.Stack[before:], length)
+	}
+	s.Stack = s.Stack[:min(len(s.Stack), MaxFrames)]
+	if s.tryRun = length == len(r.text); length > 0 {
+		s.spaced, s.foreign, s.afterBlank = s.spaced || s.afterBlank, 0, r.endsBlank
+		if !s.tryRun {
+			s.afterBlank = endsInBlankLine(r.text[:length])
+		}
+	}
+	return length
+}
+
+func (s *Scanner) parseRun(r *run) (taken int) {
+	if len(r.lines) == 0 {
+		r.split()
+	}
+	for _, line := range r.lines {
+		if line.key != 0 {
+			frame, known := s.knownFrame(line.key)
+			if !known {
+				var tail []byte
+				if frame, tail, known = s.frame(bytes.TrimSpace(r.text[taken:line.end])); !known || len(tail) > 0 {
+					break
+				}
+			}
+			s.push(frame)
+		}
+		taken = line.end
+	}
+	return taken
+}

@@ -1,0 +1,141 @@
+package pprof
+
+import (
+	"bytes"
+
+	"taskdump/graph"
+	"taskdump/parse/internal/text"
+)
+
+// A lexer reads a goroutine's header and as many frames after it as stand just as the runtime prints
+// them, which is nearly always all. It knows nothing of the dump around them, so it can run on any core.
+type lexer struct {
+	sites siteCache
+
+	// Checking a guess costs a third as much as looking a site up.
+	guesses   [][guessLength]*site // the sites that first came after some others
+	guessesAt map[uint64]int       // by the hashes of those others
+}
+
+const (
+	guessLength  = 16
+	guessContext = 3 // the sites that a guess goes by
+	maxGuesses   = 1 << 13
+)
+
+func newLexer() text.Lexer[entry] {
+	l := &lexer{sites: siteCache{}, guessesAt: map[uint64]int{}}
+	return l.lex
+}
+
+func (l *lexer) lex(window []byte, e *entry) int {
+	line, at := text.Line(window)
+	h, ok := parseHeader(bytes.TrimSpace(line), e.labels[:0])
+	if !ok {
+		return 0
+	}
+	e.reset(h)
+	var guess []*site
+	for recent := uint64(h.status.Wait); len(e.calls) < maxFrames; {
+		if len(guess) == 0 {
+			guess = l.guessAfter(recent)
+		}
+		s, length := guess[0], 0
+		if s == nil {
+			s, length = l.frame(window[at:])
+			guess[0], guess = s, guess[1:]
+		} else if length = s.match(window[at:]); length > 0 {
+			guess = guess[1:]
+		} else {
+			s, length = l.frame(window[at:])
+			guess = nil
+		}
+		if s == nil {
+			if line, length = text.Line(window[at:]); !isElision(line) {
+				break
+			}
+			at += length
+			continue
+		}
+		arguments := at + len(s.call)
+		if at += length; s.creates {
+			parent, _, _ := numberAfter(window[arguments:], inGoroutine, 10)
+			e.creator, e.parent = s, graph.TaskID(parent)
+			break
+		}
+		e.push(call{s, arguments})
+		recent = recent<<(64/guessContext+1) ^ s.hash
+	}
+	if hasPrefix(window[at:], "\n") {
+		at++
+	}
+	return at
+}
+
+// guessAfter returns the sites that are likely to come next. The caller fills in those that are nil.
+func (l *lexer) guessAfter(recent uint64) []*site {
+	at, known := l.guessesAt[recent]
+	if !known {
+		if len(l.guesses) == maxGuesses {
+			l.guesses = l.guesses[:0]
+			clear(l.guessesAt)
+		}
+		at, l.guesses = len(l.guesses), append(l.guesses, [guessLength]*site{})
+		l.guessesAt[recent] = at
+	}
+	return l.guesses[at][:]
+}
+
+// frame returns the site whose two lines are at the front of window and their length, or nil. It looks
+// no closer at the arguments than [site.match] does, so that a guess never changes what is read.
+func (l *lexer) frame(window []byte) (*site, int) {
+	first := bytes.IndexByte(window, '\n') + 1
+	second := bytes.IndexByte(window[first:], '\n') + 1
+	if second == 0 {
+		return nil, 0
+	}
+	line := window[:first-1]
+	function, creates := cutPrefix(line[indentOf(line):], createdBy)
+	length := len(line) - len(function)
+	if creates {
+		function, _, _ = bytes.Cut(bytes.TrimSuffix(function, []byte("\r")), []byte(" "))
+		length += len(function)
+	} else if open := argumentsOpen(function); open >= 0 {
+		function, length = function[:open], length+open+1
+	} else {
+		return nil, 0
+	}
+	if !endsCall(creates, line[length:]) {
+		return nil, 0
+	}
+	location := window[first : first+second-1]
+	for hasSuffix(location, "\r") {
+		location = location[:len(location)-1]
+	}
+	call, location := line[:length], cutRegisters(location)
+	s := l.sites[hashSite(call, location)]
+	if s == nil && isFunction(function) {
+		s = l.sites.find(call, location)
+	}
+	return s, first + second
+}
+
+func indentOf(line []byte) (length int) {
+	for length < len(line) && isIndented(line[length:]) {
+		length++
+	}
+	return length
+}
+
+// argumentsOpen finds the first parenthesis that is not a receiver's, as that in `pkg.(*T).Method` is.
+func argumentsOpen(call []byte) int {
+	for from := 0; ; from++ {
+		next := bytes.IndexByte(call[from:], '(')
+		if next < 0 {
+			return -1
+		}
+		if from += next; from == 0 || call[from-1] != '.' {
+			return from
+		}
+	}
+}
