@@ -35,6 +35,9 @@ func isFunction(name []byte) bool {
 	if dot <= 0 || hasSuffix(name, ".") {
 		return string(name) == "panic"
 	}
+	if has(name, "(0x") { // Another writer has cut a call short.
+		return false
+	}
 	// Only the type of a generic function or of an unnamed struct can hold a space.
 	space := bytes.IndexByte(name, ' ')
 	return bytes.IndexByte(name, '\t') < 0 && (space < 0 || name[0] != '[' && name[0] != '{' &&

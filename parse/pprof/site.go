@@ -62,7 +62,8 @@ func endsCall(creates bool, rest []byte) bool {
 	if creates {
 		return len(rest) == 0 || string(rest) == "\r" || hasPrefix(rest, inGoroutine)
 	}
-	return hasSuffix(rest, ")") || hasSuffix(rest, ")\r")
+	// A second parenthesis shows that another writer's call has cut this one short.
+	return (hasSuffix(rest, ")") || hasSuffix(rest, ")\r")) && bytes.IndexByte(rest, '(') < 0
 }
 
 // A siteCache saves parsing a frame twice. It goes by a seeded hash, and starts afresh when it is full.
