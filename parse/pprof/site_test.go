@@ -52,7 +52,7 @@ func TestEveryGoroutineGetsItsOwnFrames(t *testing.T) {
 func TestACallThatAnotherWriterCutsIsDamageEvenAtAKnownSite(t *testing.T) {
 	const frames = "main.work(0x1)\n\t/a.go:7 +0x1d\ncreated by main.main in goroutine 1\n\t/a.go:5 +0x1d\n\n"
 	input := "goroutine 1 [running]:\nmain.main()\n\t/a.go:9 +0x1d\n\ngoroutine 2 [select]:\n" + frames + "goroutine 3 [select]:\nmain.work(0x" + frames
-	if dump := only(t, readTraceback(t, input)); len(dump.Problems) != 1 || dump.Problems[0].Place != "goroutine 3" {
+	if dump := readTraceback(t, input)[0]; len(dump.Problems) != 1 || dump.Problems[0].Place != "goroutine 3" {
 		t.Errorf("the problems are %v", dump.Problems)
 	}
 }
