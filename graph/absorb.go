@@ -24,6 +24,7 @@ func (p *Process) Absorb(other *Process) {
 		Version: cmp.Or(p.Runtime.Version, other.Runtime.Version),
 		Major:   cmp.Or(p.Runtime.Major, other.Runtime.Major),
 		PID:     cmp.Or(p.Runtime.PID, other.Runtime.PID),
+		Release: cmp.Or(p.Runtime.Release, other.Runtime.Release),
 	}
 }
 

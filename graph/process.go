@@ -1,5 +1,7 @@
 package graph
 
+import "regexp"
+
 // An Incident is everything that was read for one analysis.
 type Incident struct {
 	Inputs    []Input
@@ -112,6 +114,19 @@ type Runtime struct {
 	Version string // such as "21.0.10"; empty if unknown
 	Major   int    // the JDK's feature release, such as 8 or 21; zero if unknown
 	PID     int    // zero if unknown
+	Release string // of the program itself, such as v1.4.2 or a commit; empty if unknown
+}
+
+var releasePattern = regexp.MustCompile(`^\w[\w.+-]{0,63}$`)
+
+// IsRelease reports whether name looks like a version or a commit.
+func IsRelease(name string) bool { return releasePattern.MatchString(name) }
+
+// SetRelease takes a name from a dump only if it [IsRelease], since even redacted reports show it.
+func (r *Runtime) SetRelease(name string) {
+	if IsRelease(name) {
+		r.Release = name
+	}
 }
 
 // A Crash is the runtime's own account of why the process ended. The task at fault, if there is

@@ -3,6 +3,7 @@ package jfr
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -45,11 +46,22 @@ func (f *facts) read(k *constants, t *class, r *row) {
 	case jvmInformation:
 		f.runtime.Version, f.runtime.Major = javaVersion(k.name(t, r, colVersion))
 		f.runtime.PID, f.jvmStart = atMost(r[colPID], maxPID), r[colJVMStart]
+		f.runtime.SetRelease(jarVersion(k.name(t, r, colCommand)))
 	case cpuInformation:
 		f.hostCPUs = atMost(r[colCPUs], maxCPUs)
 	case containerConfiguration:
 		f.containerCPUs = atMost(r[colCPUs], maxCPUs)
 	}
+}
+
+var versionedJar = regexp.MustCompile(`^(?:\S*[/\\])?[^\s/\\]*?-(v?\d+\.\d[\w.+-]*)\.[jw]ar(?:\s|$)`)
+
+// jarVersion finds the version in "lib/shop-1.4.2.jar ARGUMENTS". The arguments can hold secrets, and are never looked at.
+func jarVersion(command []byte) string {
+	if match := versionedJar.FindSubmatch(command); match != nil {
+		return string(match[1])
+	}
+	return ""
 }
 
 // atMost returns zero, for unknown, in place of a value over the limit.

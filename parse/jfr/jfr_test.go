@@ -188,7 +188,7 @@ func TestEachJVMIsADump(t *testing.T) {
 	for _, d := range readAll(t, of(10, 0, 1), of(20, 0, 2), of(10, chunkLength, 4), pins(2*chunkLength, 8).bytes()) {
 		got = append(got, fmt.Sprint(d.Runtime, d.Events["jdk.VirtualThreadPinned"], d.Recordings[0].Window))
 	}
-	equal(t, "dumps", got, []string{"{JVM 21.0.4 21 10} 13 30s", "{JVM 21.0.4 21 20} 2 10s"})
+	equal(t, "dumps", got, []string{"{JVM 21.0.4 21 10 } 13 30s", "{JVM 21.0.4 21 20 } 2 10s"})
 	equal(t, "real ones", len(readAll(t, sample(t, "jdk21"), sample(t, "jdk25"))), 2)
 }
 

@@ -24,6 +24,7 @@ const (
 	colResult
 	colVersion
 	colJVMStart
+	colCommand
 	colPID
 	colCPUs
 	colHost
@@ -85,6 +86,8 @@ func columnOf(event eventType, fieldName string) column {
 		return colResult
 	case "jvmVersion":
 		return colVersion
+	case "javaArguments":
+		return colCommand
 	case "jvmStartTime":
 		return colJVMStart
 	case "pid":

@@ -29,7 +29,8 @@ type File struct {
 
 // An Origin says what was read, and how well.
 type Origin struct {
-	Go      string    `json:"go"` // such as go1.26.8
+	Go      string    `json:"go"`               // such as go1.26.8
+	Release string    `json:"release,omitzero"` // of the program, from its build information
 	PID     int       `json:"pid,omitzero"`
 	Time    time.Time `json:"time,omitzero"`
 	Retried int       `json:"retried,omitzero"` // goroutines that changed while they were read, and were read again

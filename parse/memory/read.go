@@ -86,6 +86,7 @@ func (in *reader) start(h header) {
 	in.builder = graph.NewBuilder(graph.AllGoroutines | graph.Identities | graph.Creators | graph.WaitTargets)
 	in.builder.Time, in.Snapshots = h.Time, []*graph.Snapshot{in.builder.Snapshot}
 	in.Runtime.PID = h.PID
+	in.Runtime.SetRelease(h.Release)
 	if release, ok := Release(h.Go); ok {
 		in.Runtime.Version = strings.TrimPrefix(release, "go")
 	}

@@ -53,7 +53,7 @@ func newCensus(p *Program, size int) *census {
 	size = min(size, 1<<20) // The rest may all be dead, or no goroutines at all.
 	return &census{
 		batch:  batch{Program: p, starts: map[uint64]origin{}},
-		file:   &memory.File{Origin: memory.Origin{Go: p.release}, Goroutines: make([]memory.Goroutine, 0, size)},
+		file:   &memory.File{Origin: memory.Origin{Go: p.release, Release: p.build}, Goroutines: make([]memory.Goroutine, 0, size)},
 		notes:  make([]note, 0, size),
 		frames: map[memory.Frame]int{}, stacks: map[stackKey]int{}, traces: map[string]*trace{},
 	}

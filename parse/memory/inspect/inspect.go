@@ -17,7 +17,8 @@ import (
 // A Program is a Go program that has been found in an address space.
 type Program struct {
 	space   Space
-	release string
+	release string // of Go
+	build   string // the program's own release
 	*module
 	layout  *layout
 	allgs   uint64 // the address of the runtime's list of goroutines
@@ -33,23 +34,23 @@ var ErrNotGo = errors.New("no Go runtime was found in it")
 // Open finds the runtime in the writable segments of an amd64 program's files.
 func Open(space Space, segments []Range) (*Program, error) {
 	for _, segment := range segments {
-		version, err := findVersion(space, segment)
+		version, build, err := findVersion(space, segment)
 		if err != nil {
 			return nil, err
 		}
 		if version != "" {
-			return open(space, version, segments)
+			return open(space, version, build, segments)
 		}
 	}
 	return nil, ErrNotGo
 }
 
-func open(space Space, version string, segments []Range) (*Program, error) {
+func open(space Space, version, build string, segments []Range) (*Program, error) {
 	release, minor, err := supported(version)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{space: space, release: release}
+	p := &Program{space: space, release: release, build: build}
 	if p.module, err = findModule(space, segments, minor); err != nil {
 		return nil, err
 	}

@@ -42,9 +42,9 @@ func supported(version string) (release string, minor int, err error) {
 }
 
 // findVersion is empty if the segment has no Go build information.
-func findVersion(space Space, segment Range) (version string, err error) {
+func findVersion(space Space, segment Range) (version, build string, err error) {
 	const flagsAt, inlineFlag, lengthAt = 15, 2, 32
-	err = scan(space, segment, func(_ uint64, rest block) bool {
+	err = scan(space, segment, func(address uint64, rest block) bool {
 		if rest[0] != 0xff || !bytes.HasPrefix(rest[1:], []byte(" Go buildinf:")) {
 			return false
 		}
@@ -54,10 +54,11 @@ func findVersion(space Space, segment Range) (version string, err error) {
 		} else {
 			text := rest.from(lengthAt + 1)
 			version = string(text[:min(len(text), int(rest.u8(lengthAt)))])
+			build = readBuild(space, address+lengthAt+1+uint64(len(version)))
 		}
 		return true
 	})
-	return version, err
+	return version, build, err
 }
 
 // A module is the runtime's table of contents for the executable.
