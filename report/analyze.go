@@ -79,7 +79,7 @@ func rankIncident(diagnoses []*Diagnosis) []Finding {
 		}
 	}
 	for i := range diagnoses {
-		ranking.add(diagnoses[i : i+1])
+		ranking.add(diagnoses[i:i+1], ranking.settle(diagnoses[i:i+1]), 0)
 	}
 	findings := []Finding{}
 	for _, t := range ranking.ranked() {

@@ -5,9 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"taskdump/report/history"
 )
 
 // Decode reads a report from its JSON form, as this release or any earlier one wrote it.
@@ -33,12 +38,19 @@ type Gone struct {
 	Kind  Kind   `json:"kind"`
 	Title string `json:"title"`
 	Site  Frame  `json:"site"`
+
+	Doubt *history.Doubt `json:"doubt,omitempty"` // why it is unconfirmed
 }
 
 // ApplyBaseline marks the findings that baseline has too as Known, and lists its others as Gone, or as
-// Unconfirmed if a damaged input may hide them. A finding that is more severe than it was is not known:
-// what was accepted was the milder fault.
+// Unconfirmed if r's dumps are cut, could not show them, or are of a fresh or idle process. A finding
+// that is more severe than it was is not known: what was accepted was the milder fault.
 func (r *Report) ApplyBaseline(baseline *Report) {
+	later := sync.OnceValue(r.Observations)
+	r.applyBaseline(baseline, func(f *Finding) *history.Doubt { return r.doubtOf(f, baseline, later()) })
+}
+
+func (r *Report) applyBaseline(baseline *Report, doubtOf func(*Finding) *history.Doubt) {
 	before := map[string]Severity{}
 	for i := range baseline.Findings {
 		f := &baseline.Findings[i]
@@ -53,15 +65,56 @@ func (r *Report) ApplyBaseline(baseline *Report) {
 	r.HasBaseline, r.Gone, r.Unconfirmed = true, nil, nil
 	for i := range baseline.Findings {
 		if f := &baseline.Findings[i]; before[f.ID] >= Warning {
-			gone := Gone{f.ID, f.Kind, f.Title, f.Site}
+			gone := Gone{f.ID, f.Kind, f.Title, f.Site, doubtOf(f)}
 			if r.Redacted {
 				gone = gone.redacted(baseline)
 			}
-			if r.mayHaveLost(f) {
+			if gone.Doubt != nil {
 				r.Unconfirmed = append(r.Unconfirmed, gone)
 			} else {
 				r.Gone = append(r.Gone, gone)
 			}
 		}
 	}
+}
+
+// doubtOf returns why a finding of the baseline, which r lacks, may still be there. It is gone if one of r's
+// processes would have had it, and none keeps its tasks. Of a fleet, only those of its own services count.
+func (r *Report) doubtOf(f *Finding, baseline *Report, later []history.Observation) *history.Doubt {
+	had := &Process{}
+	if at := slices.IndexFunc(baseline.Processes, func(p Process) bool { return len(f.Instances) > 0 && p.Name == f.Instances[0].Process }); at >= 0 {
+		had = &baseline.Processes[at]
+	}
+	worst := *f
+	if len(f.Instances) > 0 {
+		worst.Tasks = f.Instances[0].Tasks
+	}
+	then := had.observe([]Finding{worst})
+	if r.mayHaveLost(f) {
+		return then.Sightings[0].Doubt(&then, &history.Observation{Cut: true})
+	}
+	// The user has chosen what to compare, so another program counts unless the same one is there too.
+	hasSame := slices.ContainsFunc(later, func(o history.Observation) bool { return o.SameProgram(&then) })
+	var weightiest *history.Doubt
+	cleared := false
+	for i := range later {
+		o := later[i]
+		inService := func(s Service) bool { return strings.HasPrefix(o.Instance, s.Name) }
+		if r.Fleet != nil && len(f.Services) > 0 && !slices.ContainsFunc(f.Services, inService) || hasSame && !o.SameProgram(&then) {
+			continue
+		}
+		o.Cut = false // Damage that could matter has been weighed.
+		if doubt := then.Sightings[0].Doubt(&then, &o); doubt == nil {
+			cleared = true
+		} else if weightiest == nil || doubt.Reason.Outweighs(weightiest.Reason) {
+			weightiest = doubt
+		}
+	}
+	switch {
+	case cleared && (weightiest == nil || weightiest.Reason != history.Remains):
+		return nil
+	case weightiest == nil:
+		return &history.Doubt{Reason: history.Missing, Text: "no later dump is of its service"}
+	}
+	return weightiest
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"taskdump/report/history"
+
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -36,6 +38,12 @@ func TestAStoredReportOpensWhole(t *testing.T) {
 	}
 }
 
+// seasoned returns a process that has been busy for a day, with dumps that show everything.
+func seasoned() []Process {
+	shows := []history.Evidence{history.Goroutines, history.PlatformThreads, history.VirtualThreads}
+	return []Process{{Activity: &history.Activity{Shows: shows, UptimeSeconds: 86_400, Requests: 5}}}
+}
+
 func TestAStoredStandInIsNotCopiedFromABaseline(t *testing.T) {
 	stored, err := os.ReadFile("testdata/report-v1-redacted.json")
 	if err != nil {
@@ -46,7 +54,7 @@ func TestAStoredStandInIsNotCopiedFromABaseline(t *testing.T) {
 		t.Fatalf("%v: %+v", err, baseline)
 	}
 	baseline.Findings[0].Title = baseline.Findings[0].Why[0]
-	r := Report{Redacted: true}
+	r := Report{Redacted: true, Processes: seasoned()}
 	if r.ApplyBaseline(baseline); len(r.Gone) != 1 || strings.Contains(r.Gone[0].Title, "name-") {
 		t.Errorf("gone: %+v", r.Gone)
 	}
@@ -68,7 +76,7 @@ func TestDecodeRefusesWhatIsNoReport(t *testing.T) {
 
 func TestADamagedInputLeavesAFindingUnconfirmed(t *testing.T) {
 	for status, gone := range map[string]int{"ok": 1, "skipped": 1, "partial": 0, "failed": 0} {
-		r := Report{Inputs: []Input{{Status: "ok"}, {Status: status}}}
+		r := Report{Inputs: []Input{{Status: "ok"}, {Status: status}}, Processes: seasoned()}
 		if r.ApplyBaseline(&Report{Findings: []Finding{{ID: "a", Severity: Warning}}}); len(r.Gone) != gone || len(r.Unconfirmed) != 1-gone {
 			t.Errorf("with a %s input, %v are gone and %v unconfirmed", status, r.Gone, r.Unconfirmed)
 		}
@@ -92,7 +100,7 @@ func TestApplyBaseline(t *testing.T) {
 	} {
 		with := func(severity Severity) *Report {
 			if severity == 0 {
-				return &Report{}
+				return &Report{Processes: seasoned()}
 			}
 			return &Report{Findings: []Finding{{ID: "a", Severity: severity}}}
 		}

@@ -35,12 +35,12 @@ func damageOf(inputs []Input) damage {
 	return d
 }
 
-// touches reports whether a diagnosis was made without some of what was captured for it.
-func (d damage) touches(diagnosis *Diagnosis) bool {
+// touches reports whether a process was diagnosed without some of what was captured for it.
+func (d damage) touches(p *Process) bool {
 	if len(d.partial)+len(d.failed) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(diagnosis.sources(), func(source string) bool {
+	return slices.ContainsFunc(p.sources(), func(source string) bool {
 		lost := d.failed[path.Dir(source)]
 		for name := source; name != path.Dir(name); name = path.Dir(name) { // An archive is a folder in the path.
 			lost = lost || d.partial[name]

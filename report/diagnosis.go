@@ -108,7 +108,7 @@ func (d *Detail) keepOnly(findings []Finding) {
 }
 
 // sources returns the files that the process was read from, the newest last.
-func (d *Diagnosis) sources() []string {
+func (p *Process) sources() []string {
 	var all []string
 	seen := map[string]bool{}
 	add := func(sources []string) {
@@ -118,10 +118,10 @@ func (d *Diagnosis) sources() []string {
 			}
 		}
 	}
-	for _, recording := range d.Process.Recordings {
+	for _, recording := range p.Recordings {
 		add(recording.Sources)
 	}
-	for _, snapshot := range d.Process.Snapshots {
+	for _, snapshot := range p.Snapshots {
 		add(snapshot.Sources)
 	}
 	return all

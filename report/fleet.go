@@ -10,8 +10,9 @@ import (
 type Fleet struct {
 	Seen
 	Instances int         `json:"instances"`
-	Series    int         `json:"series"` // the processes that were diagnosed: one or more for each instance
-	Tasks     int         `json:"tasks"`  // in the newest dump of each instance
+	Live      int         `json:"live_instances,omitzero"` // those in the latest dumps of their service
+	Series    int         `json:"series"`                  // the processes that were diagnosed: one or more for each instance
+	Tasks     int         `json:"tasks"`                   // in the newest dump of each instance
 	Services  []Service   `json:"services"`
 	Inputs    InputCounts `json:"inputs"`
 }
@@ -45,6 +46,7 @@ func (c InputCounts) Total() int { return c.OK + c.Partial + c.Skipped + c.Faile
 type Service struct {
 	Name      string `json:"name"` // empty if the paths name none
 	Instances int    `json:"instances"`
+	Live      int    `json:"live_instances,omitzero"` // all of the service's that are in its latest dumps
 	Tasks     int    `json:"tasks"`
 	Seen
 }

@@ -3,8 +3,11 @@ package report
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
+
+	"taskdump/report/history"
 )
 
 // A Part is some of what goes into a merged report. All diagnoses of one instance, which are those
@@ -24,37 +27,44 @@ type MergeOptions struct {
 const (
 	maxListedInstances = 1000 // for each finding
 	maxListedInputs    = 1000 // beside those that failed or are partial, which are all listed
-	maxListedProcesses = 100  // beside the worst example of each finding and one for each gap
+	maxListedProcesses = 100  // beside the worst example of each finding and one for each gap and service
 	maxExampleFiles    = 20
 )
 
-// Merge makes one report of the diagnoses of a fleet, in whatever order they come. It goes through
-// the parts twice, first to learn what is typical and then to judge, and keeps only what it lists.
+// Merge makes one report of the diagnoses of a fleet, in whatever order they come, and keeps only what
+// it lists. It goes through the parts to learn what is typical, again to judge, and, if a fault is missing
+// from some dumps, a third time to weigh those.
 func Merge(parts iter.Seq2[Part, error], options MergeOptions) (*Report, error) {
 	m := newMerger(options)
-	for part, err := range parts {
-		if err != nil {
-			return nil, err
+	pass := func(takeInputs func([]Input), takeInstance func([]*Diagnosis, damage)) error {
+		for part, err := range parts {
+			if err != nil {
+				return err
+			}
+			takeInputs(part.Inputs)
+			lost := damageOf(part.Inputs)
+			for diagnoses := range part.instances() {
+				takeInstance(diagnoses, lost)
+			}
 		}
-		for history := range part.histories() {
-			m.ranking.populations.count(history)
-		}
+		return nil
 	}
-	for part, err := range parts {
-		if err != nil {
-			return nil, err
-		}
-		m.addInputs(part.Inputs)
-		lost := damageOf(part.Inputs)
-		for history := range part.histories() {
-			m.addInstance(history, lost)
-		}
+	skip := func([]Input) {}
+	err := pass(skip, m.survey)
+	if err == nil {
+		err = pass(m.addInputs, m.addInstance)
+	}
+	if err == nil && m.history.NeedsCheck() {
+		err = pass(skip, m.check)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return m.report().numbered()
 }
 
-// histories yields the diagnoses of each instance, in time order.
-func (p Part) histories() iter.Seq[[]*Diagnosis] {
+// instances yields the diagnoses of each instance, in time order.
+func (p Part) instances() iter.Seq[[]*Diagnosis] {
 	rest := slices.SortedFunc(slices.Values(p.Diagnoses), compareDiagnoses)
 	return func(yield func([]*Diagnosis) bool) {
 		for len(rest) > 0 {
@@ -78,7 +88,7 @@ func compareDiagnoses(a, b *Diagnosis) int {
 	); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(a.Process.Run, b.Process.Run), slices.Compare(a.sources(), b.sources()), cmp.Compare(a.Process.Tasks, b.Process.Tasks))
+	return cmp.Or(cmp.Compare(a.Process.Run, b.Process.Run), slices.Compare(a.Process.sources(), b.Process.sources()), cmp.Compare(a.Process.Tasks, b.Process.Tasks))
 }
 
 func largestFirst(a, b *Diagnosis) int {
@@ -90,13 +100,14 @@ func largestFirst(a, b *Diagnosis) int {
 
 type merger struct {
 	ranking  *ranking
-	lapses   *lapses
+	history  history.Builder
 	fleet    Fleet
 	services map[string]*Service
 
 	damaged, otherInputs shortlist[Input]
 	largest              shortlist[*Diagnosis]
-	gaps                 map[Gap]*Diagnosis // an example of each, so that no gap goes untold
+	gaps                 map[Gap]*Diagnosis    // an example of each, so that no gap goes untold
+	latest               map[string]*Diagnosis // by service, for a baseline to be compared with
 }
 
 func newMerger(options MergeOptions) *merger {
@@ -110,7 +121,7 @@ func newMerger(options MergeOptions) *merger {
 	byStatus := func(a, b Input) int { return cmp.Or(strings.Compare(b.Status, a.Status), compareInputs(a, b)) }
 	return &merger{
 		ranking: newRanking(limit(maxListedInstances)), services: map[string]*Service{}, gaps: map[Gap]*Diagnosis{},
-		lapses:      newLapses(),
+		latest:      map[string]*Diagnosis{},
 		damaged:     shortlist[Input]{compare: compareInputs},
 		otherInputs: shortlist[Input]{limit: limit(maxListedInputs), compare: byStatus},
 		largest:     shortlist[*Diagnosis]{limit: limit(maxListedProcesses), compare: largestFirst},
@@ -131,17 +142,38 @@ func (m *merger) addInputs(inputs []Input) {
 	}
 }
 
-func (m *merger) addInstance(history []*Diagnosis, lost damage) {
-	m.lapses.add(history, m.ranking.add(history), lost)
+func (m *merger) survey(diagnoses []*Diagnosis, lost damage) {
+	m.ranking.populations.count(diagnoses)
+	m.history.Survey(observeInstance(diagnoses, nil, lost))
+}
+
+// judge returns the findings of each diagnosis of an instance, with the leaks that only its days together show.
+func (m *merger) judge(diagnoses []*Diagnosis, lost damage) ([][]Finding, []history.Observation) {
+	findings := m.ranking.settle(diagnoses)
+	observations := observeInstance(diagnoses, findings, lost)
+	for _, added := range history.AddSlowLeaks(observations) {
+		f := slowLeakFinding(added.Leak, added.CrowdOn)
+		f.Seen = diagnoses[added.Observation].Seen
+		findings[added.Observation] = append(findings[added.Observation], f)
+	}
+	return findings, observations
+}
+
+func (m *merger) addInstance(diagnoses []*Diagnosis, lost damage) {
+	findings, observations := m.judge(diagnoses, lost)
+	m.ranking.add(diagnoses, findings, m.history.Count(observations))
 	var seen Seen
-	for _, d := range history {
+	for _, d := range diagnoses {
 		seen.Cover(d.FirstSeen, d.LastSeen)
 	}
-	newest := history[len(history)-1]
-	m.fleet.Series += len(history)
+	newest := diagnoses[len(diagnoses)-1]
+	m.fleet.Series += len(diagnoses)
 	m.fleet.Cover(seen.FirstSeen, seen.LastSeen)
 	serviceIn(m.services, newest.Service).add(newest.Process.Tasks, seen)
 	m.largest.add(newest)
+	if example := m.latest[newest.Service]; example == nil || cmp.Or(example.LastSeen.Compare(newest.LastSeen), largestFirst(newest, example)) < 0 {
+		m.latest[newest.Service] = newest
+	}
 	for _, gap := range newest.Process.NotChecked {
 		if example := m.gaps[gap]; example == nil || largestFirst(newest, example) < 0 {
 			m.gaps[gap] = newest
@@ -149,32 +181,55 @@ func (m *merger) addInstance(history []*Diagnosis, lost damage) {
 	}
 }
 
+func (m *merger) check(diagnoses []*Diagnosis, lost damage) {
+	if m.history.NeedsCheckOf(diagnoses[0].Service) {
+		_, observations := m.judge(diagnoses, lost)
+		m.history.Check(observations)
+	}
+}
+
 func (m *merger) report() *Report {
 	r := &Report{Schema: Schema, IDVersion: IDVersion, Inputs: []Input{}, Processes: []Process{}, Findings: []Finding{}, Fleet: &m.fleet}
-	m.fleet.Services, m.fleet.Instances, m.fleet.Tasks = listServices(m.services)
+	m.fleet.Services, m.fleet.Instances, m.fleet.Tasks = m.listServices(m.services)
+	for _, service := range m.fleet.Services {
+		m.fleet.Live += service.Live
+	}
 	r.Inputs = append(append(r.Inputs, m.damaged.items...), m.otherInputs.sorted()...)
 	slices.SortStableFunc(r.Inputs, compareInputs)
 
-	listed := m.largest.sorted()
-	for _, example := range m.gaps {
-		listed = append(listed, example)
+	var hints *history.History
+	r.History, hints = m.history.History()
+	changes := map[faultKey]history.Change{}
+	for _, f := range slices.Backward(slices.Concat(r.History.Faults, hints.Faults)) { // The most pressing comes first, and so stays.
+		changes[faultKey{f.ID, f.Severity < Warning}] = f.Change
 	}
+	listed := slices.Concat(m.largest.sorted(), slices.Collect(maps.Values(m.gaps)), slices.Collect(maps.Values(m.latest)))
 	for _, t := range m.ranking.ranked() {
-		r.Findings, listed = append(r.Findings, m.finding(t)), append(listed, t.worst.in)
+		f := m.finding(t)
+		f.Change = changes[faultKey{f.ID, f.Severity < Warning}]
+		f.Fixed = f.Change == history.Fixed
+		r.Findings, listed = append(r.Findings, f), append(listed, t.worst.in)
 	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return falseFirst(a.Fixed, b.Fixed) })
 	// An instance is listed once, as it was last seen among these.
-	for history := range (Part{Diagnoses: listed}).histories() {
-		r.Processes = append(r.Processes, history[len(history)-1].Process)
+	for diagnoses := range (Part{Diagnoses: listed}).instances() {
+		r.Processes = append(r.Processes, diagnoses[len(diagnoses)-1].Process)
 	}
 	return r
+}
+
+func (m *merger) listServices(services map[string]*Service) (list []Service, instances, tasks int) {
+	for name, service := range services {
+		service.Live = m.history.Live(name)
+	}
+	return listServices(services)
 }
 
 func (m *merger) finding(t *tally) Finding {
 	f := *t.worst.Finding
 	f.Seen = t.seen
-	f.Services, f.InstanceCount, _ = listServices(t.services)
-	sources := t.worst.in.sources()
+	f.Services, f.InstanceCount, _ = m.listServices(t.services)
+	sources := t.worst.in.Process.sources()
 	f.Example = sources[max(len(sources)-maxExampleFiles, 0):]
-	f.Lapsed = m.lapses.lapsed(f.ID, m.ranking.populations)
 	return f
 }

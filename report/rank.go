@@ -34,24 +34,32 @@ type tally struct {
 // A sighting is a finding in one process.
 type sighting struct {
 	*Finding
-	in *Diagnosis
+	in   *Diagnosis
+	past bool // the service has been dumped since
 }
 
 func newRanking(maxInstances int) *ranking {
 	return &ranking{populations{}, maxInstances, map[faultKey]*tally{}}
 }
 
-// add takes the diagnoses of one instance, in time order, once all populations are counted. The
-// instance counts once for each fault, with the tasks of its worst sighting. It returns the last
-// diagnosis to have each fault, by id.
-func (r *ranking) add(history []*Diagnosis) map[string]*Diagnosis {
-	sightings, last := map[faultKey][]sighting{}, map[string]*Diagnosis{}
-	for _, d := range history {
-		findings := d.settle(r.populations.siblings(generationOf(d)))
+// settle returns the findings of each diagnosis, once all populations are counted.
+func (r *ranking) settle(diagnoses []*Diagnosis) [][]Finding {
+	findings := make([][]Finding, len(diagnoses))
+	for i, d := range diagnoses {
+		findings[i] = d.settle(r.populations.siblings(generationOf(d)))
+	}
+	return findings
+}
+
+// add takes the diagnoses of one instance in time order, their findings, and how many of them are past.
+// The instance counts once for each fault, with its worst sighting; a present one goes before any that is past.
+func (r *ranking) add(diagnoses []*Diagnosis, settled [][]Finding, past int) {
+	sightings := map[faultKey][]sighting{}
+	for n, d := range diagnoses {
+		findings := settled[n]
 		for i := range findings {
 			key := faultKey{findings[i].ID, findings[i].Severity < Warning}
-			sightings[key] = append(sightings[key], sighting{&findings[i], d})
-			last[key.id] = d
+			sightings[key] = append(sightings[key], sighting{&findings[i], d, n < past && !d.LastSeen.IsZero()})
 		}
 		if d.Process.Detail != nil {
 			d.Process.Detail.keepOnly(findings)
@@ -67,7 +75,6 @@ func (r *ranking) add(history []*Diagnosis) map[string]*Diagnosis {
 		}
 		f.add(worst, own)
 	}
-	return last
 }
 
 func (f *tally) add(worst sighting, own []sighting) {
@@ -87,7 +94,7 @@ func (f *tally) add(worst sighting, own []sighting) {
 }
 
 func (s sighting) instance() Instance {
-	return Instance{Process: s.in.Process.Name, Severity: s.Severity, Tasks: s.Tasks, Service: s.in.Service}
+	return Instance{Process: s.in.Process.Name, Severity: s.Severity, Tasks: s.Tasks, Service: s.in.Service, Past: s.past}
 }
 
 // ranked returns the faults, the gravest first.
@@ -127,11 +134,22 @@ func compareSightings(a, b sighting) int {
 
 func compareInstances(a, b Instance) int {
 	return cmp.Or(
+		falseFirst(a.Past, b.Past),
 		cmp.Compare(b.Severity, a.Severity),
 		cmp.Compare(b.Tasks, a.Tasks),
 		strings.Compare(a.Process, b.Process),
 		strings.Compare(a.Service, b.Service),
 	)
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
 }
 
 func compare(a, b *Finding) int {

@@ -5,6 +5,7 @@ package report
 import (
 	"time"
 
+	"taskdump/report/history"
 	"taskdump/report/rules"
 )
 
@@ -22,19 +23,20 @@ type Report struct {
 	Redacted    bool   `json:"redacted,omitzero"`
 	HasBaseline bool   `json:"has_baseline,omitzero"` // see [Report.ApplyBaseline]
 	Gone        []Gone `json:"gone,omitempty"`
-	Unconfirmed []Gone `json:"unconfirmed,omitempty"` // they would be gone, if the inputs had been whole
+	Unconfirmed []Gone `json:"unconfirmed,omitempty"` // they are not found, but may not be gone
 
 	// Fleet is set in a report that [Merge] made. Inputs, Processes and Instances may then be cut short.
-	Fleet *Fleet `json:"fleet,omitempty"`
+	Fleet   *Fleet           `json:"fleet,omitempty"`
+	History *history.History `json:"history,omitempty"` // likewise
 
 	upgraded bool // its ids were of an earlier version
 }
 
-// Worst returns the highest severity of any finding that is not Known, or zero if there is none.
+// Worst returns the highest severity of any finding that is neither Known nor Fixed, or zero if there is none.
 func (r *Report) Worst() Severity {
 	var worst Severity
 	for i := range r.Findings {
-		if f := &r.Findings[i]; !f.Known {
+		if f := &r.Findings[i]; !f.Known && !f.Fixed {
 			worst = max(worst, f.Severity)
 		}
 	}
@@ -54,6 +56,7 @@ type Input struct {
 type Process struct {
 	Name       string      `json:"name"`
 	Runtime    string      `json:"runtime"`
+	Release    string      `json:"release,omitempty"` // of the program, from its build or from a path
 	PID        int         `json:"pid,omitzero"`
 	Grouping   []string    `json:"grouping,omitempty"` // why these inputs were taken for one process
 	Run        int         `json:"run,omitzero"`       // numbers the lives of a process that restarted, from 1
@@ -67,6 +70,10 @@ type Process struct {
 	Holds      Holds          `json:"holds_while_waiting"`
 	Groups     []Group        `json:"groups"`
 	NotChecked []Gap          `json:"not_checked"`
+
+	// These are what a comparison with other days needs. Reports of earlier releases have neither.
+	Activity *history.Activity `json:"activity,omitempty"`
+	Crowds   []history.Crowd   `json:"crowds,omitempty"`
 
 	Detail *Detail `json:"detail,omitempty"` // nil unless [Options.Detail] is set
 }
@@ -165,10 +172,11 @@ type Finding struct {
 
 	// The rest is set only in a report that has a [Fleet].
 	Seen
-	InstanceCount int       `json:"instance_count,omitzero"`
-	Services      []Service `json:"services,omitempty"` // the one with the most instances first
-	Example       []string  `json:"example,omitempty"`  // the dumps of the worst sighting
-	Lapsed        bool      `json:"lapsed,omitzero"`    // each of its services has been dumped since, without it
+	InstanceCount int            `json:"instance_count,omitzero"`
+	Services      []Service      `json:"services,omitempty"` // the one with the most instances first
+	Example       []string       `json:"example,omitempty"`  // the dumps of the worst sighting
+	Change        history.Change `json:"change,omitempty"`   // the most pressing in any of its services; see [Report.History]
+	Fixed         bool           `json:"lapsed,omitzero"`    // its Change is history.Fixed
 }
 
 // A Source is the lines of code around a site.
@@ -191,6 +199,7 @@ type Instance struct {
 	Severity Severity `json:"severity"`
 	Tasks    int      `json:"tasks"`
 	Service  string   `json:"service,omitempty"`
+	Past     bool     `json:"past,omitzero"` // in a merged report: only dumps from before its service's latest have the fault
 	Seen
 }
 

@@ -64,7 +64,7 @@ func TestAnOldBaselineFollowsASiteAlongItsStack(t *testing.T) {
 	}{{1, []Frame{token, render}, true}, {1, []Frame{token}, false}, {IDVersion, []Frame{token, render}, false}} {
 		baseline := &Report{IDVersion: test.version, Findings: []Finding{{ID: "old", Severity: Warning, Site: render, Stack: []Frame{token, render}}}}
 		baseline.Upgrade()
-		now := &Report{Findings: []Finding{{ID: "new", Severity: Warning, Site: token, Stack: test.stack}}}
+		now := &Report{Findings: []Finding{{ID: "new", Severity: Warning, Site: token, Stack: test.stack}}, Processes: seasoned()}
 		if now.ApplyBaseline(baseline); now.Findings[0].Known != test.known || (len(now.Gone) == 0) != test.known {
 			t.Errorf("%+v: known %v, gone %v", test, now.Findings[0].Known, now.Gone)
 		}

@@ -10,7 +10,7 @@ import (
 
 func (a *analysis) summarize(gaps []Gap) Process {
 	p := Process{
-		Name: a.Name, Runtime: runtimeName(a.Runtime), PID: a.Runtime.PID, Grouping: a.Grouping, Run: a.Run, Restarted: a.Restarted,
+		Name: a.Name, Runtime: runtimeName(a.Runtime), Release: a.release(), PID: a.Runtime.PID, Grouping: a.Grouping, Run: a.Run, Restarted: a.Restarted,
 		Snapshots: []Snapshot{}, WaitsOn: map[string]int{}, Groups: []Group{}, NotChecked: append([]Gap{}, gaps...),
 	}
 	for _, recording := range a.Recordings {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"taskdump/graph"
+	"taskdump/report/history"
 	"taskdump/report/internal/redact"
 	"taskdump/report/rules"
 )
@@ -107,6 +108,7 @@ func (f *Finding) validate() error {
 	return cmp.Or(
 		validateIDs(f.ID), validateSeverity(f.Severity), validateBasis(f.Basis), validateCounts(f.Tasks, f.InstanceCount), validateCounts(growth...),
 		require(slices.ContainsFunc(rules.All(), func(rule *rules.Rule) bool { return rule.Kind == f.Kind }), "its kind is unknown"),
+		require(f.Change == "" || slices.Contains(history.Changes(), f.Change), "its change is unknown"),
 		require(rulePattern().MatchString(f.Rule), "its rule is malformed"),
 		require(f.Growth == nil || len(growth) > 0, "its growth has no counts"),
 		require(len(f.Instances) > 0, "it has no instances"),
@@ -121,11 +123,30 @@ func (p *Process) validate(redacted bool) error {
 		validateCounts(p.Tasks, s.Running, s.Runnable, s.Waiting, s.Blocked, s.Unknown, h.Nothing, h.Thread, h.Worker, h.Carrier, h.Unknown),
 		validateEach("snapshot", p.Snapshots, func(s *Snapshot) error { return validateCounts(s.Tasks) }),
 		validateEach("group", p.Groups, (*Group).validate),
+		validateActivity(p.Activity), require(len(p.Crowds) <= maxCrowds, "it has too many crowds"), validateEach("crowd", p.Crowds, validateCrowd),
+		require(p.Release == "" || graph.IsRelease(p.Release), "its release is malformed"),
 	)
 	if err != nil || p.Detail == nil {
 		return err
 	}
 	return p.Detail.validate(len(p.Groups), redacted)
+}
+
+func validateActivity(a *history.Activity) error {
+	if a == nil {
+		return nil
+	}
+	return cmp.Or(
+		require(a.Shows != nil, "its activity has no list of evidence"), require(a.HighestID <= uint64(maxCount), "an id is out of range"),
+		validateCounts(a.UptimeSeconds, a.MinUptimeSeconds, a.CPUSeconds, a.Requests, a.Jobs, a.Started, a.RecordedWaits),
+	)
+}
+
+func validateCrowd(c *history.Crowd) error {
+	return cmp.Or(
+		validateIDs(c.ID), validateCounts(c.Tasks, c.Others), validateWord("kind", c.Kind, graph.PlatformThread),
+		require(slices.Equal(c.Sample, history.SampleOf(c.Sample)), "its sample is malformed"),
+	)
 }
 
 func (g *Group) validate() error {

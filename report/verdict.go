@@ -14,7 +14,7 @@ type Verdict struct {
 
 // Verdict never lets "No fault found" stand alone above a hint, or when the tasks themselves were not seen.
 func (r *Report) Verdict() Verdict {
-	if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= Warning }) {
+	if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= Warning && !f.Fixed }) {
 		return Verdict{}
 	}
 	var unseen []string
@@ -34,7 +34,7 @@ func (r *Report) Verdict() Verdict {
 	default:
 		v.Text, v.Clear = v.Text+" in what could be checked.", true
 	}
-	if len(r.Findings) > 0 {
+	if len(r.Findings) > 0 && !r.Findings[0].Fixed {
 		if v.Clear {
 			v = Verdict{Text: "No fault is proved."}
 		}

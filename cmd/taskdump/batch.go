@@ -41,6 +41,7 @@ Run it again to resume, or to bring DIR up to date: only new and changed dumps a
 Exit status: 0 done, even if some dumps are corrupt; 2 bad usage, interrupted, or ROOT or DIR unusable.`,
 		Example: `  taskdump batch dumps/ --out results/ && taskdump merge results/
   taskdump batch dumps/ --out results/ --pattern '{time}/{service}/{instance}.*'
+  taskdump batch dumps/ --out results/ --pattern '{time}/{service}/{release}/{instance}'
   taskdump batch s3://dumps/prod --out s3://reports/prod --shard 3/16`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || f.out == "" {
@@ -52,7 +53,7 @@ Exit status: 0 done, even if some dumps are corrupt; 2 bad usage, interrupted, o
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.out, "out", "", "keep the results in `DIR`")
-	flags.StringVar(&f.pattern, "pattern", "", "where {service}, {instance} and {time} stand in a path under ROOT, with * and **/ for the rest")
+	flags.StringVar(&f.pattern, "pattern", "", "where {service}, {instance}, {release} and {time} stand in a path under ROOT, with * and **/ for the rest")
 	flags.StringVar(&f.shard, "shard", "0/1", "take share `I/N` of the instances, from 0; in /N, I is $JOB_COMPLETION_INDEX")
 	flags.StringVar(&f.options.Run, "run", "", "merge the shards that have this `NAME`, even if dumps arrive between their starts")
 	flags.DurationVar(&f.options.Gap, "series-gap", batch.DefaultGap, "a longer pause between an instance's dumps starts a new series")

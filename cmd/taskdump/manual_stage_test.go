@@ -43,7 +43,8 @@ var standIns = map[string]string{
 	"before-fix.jfr":   "jvm21-pinned-jfr/input/recording.jfr.gz",
 	"after-fix.jfr":    "jvm21-pinned-jfr/input/recording.jfr.gz",
 
-	"dumps/2027-01-04/quotes/quotes-1.txt": "go-leak-series/input/goroutine-3.txt", // for batch --pattern
+	"dumps/2027-01-04/quotes/quotes-1.txt":       "go-leak-series/input/goroutine-3.txt", // for batch --pattern
+	"dumps/2027-01-04/quotes/v42/quotes-2/g.txt": "go-leak-series/input/goroutine-3.txt",
 }
 
 // A stage runs the manual's commands in a folder of stand-ins, against servers on loopback.

@@ -54,6 +54,7 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 	subjects := report.ResolveDoubts(occasions, a.Analysis)
 	for i, name := range a.instanceNames(s, subjects) {
 		rename(subjects[i].Process, name, s[0].instance)
+		subjects[i].Runtime.Release = cmp.Or(s[0].release, subjects[i].Runtime.Release)
 		d := subjects[i].Diagnose(s[0].service, a.Analysis)
 		if d.LastSeen.IsZero() {
 			d.Seen = s.timesOf(subjects[i].Process)

@@ -131,21 +131,21 @@ func TestTheDumpsOwnTimeCounts(t *testing.T) {
 	equal(t, "without any time", undated.Findings[0].Seen, report.Seen{})
 }
 
-func TestAFaultLapsesAndComesBack(t *testing.T) {
+func TestAFaultIsFixedAndComesBack(t *testing.T) {
 	leaking, healthy := Fixture(t, "go-fleet-outlier", "quotes-4/goroutine.txt"), Fixture(t, "go-fleet-outlier", "quotes-1/goroutine.txt")
 	files := Files{}
 	var yesterday *report.Report
 	for i, night := range []struct {
 		dump []byte
 		want string
-	}{{leaking, ""}, {leaking, "known"}, {healthy, "known lapsed gone"}, {healthy, "known lapsed"}, {leaking, ""}} {
+	}{{leaking, ""}, {leaking, "known"}, {healthy, "known fixed gone"}, {healthy, "known fixed"}, {leaking, ""}} {
 		files[fmt.Sprintf("2027-01-0%d/quotes/pod-%d/g.txt", i+1, i)] = night.dump
 		r := reportOn(t, files, "")
 		if yesterday != nil {
 			r.ApplyFleetBaseline(yesterday)
 		}
 		var state []string
-		for word, holds := range map[string]bool{"known": r.Findings[0].Known, "lapsed": r.Findings[0].Lapsed, "gone": len(r.Gone) > 0} {
+		for word, holds := range map[string]bool{"known": r.Findings[0].Known, "fixed": r.Findings[0].Fixed, "gone": len(r.Gone) > 0} {
 			if holds != strings.Contains(night.want, word) {
 				state = append(state, word)
 			}
@@ -156,11 +156,11 @@ func TestAFaultLapsesAndComesBack(t *testing.T) {
 	}
 }
 
-func TestAFaultDoesNotLapseForWantOfDumps(t *testing.T) {
+func TestAFaultIsNotFixedForWantOfDumps(t *testing.T) {
 	leaking, healthy := Fixture(t, "go-fleet-outlier", "quotes-4/goroutine.txt"), Fixture(t, "go-fleet-outlier", "quotes-1/goroutine.txt")
 	for name, c := range map[string]struct {
-		files  Files
-		lapsed bool
+		files Files
+		fixed bool
 	}{
 		"the same instance":      {Files{"2027-01-01/a/g.txt": leaking, "2027-01-02/a/g.txt": healthy}, true},
 		"just after a restart":   {Files{"20270101T020000/a/g.txt": leaking, "20270101T090000/a/g.txt": healthy}, false},
@@ -168,7 +168,7 @@ func TestAFaultDoesNotLapseForWantOfDumps(t *testing.T) {
 		"of another program":     {Files{"2027-01-01/s/a/g.txt": leaking, "2027-01-02/s/b/g.txt": queue(1)}, false},
 		"too few of its service": {Files{"2027-01-01/s/a/g.txt": leaking, "2027-01-01/s/b/g.txt": healthy, "2027-01-01/s/c/g.txt": healthy, "2027-01-02/s/b/g.txt": healthy}, false},
 	} {
-		equal(t, "a later dump, "+name, reportOn(t, c.files, "").Findings[0].Lapsed, c.lapsed)
+		equal(t, "a later dump, "+name, reportOn(t, c.files, "").Findings[0].Fixed, c.fixed)
 	}
 }
 

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"taskdump/identity"
 )
 
-// A Pattern says which part of a path is the service, the instance and the time. The zero value is
+// A Pattern says which part of a path is the service, the instance, the release and the time. The zero value is
 // the default: a time is taken from wherever it stands, the innermost folder that is more than a
 // time is the instance, and the folders above that are the service.
 type Pattern struct {
@@ -23,6 +24,7 @@ type Pattern struct {
 type place struct {
 	service  string
 	instance string // with the service before it; empty for a file that lies in the root itself
+	release  string // empty unless the pattern names it
 	time     identity.PathTime
 }
 
@@ -35,17 +37,17 @@ func ParsePattern(text string) (Pattern, error) {
 	}
 	wildcards := map[string]string{
 		"{service}": `(?P<service>[^/]+?)`, "{instance}": `(?P<instance>[^/]+?)`, "{time}": `(?P<time>` + identity.TimePattern + `)`,
-		"**/": `(?:[^/]+/)*`, "*": `[^/]*`,
+		"{release}": `(?P<release>[^/]+?)`, "**/": `(?:[^/]+/)*`, "*": `[^/]*`,
 	}
 	expression := `(?s)^`
 	for _, token := range regexp.MustCompile(`(?s)\{[^{}/]*\}|\*\*/|.`).FindAllString(strings.Trim(strings.TrimPrefix(text, "./"), "/"), -1) {
 		if wildcards[token] == "" && strings.ContainsAny(token, "{}") {
-			return Pattern{}, fmt.Errorf("%s is no placeholder; there are {service}, {instance} and {time}", token)
+			return Pattern{}, fmt.Errorf("%s is no placeholder; there are {service}, {instance}, {release} and {time}", token)
 		}
 		expression += cmp.Or(wildcards[token], regexp.QuoteMeta(token))
 	}
 	if !strings.Contains(text, "{") {
-		return Pattern{}, errors.New("it needs {service}, {instance} or {time}")
+		return Pattern{}, errors.New("it needs {service}, {instance}, {release} or {time}")
 	}
 	matcher, err := regexp.Compile(expression + `(?:/|$)`)
 	return Pattern{text, matcher}, err
@@ -72,6 +74,14 @@ func (p Pattern) place(file string) (found place, matches bool) {
 			parts[name] = path.Join(parts[name], match[i])
 		} else if at := identity.ParseTime(match[i]); at.Clock || !found.time.Clock {
 			found.time = at
+		}
+	}
+	// A folder that is the release is no service, nor part of an instance's name: those go on from one release to the next.
+	if found.release = parts["release"]; found.release != "" {
+		folders := strings.Split(file, "/")
+		if at := slices.Index(folders[:len(folders)-1], found.release); at >= 0 {
+			rest := defaultPlace(path.Join(slices.Delete(folders, at, at+1)...))
+			found.service, found.instance = rest.service, rest.instance
 		}
 	}
 	if p.namesInstance() {

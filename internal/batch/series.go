@@ -29,8 +29,18 @@ const (
 // A series is the files that are read together: those of one instance on one occasion.
 type series []file
 
-// splitSeries cuts the files of an instance by the times in their paths.
-func splitSeries(files []file, gap time.Duration) []series {
+// splitSeries cuts the files of an instance by the releases and the times in their paths.
+func splitSeries(files []file, gap time.Duration) (split []series) {
+	slices.SortStableFunc(files, func(a, b file) int {
+		return cmp.Or(identity.CompareNames(a.release, b.release), cmp.Compare(a.release, b.release))
+	})
+	for release := range runs(files, func(a, b *file) bool { return a.release == b.release }) {
+		split = append(split, splitByTime(release, gap)...)
+	}
+	return split
+}
+
+func splitByTime(files []file, gap time.Duration) []series {
 	type timed struct {
 		file
 		at time.Time

@@ -10,14 +10,14 @@ import (
 	"taskdump/report/dig"
 )
 
-const diffDescription = `Compare two dumps, folders or archives, or reports saved by taskdump analyze --format json: which findings are new, known, gone, or unconfirmed because the later side is cut, and which groups of tasks grew, shrank, appeared, went or stayed stuck.
+const diffDescription = `Compare two dumps, folders or archives, or reports saved by taskdump analyze --format json: which findings are new, known, gone, or unconfirmed because the later side is cut, lacks evidence, or is fresh or idle, and which groups of tasks grew, shrank, appeared, went or stayed stuck.
 Of a series it takes the newest snapshot, and of a fleet the sum. Lines are ignored, so the sides may be different builds.
 The reply is JSON: the root cause of the later side and what was not checked there, then one page each of findings, groups and recorded waits.`
 
 type diffArguments struct {
 	Before string `json:"before" jsonschema:"the earlier file, folder or archive, as list_files spells it"`
 	After  string `json:"after" jsonschema:"the later one"`
-	All    bool   `json:"all,omitempty" jsonschema:"list the groups that are neither changed nor stuck too"`
+	All    bool   `json:"all,omitempty" jsonschema:"list the groups that are idle, or neither changed nor stuck, too"`
 
 	SameProcess bool `json:"same_process,omitempty" jsonschema:"as --same-process: the user knows that both sides are one run of a process, so single tasks are followed even if the dumps cannot prove it"`
 	paging

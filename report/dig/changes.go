@@ -8,6 +8,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report"
+	"taskdump/report/history"
 	"taskdump/report/internal/callstack"
 )
 
@@ -73,12 +74,17 @@ func (d *Diff) compareGroups(before, after *report.Report, sameProcess bool, n *
 	stays := make([]stay, len(groups.rows))
 	d.Followed = follow(before, after, sameProcess, n, func(key groupKey, s stay) { stays[groups.places[key]] = stays[groups.places[key]].add(s) })
 	allCut := !slices.ContainsFunc(after.Inputs, func(input report.Input) bool { return input.Status == "ok" })
+	rests, faulty := d.laterSideRests(), map[string]bool{}
+	for _, f := range d.Findings {
+		faulty[history.Frame(f.Site).Enclosing()] = f.Severity >= report.Warning || faulty[history.Frame(f.Site).Enclosing()]
+	}
 	for i := range groups.rows {
 		row := &groups.rows[i]
+		row.atFault = row.Site != nil && faulty[history.Frame(*row.Site).Enclosing()]
 		if row.Change = changeOf(row.Before, row.After); d.Followed > 0 {
 			row.Stayed, row.Stuck = &stays[i].tasks, stays[i].stuck(row.Before)
 		}
-		if allCut && row.After < row.Before {
+		if (allCut || rests) && row.After < row.Before {
 			row.Change = Unconfirmed
 		}
 	}
@@ -87,18 +93,19 @@ func (d *Diff) compareGroups(before, after *report.Report, sameProcess bool, n *
 	return groups.rows
 }
 
-// Telling reports whether the group changed, or has tasks that stayed and are not idle.
+// Telling reports whether the group changed or has tasks that stayed. One that is idle, or the
+// runtime's own, tells something only if a finding is about it.
 func (g *GroupChange) Telling() bool {
-	return g.Change != Same || g.Stuck || !g.Idle && g.Stayed != nil && *g.Stayed > 0
+	return g.Stuck || g.Change != Same && (!g.Idle || g.atFault) || !g.Idle && g.Stayed != nil && *g.Stayed > 0
 }
 
 func (g *GroupChange) rank() int {
 	switch {
-	case g.Stuck || g.Change != Same && !g.Idle:
+	case g.Stuck || g.Change != Same && g.Telling():
 		return 0
-	case g.Telling() && !g.Idle:
-		return 1
 	case g.Telling():
+		return 1
+	case g.Change != Same:
 		return 2
 	}
 	return 3
@@ -165,10 +172,13 @@ func (d *Diff) compareWaits(before, after *report.Report) []WaitChange {
 		scale = d.After.Window.Seconds() / d.Before.Window.Seconds()
 	}
 	const noise = 0.1
+	rests := d.laterSideRests()
 	shift := func(w WaitChange) float64 { return math.Abs(w.After.Seconds() - scale*w.Before.Seconds()) }
 	for i, w := range waits.rows {
 		if waits.rows[i].Change = changeOf(scale*w.Before.Seconds(), w.After.Seconds()); shift(w) < noise*w.After.Seconds() {
 			waits.rows[i].Change = Same
+		} else if change := waits.rows[i].Change; rests && (change == Gone || change == Shrank) {
+			waits.rows[i].Change = Unconfirmed
 		}
 	}
 	// Outside the application, most waits are those of idle workers.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"taskdump/report"
+	"taskdump/report/history"
 	"taskdump/report/internal/words"
 	"taskdump/report/rules"
 )
@@ -37,6 +38,7 @@ type Diff struct {
 type Side struct {
 	Name      string        `json:"name"` // its file or folder
 	Runtime   string        `json:"runtime"`
+	Release   string        `json:"release,omitempty"`
 	Processes int           `json:"processes"`
 	Tasks     int           `json:"tasks"`
 	Time      time.Time     `json:"time,omitzero"`      // of the newest snapshot
@@ -61,7 +63,8 @@ const (
 	Known Change = "known"
 )
 
-// Unconfirmed takes the place of [Gone] or [Shrank] where damage to the later side may be the cause.
+// Unconfirmed takes the place of [Gone] or [Shrank] where the cause may be that the later side is damaged,
+// lacks evidence, or is of a fresh or idle process.
 const Unconfirmed Change = "unconfirmed"
 
 // A FindingChange is a finding of either side, described as the later one has it.
@@ -70,6 +73,7 @@ type FindingChange struct {
 	Finding
 	Before int            `json:"before"` // its tasks
 	After  int            `json:"after"`
+	Doubt  *history.Doubt `json:"doubt,omitempty"` // why it is unconfirmed
 	Source *report.Source `json:"source,omitempty"`
 }
 
@@ -93,6 +97,8 @@ type GroupChange struct {
 	Unstarted      bool          `json:"unstarted,omitzero"`
 	MaxWaitSeconds int           `json:"max_wait_seconds,omitzero"` // after
 	Site           *report.Frame `json:"site"`                      // after, unless it is gone
+
+	atFault bool // a finding of either side has its site in this function
 }
 
 // A WaitChange is the time that one function spent in recorded waits of one event.
@@ -120,11 +126,12 @@ type CompareOptions struct {
 // [report.Options.StandIns].
 func Compare(before, after *report.Report, options CompareOptions) *Diff {
 	var n notebook
+	findings := compareFindings(before, after)
 	before, after = lastRuns(before, "first", &n), lastRuns(after, "second", &n)
 	page := options.Page
 	d := &Diff{
 		Schema: report.Schema, Redacted: after.Redacted, Before: sideOf(before), After: sideOf(after), Page: page,
-		Findings: compareFindings(before, after),
+		Findings: findings,
 	}
 	groups, waits := []GroupChange{}, []WaitChange{}
 	switch was, is := has(before, hasSnapshot), has(after, hasSnapshot); {
@@ -146,6 +153,7 @@ func Compare(before, after *report.Report, options CompareOptions) *Diff {
 	n.say(d.Before.Processes != d.After.Processes, "The counts are sums over "+words.Count(d.Before.Processes, "process")+
 		" before and "+words.Number(d.After.Processes)+" after.")
 	n.say(!d.After.Time.IsZero() && d.After.Time.Before(d.Before.Time), "The second side is the older one.")
+	n.say(d.laterSideRests(), "A restart clears a fault for a while. To confirm a fix, capture again once the process has run as long as the first, and under the same load.")
 	d.noteUnchecked(before, after, &n)
 	n.say(slices.ContainsFunc(after.Inputs, report.Input.Damaged), "The second side was not read whole, so what it lacks may not be gone.")
 	d.Notes = append([]string{}, slices.Concat(n, losses(before), losses(after))...)
@@ -171,12 +179,15 @@ func paged[T any](items []T, page Page) (shown []T, more int) {
 
 func sideOf(r *report.Report) Side {
 	side := Side{Name: commonPath(r.Inputs), Processes: len(r.Processes)}
-	var runtimes []string
+	var runtimes, releases []string
 	for i := range r.Processes {
 		p := &r.Processes[i]
 		side.Tasks += p.Tasks
 		if !slices.Contains(runtimes, p.Runtime) {
 			runtimes = append(runtimes, p.Runtime)
+		}
+		if p.Release != "" && !slices.Contains(releases, p.Release) {
+			releases = append(releases, p.Release)
 		}
 		if takenAt(p).After(side.Time) {
 			side.Time = takenAt(p)
@@ -185,7 +196,7 @@ func sideOf(r *report.Report) Side {
 			side.Window = max(side.Window, recording.Window)
 		}
 	}
-	side.Runtime = words.List(runtimes, 3)
+	side.Runtime, side.Release = words.List(runtimes, 3), words.List(releases, 3)
 	return side
 }
 
@@ -205,7 +216,8 @@ func commonPath(inputs []report.Input) string {
 
 // compareFindings leaves out hints that have gone, as a baseline does.
 func compareFindings(before, after *report.Report) []FindingChange {
-	marked := report.Report{Inputs: after.Inputs, Findings: slices.Clone(after.Findings), Redacted: after.Redacted}
+	before, after = withoutFixed(before), withoutFixed(after)
+	marked := report.Report{Inputs: after.Inputs, Processes: after.Processes, Findings: after.Findings, Redacted: after.Redacted, Fleet: after.Fleet}
 	marked.ApplyBaseline(before)
 	earlier := make(map[string]*report.Finding, len(before.Findings))
 	for i := range before.Findings {
@@ -229,11 +241,26 @@ func compareFindings(before, after *report.Report) []FindingChange {
 		for _, g := range findings {
 			was := *earlier[g.ID]
 			was.Title, was.Site = g.Title, g.Site
-			changes = append(changes, FindingChange{Change: change, Finding: brief(&was), Before: was.Tasks})
+			changes = append(changes, FindingChange{Change: change, Finding: brief(&was), Before: was.Tasks, Doubt: g.Doubt})
 		}
 		return changes
 	}
 	return append([]FindingChange{}, slices.Concat(fresh, known, missing(Unconfirmed, marked.Unconfirmed), missing(Gone, marked.Gone))...)
+}
+
+// withoutFixed returns a copy without the faults that a merged report lists only for their past.
+func withoutFixed(r *report.Report) *report.Report {
+	present := *r
+	present.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Fixed })
+	return &present
+}
+
+// laterSideRests reports whether a finding is missing only from a fresh or idle process. Then it means
+// nothing that tasks or waits are missing too.
+func (d *Diff) laterSideRests() bool {
+	return slices.ContainsFunc(d.Findings, func(f FindingChange) bool {
+		return f.Doubt != nil && (f.Doubt.Reason == history.Fresh || f.Doubt.Reason == history.Idle)
+	})
 }
 
 // noteUnchecked keeps a finding from seeming mended, or new, when one side only lacks the evidence.

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"taskdump/internal/batch/batchtest"
 	"taskdump/parse"
 	"taskdump/report"
+	"taskdump/report/history"
 )
 
 var vouched = CompareOptions{SameProcess: true}
@@ -156,11 +158,11 @@ func TestReplicasAreNotCalledStuck(t *testing.T) {
 func TestFindingChanges(t *testing.T) {
 	leak, crash := fixture(t, "go-leak-series"), fixture(t, "go-panic")
 	d := Compare(leak, crash, vouched)
-	if f := d.Findings; len(f) != 2 || f[0].Change != New || f[0].Kind != "crash" || f[1].Change != Gone || f[1].Before != 198 || d.Worst() == 0 {
+	if f := d.Findings; len(f) != 2 || f[0].Change != New || f[0].Kind != "crash" || f[1].Change != Unconfirmed || f[1].Before != 198 || d.Worst() == 0 {
 		t.Errorf("%+v", f)
 	}
-	if notes := Compare(leak, fixture(t, "go-healthy-sigquit"), vouched).Notes; !hasNote(notes, "may be gone only because the second side cannot show growth") {
-		t.Errorf("%q", notes)
+	if d = Compare(leak, fixture(t, "go-fleet-outlier", "quotes-1"), vouched); d.Findings[0].Change != Gone || !hasNote(d.Notes, "may be gone only because the second side cannot show growth") {
+		t.Errorf("%+v, %q", d.Findings, d.Notes)
 	}
 	if d = Compare(leak, leak, vouched); d.Findings[0].Change != Known || d.Worst() != 0 || leak.Findings[0].Known || d.Notes == nil {
 		t.Errorf("%+v", d)
@@ -179,6 +181,29 @@ func TestACutSideMakesNothingGone(t *testing.T) {
 	d := Compare(dump(t, string(whole)), dump(t, string(whole[:1500])), vouched)
 	if len(d.Findings) != 1 || d.Findings[0].Change != Unconfirmed || slices.ContainsFunc(d.Groups, func(g GroupChange) bool { return g.Change == Gone }) {
 		t.Errorf("%+v, %v", d.Findings, rows(d))
+	}
+}
+
+func TestARestartIsNoFix(t *testing.T) {
+	side := func(folder string) *report.Report {
+		incident, err := parse.Paths(t.Context(), []string{batchtest.Nights(t, "restart-is-no-fix").Moved(folder, "").Write(t, t.TempDir())}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return report.Analyze(incident, report.Options{Detail: true})
+	}
+	d := Compare(side("before/"), side("after/"), CompareOptions{})
+	if len(d.Findings) != 1 || d.Findings[0].Change != Unconfirmed || d.Findings[0].Doubt.Reason != history.Fresh {
+		t.Errorf("%+v", d.Findings)
+	}
+	var told []string
+	for _, g := range d.Groups {
+		if g.Telling() {
+			told = append(told, string(g.Change)+" "+g.Site.Function)
+		}
+	}
+	if want := []string{"unconfirmed main.(*Orders).Place", "unconfirmed main.(*Orders).Count"}; !slices.Equal(told, want) {
+		t.Errorf("the rows are %q", told)
 	}
 }
 

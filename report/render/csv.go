@@ -5,11 +5,13 @@ import (
 	"encoding/csv"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"taskdump/report"
+	"taskdump/report/history"
 )
 
 // CSV writes one row for each finding, in rank order, and then one for each of a baseline's that was not found.
@@ -18,6 +20,7 @@ func CSV(w io.Writer, r *report.Report) error {
 	rows := [][]string{{
 		"id", "severity", "kind", "title", "services", "instances", "tasks", "first_seen", "last_seen",
 		"outlier", "lapsed", "baseline", "function", "file", "line", "worst_instance", "example", "fix",
+		"change", "first_release",
 	}}
 	text := newCellGuard()
 	for i := range r.Findings {
@@ -39,21 +42,30 @@ func CSV(w io.Writer, r *report.Report) error {
 		rows = append(rows, []string{
 			text(f.ID), f.Severity.String(), text(string(f.Kind)), text(f.Title), text(strings.Join(services, ", ")),
 			strconv.Itoa(cmp.Or(f.InstanceCount, len(f.Instances))), strconv.Itoa(f.Tasks), timeCell(f.FirstSeen), timeCell(f.LastSeen),
-			strconv.FormatBool(f.Outlier), strconv.FormatBool(f.Lapsed), standing,
+			strconv.FormatBool(f.Outlier), strconv.FormatBool(f.Fixed), standing,
 			text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), text(worst), text(example), text(f.Fix),
+			string(f.Change), text(firstRelease(r.History.Of(f.ID))),
 		})
 	}
 	missing := func(standing string, findings []report.Gone) {
 		for _, f := range findings {
 			rows = append(rows, []string{
 				text(f.ID), "", text(string(f.Kind)), text(f.Title), "", "0", "0", "", "", "", "", standing,
-				text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), "", "", "",
+				text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), "", "", "", "", "",
 			})
 		}
 	}
 	missing("unconfirmed", r.Unconfirmed)
 	missing("gone", r.Gone)
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// firstRelease returns that of the service in which a fault was seen first.
+func firstRelease(faults []history.Fault) string {
+	if len(faults) == 0 {
+		return ""
+	}
+	return slices.MinFunc(faults, func(a, b history.Fault) int { return a.FirstSeen.Compare(b.FirstSeen) }).FirstRelease
 }
 
 // newCellGuard returns a function that puts an apostrophe before whatever a spreadsheet would work

@@ -16,6 +16,7 @@ type findingCard struct {
 	Open    bool
 	InFleet bool
 	History string
+	Past    cardPast
 
 	Runs  []frameRun
 	Views []Link // of its worst instance

@@ -34,11 +34,14 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 	processes := indexProcesses(r)
 	open := 0
 	for i := range r.Findings {
+		if r.Findings[i].Fixed { // It gets a row among the changes.
+			continue
+		}
 		card := newFindingCard(&r.Findings[i], processes)
 		if card.Severity >= report.Warning {
 			page.Alarms++
 		}
-		if !card.Known && !card.Lapsed && open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
+		if !card.Known && open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
 			card.Open = true
 			open++
 		}
@@ -46,6 +49,7 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 		if options.FindingURL != nil {
 			card.History = options.FindingURL(card.ID)
 		}
+		card.Past = page.pastOf(card.Finding)
 		page.Cards = append(page.Cards, card)
 	}
 	return page

@@ -33,6 +33,7 @@ func Markdown(w io.Writer, r *report.Report, options MarkdownOptions) error {
 	m := markdown{text{page: &page{}, Report: r, all: options.All}, ticketBytes, new(false)}
 	o := m.outline()
 	m.heading(o)
+	m.changesTable()
 	m.findings(o)
 	if m.manyProcesses() {
 		m.block("### Fleet")
@@ -96,6 +97,9 @@ func (m markdown) heading(o outline) {
 		}
 	}
 	m.paragraph(m.loss())
+	if m.History.HasPast() {
+		m.paragraph(m.whatChanged())
+	}
 	if m.HasBaseline {
 		m.paragraph(m.baseline())
 	}
@@ -107,19 +111,22 @@ func (m markdown) heading(o outline) {
 func (m markdown) findings(o outline) {
 	m.limit = findingsBytes
 	shown := 0
-	for i, f := range o.findings {
+	for heading, f := range m.withHeadings(o.findings) {
 		draft := m
-		draft.page = &page{}
-		if draft.finding(f, i < ticketStacks); i > 0 && !m.all && m.Len()+draft.Len() > m.limit {
+		if draft.page = (&page{}); heading != "" {
+			draft.block("## " + heading)
+		}
+		if draft.finding(f, shown < ticketStacks); shown > 0 && !m.all && m.Len()+draft.Len() > m.limit {
 			break
 		}
 		m.WriteString(draft.String())
 		shown++
 	}
-	if more := len(m.Findings) + len(m.Gone) - shown - len(o.gone); more > 0 {
+	if more := o.hidden + len(o.findings) - shown; more > 0 {
 		m.WriteString(prose(moreFindings(more)) + "\n\n")
 	}
 	m.limit = goneBytes
+	m.fixedList(o.fixed)
 	var items []string
 	for _, gone := range o.gone {
 		items = append(items, "- "+prose(capital(string(gone.Kind))+": "+gone.Title)+" ("+code(gone.ID)+")")

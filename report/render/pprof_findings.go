@@ -13,6 +13,9 @@ func FindingsPprof(w io.Writer, r *report.Report) error {
 	samples := report.Report{Findings: r.Findings}
 	for i := range r.Findings {
 		f := &r.Findings[i]
+		if f.Fixed {
+			continue
+		}
 		stack := f.Stack
 		if len(stack) == 0 {
 			stack = []report.Frame{f.Site}

@@ -67,6 +67,9 @@ func (t text) heading() {
 	if loss := t.loss(); loss != "" {
 		t.line(loss, color.FgYellow)
 	}
+	if t.History.HasPast() {
+		t.line(t.whatChanged())
+	}
 	if t.HasBaseline {
 		t.line(t.baseline())
 	}
@@ -110,7 +113,7 @@ func (t text) baseline() string {
 	for i, f := range t.Unconfirmed {
 		ids[i] = f.ID
 	}
-	return line + " Not found, but perhaps in what could not be read: " + words.List(ids, t.first(len(ids), maxFindings)) + "."
+	return line + " Not found, but not shown to be gone: " + words.List(ids, t.first(len(ids), maxFindings)) + "."
 }
 
 func describeProcess(p *report.Process) string {
@@ -127,7 +130,7 @@ func describeProcess(p *report.Process) string {
 	} else if count > 0 {
 		evidence = append(evidence, words.Count(count, "recording"))
 	}
-	parts := []string{p.Name, p.Runtime, strings.Join(evidence, ", ")}
+	parts := []string{p.Name, p.Release, p.Runtime, strings.Join(evidence, ", ")}
 	if len(p.Snapshots) > 0 {
 		parts = append(parts, words.Count(p.Tasks, "task"))
 	}

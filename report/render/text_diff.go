@@ -37,7 +37,7 @@ type comparison struct {
 }
 
 func (t comparison) side(label string, side dig.Side, when string) {
-	parts := []string{side.Name, side.Runtime}
+	parts := []string{side.Name, side.Release, side.Runtime}
 	if side.Processes > 1 {
 		parts = append(parts, words.Count(side.Processes, "process"))
 	}
@@ -50,7 +50,7 @@ func (t comparison) side(label string, side dig.Side, when string) {
 	if when != "" {
 		parts = append(parts, when)
 	}
-	t.hang(t.paint(label, color.Faint), len(label), strings.Join(parts, " · "), color.Bold)
+	t.hang(t.paint(label, color.Faint), len(label), joinDots(parts...), color.Bold)
 }
 
 func (t comparison) findingChanges() {
@@ -77,6 +77,9 @@ func (t comparison) findingChanges() {
 			t.field("where", place(f.Site))
 		}
 		t.source(f.Source, f.Site.Line)
+		if f.Doubt != nil {
+			t.field("why", "it is not found again, but "+f.Doubt.Text)
+		}
 		if f.Before+f.After > 0 && f.Change != dig.Unconfirmed {
 			t.field("tasks", words.Series([]int{f.Before, f.After})+" · id "+f.ID)
 		} else {
@@ -95,7 +98,13 @@ func (t comparison) groupChanges() {
 		return
 	}
 	rows := slices.DeleteFunc(slices.Clone(t.diff.Groups), func(g dig.GroupChange) bool { return !g.Telling() && !t.all })
-	unchanged, smaller := len(t.diff.Groups)-len(rows), len(rows)-t.first(len(rows), 2*maxRows)
+	idle := 0
+	for i := range t.diff.Groups {
+		if g := &t.diff.Groups[i]; g.Idle && !g.Telling() && !t.all {
+			idle++
+		}
+	}
+	unchanged, smaller := len(t.diff.Groups)-len(rows)-idle, len(rows)-t.first(len(rows), 2*maxRows)
 	rows = rows[:len(rows)-smaller]
 	number := func(title string, spare bool, count func(*dig.GroupChange) int) column {
 		return columnOf(rows, column{title: title, numeric: true, spare: spare}, func(g *dig.GroupChange) string { return words.Number(count(g)) })
@@ -124,11 +133,14 @@ func (t comparison) groupChanges() {
 	if unchanged > 0 {
 		hidden = append(hidden, words.Count(unchanged, "unchanged group"))
 	}
+	if idle > 0 {
+		hidden = append(hidden, words.Count(idle, "idle or runtime group"))
+	}
 	if len(hidden) > 0 {
-		g.hidden = fmt.Sprintf("%s %s hidden (--all)", words.List(hidden, 2), words.Verb(smaller+unchanged, "is", "are"))
+		g.hidden = fmt.Sprintf("%s %s hidden (--all)", words.List(hidden, len(hidden)), words.Verb(smaller+unchanged+idle, "is", "are"))
 	}
 	if len(rows) == 0 {
-		t.line("No group grew, shrank, appeared or went.")
+		t.line("No group that is at work grew, shrank, appeared or went.")
 	}
 	if t.grid(g); t.diff.Followed > 0 && len(rows) > 0 {
 		t.line("STAYED counts tasks with the same id and stack on both sides.", color.Faint)

@@ -12,6 +12,7 @@ import (
 	"github.com/fatih/color"
 
 	"taskdump/report"
+	"taskdump/report/history"
 	"taskdump/report/internal/words"
 )
 
@@ -19,6 +20,7 @@ import (
 func (t text) sortFindings() (fresh, known, hints []*report.Finding) {
 	for i := range t.Findings {
 		switch f := &t.Findings[i]; {
+		case f.Fixed: // It gets a line among the changes.
 		case f.Severity < report.Warning:
 			hints = append(hints, f)
 		case f.Known:
@@ -34,20 +36,23 @@ func (t text) sortFindings() (fresh, known, hints []*report.Finding) {
 type outline struct {
 	verdict  report.Verdict
 	findings []*report.Finding
+	fixed    []history.Fault
 	gone     []report.Gone
-	more     string
+	hidden   int // the findings that there is no room for
 }
 
 func (t text) outline() outline {
 	fresh, known, hints := t.sortFindings()
+	fixed := t.fixed()
+	gone := slices.DeleteFunc(slices.Clone(t.Gone), func(g report.Gone) bool { return len(t.History.Of(g.ID)) > 0 })
 	o := outline{
 		verdict:  t.Verdict(),
 		findings: slices.Concat(fresh[:t.first(len(fresh), maxFindings)], known[:t.first(len(known), maxFindings)], hints[:t.first(len(hints), maxHints)]),
-		gone:     t.Gone[:t.first(len(t.Gone), maxFindings)],
+		fixed:    fixed[:t.first(len(fixed), maxFindings)],
+		gone:     gone[:t.first(len(gone), maxFindings)],
 	}
-	if more := len(t.Findings) + len(t.Gone) - len(o.findings) - len(o.gone); more > 0 {
-		o.more = moreFindings(more)
-	}
+	o.hidden = len(fresh) + len(known) + len(hints) + len(fixed) + len(gone) - len(o.findings) - len(o.fixed) - len(o.gone)
+	slices.SortStableFunc(o.findings, func(a, b *report.Finding) int { return t.sectionOf(a).rank - t.sectionOf(b).rank })
 	return o
 }
 
@@ -64,18 +69,26 @@ func (t text) findings() {
 		t.line(o.verdict.Text, map[bool]color.Attribute{true: color.FgGreen, false: color.FgYellow}[o.verdict.Clear])
 		t.gap()
 	}
-	for _, f := range o.findings {
+	for heading, f := range t.withHeadings(o.findings) {
+		if heading != "" {
+			t.line(heading, color.Bold, color.Underline)
+			t.gap()
+		}
 		t.finding(f)
 	}
+	t.fixedLines(o.fixed)
 	for _, f := range t.Unconfirmed[:t.first(len(t.Unconfirmed), maxFindings)] {
 		t.headline("UNCONFIRMED", color.FgYellow, string(f.Kind), f.Title+" (id "+f.ID+")")
+		if f.Doubt != nil {
+			t.field("why", f.Doubt.Text)
+		}
 	}
 	for _, gone := range o.gone {
 		t.headline("GONE", color.FgGreen, string(gone.Kind), gone.Title+" (id "+gone.ID+")")
 	}
 	t.gap()
-	if o.more != "" {
-		t.line(o.more)
+	if o.hidden > 0 {
+		t.line(moreFindings(o.hidden))
 		t.gap()
 	}
 }
@@ -116,7 +129,7 @@ func (t text) finding(f *report.Finding) {
 type fact struct{ name, text string }
 
 func (t text) facts(f *report.Finding) []fact {
-	facts := slices.Concat([]fact{{"via", strings.Join(f.Via, " → ")}, {"on", t.instances(f)}}, t.spread(f), []fact{{"why", strings.Join(f.Why, "; ")}})
+	facts := slices.Concat(t.changes(f), []fact{{"via", strings.Join(f.Via, " → ")}, {"on", t.instances(f)}}, t.spread(f), []fact{{"why", strings.Join(f.Why, "; ")}})
 	if t.inFull(f) {
 		facts = append(facts, fact{"chain", strings.Join(f.Chain, " ← ")}, fact{"so", f.So}, fact{"also", strings.Join(f.Symptoms, "; ")}, fact{"fix", f.Fix})
 	}
@@ -194,16 +207,13 @@ func (t text) instances(f *report.Finding) string {
 	if !t.manyProcesses() {
 		return ""
 	}
-	names := make([]string, len(f.Instances))
-	for i, instance := range f.Instances {
+	instances, count, all := t.affected(f)
+	names := make([]string, len(instances))
+	for i, instance := range instances {
 		names[i] = instance.Process
 		if len(names) > 1 {
 			names[i] += " (" + words.Number(instance.Tasks) + ")"
 		}
-	}
-	count, all := max(f.InstanceCount, len(names)), words.Count(len(t.Processes), "process")
-	if t.Fleet != nil {
-		all = words.Count(t.Fleet.Instances, "instance")
 	}
 	listed := t.first(len(names), 5)
 	text := words.List(names[:listed], listed)

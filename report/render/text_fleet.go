@@ -14,7 +14,11 @@ import (
 func (t text) manyProcesses() bool { return len(t.Processes) > 1 || t.Fleet != nil }
 
 func describeFleet(f *report.Fleet) string {
-	return joinDots(words.Count(f.Instances, "instance"), words.Count(f.Tasks, "task"), seenSpan(f.Seen))
+	instances := words.Count(f.Instances, "instance")
+	if f.Live > 0 && f.Live < f.Instances {
+		instances += ", " + words.Number(f.Live) + " live"
+	}
+	return joinDots(instances, words.Count(f.Tasks, "task"), seenSpan(f.Seen))
 }
 
 func joinDots(parts ...string) string {
@@ -29,13 +33,9 @@ func (t text) spread(f *report.Finding) []fact {
 			services = append(services, service.Name+" ("+words.Number(service.Instances)+")")
 		}
 	}
-	seen := seenSpan(f.Seen)
-	if f.Lapsed {
-		seen = strings.TrimPrefix(seen+"; not in any later dump", "; ")
-	}
 	return []fact{
 		{"service", words.List(services, t.first(len(services), 5))},
-		{"seen", seen},
+		{"seen", seenSpan(f.Seen)},
 		{"dumps", words.List(f.Example, t.first(len(f.Example), 2))},
 	}
 }
@@ -47,6 +47,9 @@ func (t text) services() grid {
 		columnOf(rows, column{title: "TASKS", numeric: true}, func(s *report.Service) string { return words.Number(s.Tasks) }),
 		columnOf(rows, column{title: "SERVICE"}, func(s *report.Service) string { return cmp.Or(s.Name, "(unnamed)") }),
 	}}
+	if t.Fleet.Live > 0 && t.Fleet.Live < t.Fleet.Instances {
+		g.columns = slices.Insert(g.columns, 1, columnOf(rows, column{title: "LIVE", numeric: true}, func(s *report.Service) string { return words.Number(s.Live) }))
+	}
 	if more := len(t.Fleet.Services) - len(rows); more > 0 {
 		g.hidden = words.Count(more, "smaller service") + " hidden (--all)"
 	}

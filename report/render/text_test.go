@@ -101,10 +101,10 @@ func TestNewFindingsComeBeforeKnownOnes(t *testing.T) {
 
 func TestAMergedReportIsCountedWhole(t *testing.T) {
 	r := reportSaying("pod")
-	r.Fleet = &report.Fleet{Instances: 5000, Services: []report.Service{{Name: "shop", Instances: 5000}}, Inputs: report.InputCounts{Partial: 40}}
-	r.Findings[0].InstanceCount, r.Findings[0].Lapsed = 1200, true
+	r.Fleet = &report.Fleet{Instances: 5000, Services: []report.Service{{Name: "pod", Instances: 4500, Live: 4000}, {Name: "shop", Instances: 500, Live: 500}}, Inputs: report.InputCounts{Partial: 40}}
+	r.Findings[0].InstanceCount = 1200
 	for _, output := range []string{textOf(t, r, render.TextOptions{}), markdownOf(t, r, render.MarkdownOptions{})} {
-		for _, want := range []string{"pod and 1,199 more: 1,200 of 5,000 instances", "not in any later dump", "Incomplete: 40 inputs", "39 more could not", "shop"} {
+		for _, want := range []string{"pod and 1,199 more: 1,200 of 4,000 live instances", "Incomplete: 40 inputs", "39 more could not", "shop"} {
 			if !strings.Contains(output, want) {
 				t.Errorf("no %q in:\n%s", want, output)
 			}

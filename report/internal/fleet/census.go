@@ -27,7 +27,7 @@ type Census struct {
 
 // CensusOf counts the tasks of the newest snapshot by place.
 func CensusOf(p *cohort.Process) Census {
-	census := Census{Program: program(p), Tasks: map[Place]int{}}
+	census := Census{Program: Program(p), Tasks: map[Place]int{}}
 	for _, c := range p.Cohorts {
 		census.Tasks[placeOf(c)] += c.Count
 	}
@@ -40,8 +40,8 @@ func placeOf(c *cohort.Cohort) Place {
 	return Place(xxhash.Sum64String(c.Site.Enclosing + "\x00" + c.Wait.String()))
 }
 
-// program names what a process runs by the path of its main task. It is empty if it lists no tasks.
-func program(p *cohort.Process) string {
+// Program names what a process runs by the path of its main task. It is empty if it lists no tasks.
+func Program(p *cohort.Process) string {
 	if !p.Now.Evidence.Has(graph.AllTasks) {
 		return ""
 	}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"taskdump/report/history"
+	"taskdump/report/rules"
+)
+
+// Observations returns each process of a report from [Analyze], with its findings, as package history
+// takes them. One whose dumps give no time has none.
+func (r *Report) Observations() []history.Observation {
+	lost := damageOf(r.Inputs)
+	own := map[string][]Finding{} // by the name of a process
+	for i := range r.Findings {
+		for _, instance := range r.Findings[i].Instances {
+			f := r.Findings[i]
+			f.Severity, f.Tasks = instance.Severity, instance.Tasks
+			own[instance.Process] = append(own[instance.Process], f)
+		}
+	}
+	observations := make([]history.Observation, len(r.Processes))
+	for i := range r.Processes {
+		p := &r.Processes[i]
+		observations[i] = p.observe(own[p.Name])
+		// A file that gave nothing could be of any process.
+		observations[i].Cut = len(lost.failed) > 0 || lost.touches(p)
+		if n := len(p.Snapshots); n > 0 {
+			observations[i].Time = p.Snapshots[n-1].Time
+		}
+	}
+	return observations
+}
+
+func (p *Process) observe(findings []Finding) history.Observation {
+	o := history.Observation{Instance: p.Name, Release: p.Release, Activity: p.Activity, Crowds: p.Crowds, Places: make(map[string]int, len(p.Groups))}
+	for i := range p.Groups {
+		if g := &p.Groups[i]; g.Site != nil {
+			o.Places[history.PlaceOf(history.Frame(*g.Site), g.WaitsOn)] += g.Tasks
+		}
+	}
+	for i := range findings {
+		o.Sightings = append(o.Sightings, p.sighting(&findings[i]))
+	}
+	return o
+}
+
+func (p *Process) sighting(f *Finding) history.Sighting {
+	s := history.Sighting{ID: f.ID, Kind: f.Kind, Severity: f.Severity, Title: f.Title, Site: history.Frame(f.Site), Tasks: f.Tasks, Proved: f.Basis == Proved}
+	if f.Growth != nil {
+		s.PerMinute = f.Growth.PerMinute
+	}
+	var kind history.Evidence
+	function := s.Site.Enclosing()
+	if at := slices.IndexFunc(p.Groups, func(g Group) bool { return g.Site != nil && history.Frame(*g.Site).Enclosing() == function }); at >= 0 {
+		g := &p.Groups[at]
+		s.Place, kind = history.PlaceOf(history.Frame(*g.Site), g.WaitsOn), history.Evidence(g.Kind+"s")
+	}
+	lists := []history.Evidence{history.Goroutines, history.PlatformThreads, history.VirtualThreads, history.Coroutines}
+	switch {
+	case f.Rule == rules.PinnedTime.Name:
+		s.Place, s.Needs = "", append(p.showing(history.Pins), history.RecordedWaits)
+	case f.Rule == rules.LockDelay.Name:
+		s.Place, s.Needs = "", append(p.showing(history.LockDelays), history.RecordedWaits)
+	case (f.Rule == rules.SchedulerDelay.Name || f.Rule == rules.NeverEnds.Name) && len(p.Recordings) > 0:
+		s.Place, s.Needs = "", []history.Evidence{history.RecordedWaits}
+	case slices.Contains(lists, kind) && len(p.showing(kind)) > 0:
+		s.Needs = []history.Evidence{kind}
+	default:
+		s.Needs = p.showing(lists...)
+	}
+	return s
+}
+
+// showing returns the evidence that p has, of some. If it was stored without its activity, its groups tell.
+func (p *Process) showing(some ...history.Evidence) []history.Evidence {
+	return slices.DeleteFunc(slices.Clone(some), func(e history.Evidence) bool {
+		if p.Activity != nil {
+			return !slices.Contains(p.Activity.Shows, e)
+		}
+		return !slices.ContainsFunc(p.Groups, func(g Group) bool { return history.Evidence(g.Kind+"s") == e })
+	})
+}
+
+// observeInstance returns an observation for each diagnosis of an instance, and then one for any
+// later dump that gave nothing. findings has those of each diagnosis, or is nil if only times matter.
+func observeInstance(diagnoses []*Diagnosis, findings [][]Finding, lost damage) []history.Observation {
+	observations := make([]history.Observation, len(diagnoses))
+	for i, d := range diagnoses {
+		o := history.Observation{Instance: d.Process.Name, Release: d.Process.Release}
+		if findings != nil {
+			o = d.Process.observe(findings[i])
+		}
+		o.Service, o.Time, o.Cut = d.Service, d.LastSeen, lost.touches(&d.Process)
+		observations[i] = o
+	}
+	// A path may give only the date, which is earlier than any time in a dump of that day.
+	if last := observations[len(observations)-1]; !last.Time.IsZero() && lost.lastFailure.After(last.Time.Add(time.Hour)) {
+		observations = append(observations, history.Observation{Service: last.Service, Instance: last.Instance, Time: lost.lastFailure, Cut: true})
+	}
+	return observations
+}
+
+// slowLeakFinding describes a slow leak as it was on one of its days.
+func slowLeakFinding(leak *history.SlowLeak, on history.CrowdOn) Finding {
+	s := leak.Sighting(on)
+	return Finding{
+		ID: s.ID, Kind: s.Kind, Severity: s.Severity, Title: s.Title, Tasks: s.Tasks, Site: Frame(s.Site), Rule: rules.PileUp.Name, Basis: Inferred,
+		StartedAt: (*Frame)(on.StartedAt), Why: []string{leak.Why()}, So: leak.So(), Growth: &Growth{Counts: leak.Counts()},
+		Fix: "Give each task a way out, and end it when its owner is done. For their whole stacks, run taskdump analyze on the dumps.",
+	}
+}
