@@ -4,12 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"taskdump/identity"
 	"taskdump/report/history"
 	"taskdump/report/rules"
 )
 
 // Observations returns each process of a report from [Analyze], with its findings, as package history
-// takes them. One whose dumps give no time has none.
+// takes them.
 func (r *Report) Observations() []history.Observation {
 	lost := damageOf(r.Inputs)
 	own := map[string][]Finding{} // by the name of a process
@@ -26,11 +27,26 @@ func (r *Report) Observations() []history.Observation {
 		observations[i] = p.observe(own[p.Name])
 		// A file that gave nothing could be of any process.
 		observations[i].Cut = len(lost.failed) > 0 || lost.touches(p)
-		if n := len(p.Snapshots); n > 0 {
-			observations[i].Time = p.Snapshots[n-1].Time
+		observations[i].Time = p.takenAt()
+		if _, name := identity.CutTimes(p.Name); name != "" { // The folder of each night's dumps is one instance.
+			observations[i].Instance = name
 		}
 	}
 	return observations
+}
+
+// takenAt returns the time of the newest dump, or else the one in its path. It is zero if neither has one.
+func (p *Process) takenAt() time.Time {
+	var seen Seen
+	for _, snapshot := range p.Snapshots {
+		seen.Cover(snapshot.Time)
+	}
+	for _, source := range p.sources() {
+		if at, _ := identity.CutTimes(source); len(p.Snapshots) == 0 || p.Snapshots[0].Time.IsZero() {
+			seen.Cover(at.Time)
+		}
+	}
+	return seen.LastSeen
 }
 
 func (p *Process) observe(findings []Finding) history.Observation {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -12,18 +14,28 @@ import (
 	"taskdump/internal/server/intake"
 	"taskdump/internal/server/store"
 	"taskdump/report"
+	"taskdump/report/render"
 )
 
-// A meter keeps the metrics. No label comes from a client, so their number is bounded.
+// The service is the only label that comes from a client. Any beyond the first so many share one name.
+const (
+	maxServiceLabels = 1000
+	otherServices    = "(other)"
+)
+
+// A meter keeps the metrics.
 type meter struct {
 	set     *metrics.Set
 	store   *store.Store
 	uploads *intake.Intake
+
+	mutex    sync.Mutex
+	services map[string]bool
 }
 
 func newMeter(db *store.Store, uploads *intake.Intake) *meter {
 	metrics.ExposeMetadata(true)
-	return &meter{metrics.NewSet(), db, uploads}
+	return &meter{set: metrics.NewSet(), store: db, uploads: uploads, services: map[string]bool{}}
 }
 
 func (m *meter) served(route string, status int, took time.Duration) {
@@ -32,11 +44,22 @@ func (m *meter) served(route string, status int, took time.Duration) {
 	m.set.GetOrCreatePrometheusHistogramExt(fmt.Sprintf(`taskdump_request_duration_seconds{route=%q}`, route), bounds).Update(took.Seconds())
 }
 
-func (m *meter) stored(r *report.Report) {
+func (m *meter) stored(tags store.Tags, r *report.Report) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		m.set.GetOrCreateCounter(fmt.Sprintf(`taskdump_findings_total{kind=%q,severity=%q}`, f.Kind, f.Severity)).Inc()
+		m.set.GetOrCreateCounter(fmt.Sprintf(`taskdump_findings_total{kind=%q,severity=%q,service="%s"}`, f.Kind, f.Severity, m.serviceLabel(tags.Service))).Inc()
 	}
+}
+
+// serviceLabel escapes as Prometheus does, which knows none of the other escapes of %q. A tag has no line break.
+func (m *meter) serviceLabel(service string) string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if !m.services[service] && len(m.services) >= maxServiceLabels {
+		return otherServices
+	}
+	m.services[service] = true
+	return strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(render.Plain(service))
 }
 
 func (m *meter) serve(w http.ResponseWriter, r *http.Request) error {

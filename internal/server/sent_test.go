@@ -139,7 +139,7 @@ func (s *running) showsAsText(answer st.Answer) int {
 		return 0
 	}
 	created := st.Decode[api.Created](answer.Want(s.t, http.StatusCreated))
-	pages := []st.Answer{s.get("/", html), s.get("/r/" + created.ID), s.get("/metrics")}
+	pages := []st.Answer{s.get("/", html), s.get("/r/" + created.ID), s.get("/metrics"), s.get("/history", html)}
 	for _, f := range created.Findings {
 		pages = append(pages, s.get("/findings/"+f.ID, html))
 	}

@@ -54,7 +54,7 @@ func (b *Builder) Check(instance []Observation) {
 }
 
 // AddService makes all passes over the instances of one service, for a caller that holds them in
-// memory. It sorts their observations, and adds their slow leaks to them.
+// memory. It sorts their observations, and finds their slow leaks.
 func (b *Builder) AddService(observations []Observation) {
 	slices.SortStableFunc(observations, func(a, b Observation) int {
 		return cmp.Or(strings.Compare(a.Instance, b.Instance), a.Time.Compare(b.Time))
@@ -62,7 +62,8 @@ func (b *Builder) AddService(observations []Observation) {
 	var instances [][]Observation
 	for start, i := 0, 1; i <= len(observations); i++ {
 		if i == len(observations) || observations[i].Instance != observations[start].Instance {
-			instances, start = append(instances, observations[start:i]), i
+			// A copy, since a fault keeps some observations, and must not keep those of the whole service with them.
+			instances, start = append(instances, slices.Clone(observations[start:i])), i
 		}
 	}
 	for _, instance := range instances {

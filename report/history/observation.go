@@ -1,6 +1,10 @@
 package history
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"taskdump/report/rules"
@@ -96,6 +100,16 @@ type Crowd struct {
 
 	// Sample is what [SampleOf] picks of their ids. It is empty if ids do not show that a task is still in the same wait.
 	Sample []uint64 `json:"sample,omitempty"`
+}
+
+// Trim makes o small enough to store. It keeps the largest places, and those of its sightings.
+func (o *Observation) Trim() {
+	places := slices.SortedFunc(maps.Keys(o.Places), func(a, b string) int { return cmp.Or(o.Places[b]-o.Places[a], strings.Compare(a, b)) })
+	for _, place := range places[min(len(places), maxStoredPlaces):] {
+		if !slices.ContainsFunc(o.Sightings, func(s Sighting) bool { return s.Place == place }) {
+			delete(o.Places, place)
+		}
+	}
 }
 
 // program is empty if it is unknown.

@@ -21,11 +21,16 @@ const (
 
 // Slow leaks, in days with a dump.
 const (
-	hintDays      = 4 // of rising counts without ids, which are worth a look
-	countedDays   = 6 // the same, which chance does not explain
-	sampledTasks  = 8
-	unevenPace    = 2 // the factor by which a day's rise may differ from the mean, if only counts show it
-	maxListedDays = 30
+	hintDays     = 4 // of rising counts without ids, which are worth a look
+	countedDays  = 6 // the same, which chance does not explain
+	sampledTasks = 8
+	unevenPace   = 2 // the factor by which a day's rise may differ from the mean, if only counts show it
+)
+
+// Sizes.
+const (
+	maxListedDays   = 30
+	maxStoredPlaces = 30
 )
 
 // worseFactor is the rise, in tasks or in the share of instances, that makes a fault worse.

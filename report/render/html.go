@@ -12,11 +12,11 @@ import (
 
 // HTMLOptions adds links to a page that is served among others. The zero value adds none.
 type HTMLOptions struct {
-	Links        []Link                 // shown at the top of the page
-	Buttons      []Link                 // shown after Links; each posts an empty form to its URL, on the page's own server
-	Facts        []Link                 // shown under the heading, such as when the report was made; the URL may be empty
-	FindingURL   func(id string) string // the address of a finding's history
-	FindingSince map[string]string      // by id, where a finding began, such as "first seen in v42"
+	Links         []Link                 // shown at the top of the page
+	Buttons       []Link                 // shown after Links; each posts an empty form to its URL, on the page's own server
+	Facts         []Link                 // shown under the heading, such as when the report was made; the URL may be empty
+	FindingURL    func(id string) string // the address of a finding's history
+	FirstReleases map[string]string      // by the id of a finding, the release in which it was first seen
 }
 
 // A Link is a plain link to another page.

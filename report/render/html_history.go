@@ -105,8 +105,8 @@ func (p *htmlPage) pastOf(f *report.Finding) (past cardPast) {
 			past.Facts = append(past.Facts, cardFact{capital(fact.name), fact.text})
 		}
 	}
-	if since := p.FindingSince[f.ID]; since != "" {
-		past.Facts = append(past.Facts, cardFact{"Since", since})
+	if release := p.FirstReleases[f.ID]; release != "" {
+		past.Facts = append(past.Facts, cardFact{"Since", (&history.Fault{FirstRelease: release}).Since()})
 	}
 	return past
 }

@@ -26,6 +26,7 @@ var description []byte
 // The addresses that a client needs.
 const (
 	ReportsPath  = "/api/v1/reports"  // where uploads go
+	HistoryPath  = "/api/v1/history"  // what changed
 	SettingsPath = "/api/v1/settings" // see [Settings]
 )
 
@@ -34,7 +35,7 @@ type API struct {
 	Store  *store.Store
 	Intake *intake.Intake
 	Site   access.Site
-	Stored func(*report.Report) // is told of each new report
+	Stored func(store.Tags, *report.Report) // is told of each new report
 
 	cancellations cancellations
 }
@@ -78,6 +79,7 @@ func (a *API) Routes() []refusal.Route {
 		{Pattern: "DELETE " + ReportsPath + "/{id}", Handle: a.delete},
 		{Pattern: "DELETE /api/v1/uploads/{key}", Handle: a.cancel},
 		{Pattern: "GET /api/v1/findings/{id}", Handle: a.history},
+		{Pattern: "GET " + HistoryPath, Handle: a.changes},
 		{Pattern: "GET " + SettingsPath, Handle: a.settings, Writers: true},
 		{Pattern: "GET /api/v1/openapi.yaml", Handle: describe},
 	}
@@ -95,7 +97,7 @@ func (a *API) create(w http.ResponseWriter, r *http.Request) error {
 	if replayed {
 		w.Header().Set("Idempotent-Replayed", "true")
 	} else {
-		a.Stored(result.Report)
+		a.Stored(entry.Tags, result.Report)
 	}
 	created := Created{a.item(r, entry), []report.Input{}}
 	w.Header().Set("Location", created.URL)
@@ -160,6 +162,14 @@ func (a *API) history(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, history)
+}
+
+func (a *API) changes(w http.ResponseWriter, r *http.Request) error {
+	changes, err := a.Store.Changes(r.Context(), strings.TrimSpace(r.URL.Query().Get("service")))
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, changes)
 }
 
 func (a *API) settings(w http.ResponseWriter, _ *http.Request) error {

@@ -119,6 +119,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/service"
         - $ref: "#/components/parameters/incident"
+        - $ref: "#/components/parameters/release"
         - name: tag
           in: query
           description: Each word of this is part of one of the report's tags, in any case.
@@ -235,6 +236,30 @@ paths:
         "429": {$ref: "#/components/responses/Busy"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+  /api/v1/history:
+    get:
+      operationId: getHistory
+      summary: Say which faults are new, worse, steady or fixed
+      description: >-
+        It is `history` of a merged report, whose JSON Schema describes every field, made of the newest 2,000
+        reports of each service. Times are those of the dumps, or of the uploads if the dumps give none.
+      parameters:
+        - $ref: "#/components/parameters/service"
+      responses:
+        "200":
+          description: One entry for each warning or critical fault and service, new ones first and fixed ones last.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [faults]
+                properties:
+                  faults:
+                    type: array
+                    items: {$ref: "#/components/schemas/Fault"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "403": {$ref: "#/components/responses/Forbidden"}
   /api/v1/settings:
     get:
       operationId: getSettings
@@ -437,6 +462,41 @@ components:
         findings:
           type: array
           items: {$ref: "#/components/schemas/Finding"}
+    Fault:
+      type: object
+      required: [id, service, change, kind, severity, title, site, report, first_seen, last_seen, now, days]
+      properties:
+        id: {type: string}
+        service: {type: string, description: Empty for uploads with no tag.}
+        change: {type: string, enum: [new, worse, steady, unconfirmed, fixed]}
+        kind: {$ref: "#/components/schemas/Kind"}
+        severity: {type: string, enum: [critical, warning]}
+        title: {type: string}
+        site: {type: object}
+        report: {type: string, description: The id of the last report with it.}
+        over_days: {type: boolean, description: "It is a leak that only several days together show, so that report has no such finding."}
+        first_seen: {type: string, format: date-time}
+        last_seen: {type: string, format: date-time}
+        first_release: {type: string}
+        may_be_older: {type: boolean}
+        back: {type: boolean}
+        before: {$ref: "#/components/schemas/Count"}
+        now: {$ref: "#/components/schemas/Count"}
+        days:
+          type: array
+          items: {$ref: "#/components/schemas/Count"}
+        fix: {type: object, description: "If it is fixed: `since`, `release` and `instances`."}
+        doubt: {type: object, description: "If it is unconfirmed: `reason` and `text`."}
+    Count:
+      type: object
+      required: [day, instances, of, tasks]
+      properties:
+        day: {type: string, format: date}
+        instances: {type: integer, description: That had it.}
+        of: {type: integer, description: The service's instances that were dumped.}
+        tasks: {type: integer, description: The mean of those that had it.}
+        severity: {type: string}
+        unchecked: {type: boolean, description: "None had it, but none could have shown it."}
     Span:
       type: object
       required: [reports, first_seen, last_seen]
@@ -450,3 +510,4 @@ components:
       properties:
         report: {type: string, description: The report's id.}
         time: {type: string, format: date-time}
+        release: {type: string}

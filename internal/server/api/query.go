@@ -33,7 +33,7 @@ func Kinds() []string {
 func ParseQuery(values url.Values) (q store.Query, err error) {
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
 	q = store.Query{
-		Tags: store.Tags{Service: get("service"), Incident: get("incident")},
+		Tags: store.Tags{Service: get("service"), Incident: get("incident"), Release: get("release")},
 		Kind: report.Kind(get("kind")), Finding: get("finding"), TagSearch: get("tag"), Limit: defaultLimit,
 	}
 	if len(q.TagSearch) > maxTagSearch {

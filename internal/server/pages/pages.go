@@ -39,6 +39,7 @@ func (p *Pages) Routes() []refusal.Route {
 		{Pattern: "GET /r/{id}/delete", Handle: p.confirmDelete, Writers: true},
 		{Pattern: "POST /r/{id}/delete", Handle: p.delete},
 		{Pattern: "GET /" + findingsPath + "{id}", Handle: p.finding},
+		{Pattern: "GET /history", Handle: p.history},
 	}
 	if p.guard.HasToken() {
 		routes = append(routes,

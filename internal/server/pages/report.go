@@ -23,6 +23,9 @@ func (p *Pages) report(w http.ResponseWriter, r *http.Request) error {
 	}
 	download := r.URL.Query().Has("download")
 	options := render.HTMLOptions{Facts: factsOf(entry, !download)}
+	if options.FirstReleases, err = p.store.FirstReleases(r.Context(), entry); err != nil {
+		return err
+	}
 	if !download { // Links would lead nowhere from a file.
 		p.addLinks(&options, r, entry)
 	}
@@ -68,6 +71,7 @@ func (p *Pages) addLinks(options *render.HTMLOptions, r *http.Request, entry sto
 	options.FindingURL = func(id string) string { return "../" + findingsPath + url.PathEscape(id) }
 	options.Links = []render.Link{
 		{Text: "All reports", URL: "../"},
+		{Text: "What changed", URL: "../" + historyOf(entry.Service)},
 		{Text: "JSON", URL: ".." + api.ReportsPath + "/" + entry.ID},
 		{Text: "Download", URL: "?download"},
 	}

@@ -47,6 +47,7 @@ type view struct {
 	Home    home
 	List    listing
 	History *store.History
+	Changes *changes
 	Report  *store.Entry
 	Message string
 	Next    string // the page to go on to after signing in, or back to without deleting

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -16,9 +17,10 @@ type Record struct {
 	Tags  Tags
 	Retry Retry
 
-	summary        Summary
-	report, detail []byte
-	kinds          map[string]report.Kind // by finding id
+	summary                      Summary
+	release                      string // the build's own, for an upload without the tag
+	report, detail, observations []byte
+	kinds                        map[string]report.Kind // by finding id
 }
 
 // A Retry lets a client repeat an upload without making a second report.
@@ -29,11 +31,12 @@ type Retry struct {
 
 // NewRecord encodes a report that was made with [report.Options.Detail].
 func NewRecord(r *report.Report) (*Record, error) {
-	record := &Record{summary: summarize(r), kinds: kindsByID(r)}
-	var reportErr, detailErr error
+	record := &Record{summary: summarize(r), release: ownRelease(r), kinds: kindsByID(r)}
+	var reportErr, detailErr, observationsErr error
 	record.report, reportErr = encodeReport(r)
 	record.detail, detailErr = encodeDetail(r)
-	return record, errors.Join(reportErr, detailErr)
+	record.observations, observationsErr = encodeObservations(r)
+	return record, errors.Join(reportErr, detailErr, observationsErr)
 }
 
 func kindsByID(r *report.Report) map[string]report.Kind {
@@ -110,8 +113,9 @@ func (a *addition) insert(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	e := Entry{ID: strings.ToLower(rand.Text()), Created: timeOf(a.created.UnixMilli()), Tags: a.Tags, Summary: a.summary}
-	const insertReport = `INSERT INTO reports (id, created, service, incident, summary, retry_key, retry_digest) VALUES (?, ?, ?, ?, ?, ?, ?)`
-	result, err := tx.ExecContext(ctx, insertReport, e.ID, e.Created.UnixMilli(), e.Service, e.Incident, summary, key, digest)
+	e.Release = cmp.Or(e.Release, a.release)
+	const insertReport = `INSERT INTO reports (id, created, service, incident, release, summary, retry_key, retry_digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
+	result, err := tx.ExecContext(ctx, insertReport, e.ID, e.Created.UnixMilli(), e.Service, e.Incident, e.Release, summary, key, digest)
 	if err != nil {
 		return err
 	}
@@ -119,6 +123,9 @@ func (a *addition) insert(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, `INSERT INTO bodies (seq, report, detail) VALUES (?, ?, ?)`, e.seq, a.report, a.detail); err != nil {
+		return err
+	}
+	if err := insertObservations(ctx, tx, e.seq, a.observations); err != nil {
 		return err
 	}
 	a.entry = e

@@ -39,3 +39,16 @@ func BenchmarkList(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkChanges makes a history out of 100,000 reports, which is the newest 2,000 of each of 20 services.
+func BenchmarkChanges(b *testing.B) {
+	s := open(b, b.TempDir())
+	fill(b, s, 100_000)
+	for name, service := range map[string]string{"one service": "service-7", "all": ""} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				st.Must(s.Changes(b.Context(), service))
+			}
+		})
+	}
+}

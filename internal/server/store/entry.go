@@ -74,7 +74,7 @@ func (s Summary) sealed() (string, error) {
 	return string(checksum.Seal(text)), err
 }
 
-const entryColumns = "r.seq, r.id, r.created, r.service, r.incident, r.summary"
+const entryColumns = "r.seq, r.id, r.created, r.service, r.incident, r.release, r.summary"
 
 func scanEntry(row scanner) (Entry, error) {
 	var (
@@ -82,7 +82,7 @@ func scanEntry(row scanner) (Entry, error) {
 		created int64
 		summary []byte
 	)
-	if err := row.Scan(&e.seq, &e.ID, &created, &e.Service, &e.Incident, &summary); err != nil {
+	if err := row.Scan(&e.seq, &e.ID, &created, &e.Service, &e.Incident, &e.Release, &summary); err != nil {
 		return Entry{}, notFound(err)
 	}
 	e.Created = timeOf(created)

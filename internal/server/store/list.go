@@ -89,6 +89,7 @@ func (q Query) matches() (statement string, args []any) {
 	}
 	match(q.Service, "service = ?")
 	// These read an index alone, which is a small part of the table.
+	match(q.Release, "seq IN (SELECT seq FROM reports WHERE release = ?)")
 	if !q.From.IsZero() || !q.Until.IsZero() {
 		until := int64(math.MaxInt64)
 		if !q.Until.IsZero() {
@@ -98,7 +99,8 @@ func (q Query) matches() (statement string, args []any) {
 	}
 	for word := range strings.FieldsSeq(q.TagSearch) {
 		pattern := globInAnyCase(word)
-		where("seq IN (SELECT seq FROM reports WHERE service GLOB ? UNION ALL SELECT seq FROM reports WHERE incident GLOB ?)", pattern, pattern)
+		where(`seq IN (SELECT seq FROM reports WHERE service GLOB ? UNION ALL SELECT seq FROM reports WHERE incident GLOB ?
+			UNION ALL SELECT seq FROM reports WHERE release GLOB ?)`, pattern, pattern, pattern)
 	}
 	return "SELECT DISTINCT seq FROM " + from + " WHERE " + strings.Join(conditions, " AND "), args
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Version is the format that this release writes.
-const Version = 2
+const Version = 3
 
 const applicationID = 0x7461736b // "task", in the file's header
 
@@ -23,8 +23,13 @@ type migration func(context.Context, *sql.Tx) error
 //go:embed migrations/1.sql
 var createTables string
 
+//go:embed migrations/3.sql
+var addReleaseAndObservations string
+
 // migrations returns the step to each format, from 1 to [Version].
-func migrations() []migration { return []migration{execute(createTables), upgradeFindingIDs} }
+func migrations() []migration {
+	return []migration{execute(createTables), upgradeFindingIDs, addObservations}
+}
 
 func execute(statements string) migration {
 	return func(ctx context.Context, tx *sql.Tx) error {

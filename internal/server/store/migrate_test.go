@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -141,6 +142,37 @@ func TestWhatIsNotOursIsRefusedUnchanged(t *testing.T) {
 		}
 		if !bytes.Equal(before, st.Must(os.ReadFile(path))) {
 			t.Errorf("%s: the file was changed", want)
+		}
+	}
+}
+
+func changesIn(t *testing.T, s *Store) (lines []string) {
+	for _, f := range st.Must(s.Changes(t.Context(), "")).Faults {
+		lines = append(lines, fmt.Sprint(f.Change, " ", f.Where(), " ", f.FirstRelease, ": ", f.Figures()))
+	}
+	return lines
+}
+
+func TestEveryFormatHasAHistory(t *testing.T) {
+	for sample, want := range map[string][]string{
+		"format-1": {
+			"new Quoter.lookup (quotes) : 198 tasks on 1 of 1 instance", "unconfirmed WarehouseClient.reserve (stock) : 583 tasks on 1 of 1 instance",
+			"unconfirmed AuctionRoom.watchPrice : 243 tasks on 1 of 1 instance",
+		},
+		"format-2": {"new Quoter.lookup (quotes) : 198 tasks on 1 of 1 instance"},
+		"format-3": {
+			"worse main.renewLease (checkout) v42: 80 → 324 tasks an instance, since 2027-01-03",
+			"fixed StockService.price (stock) v7: was 183 tasks on 1 of 1 instance",
+		},
+	} {
+		s := open(t, unpackSample(t, "testdata/"+sample+".db.gz"))
+		if got := changesIn(t, s); !slices.Equal(got, want) {
+			t.Errorf("%s has %#v", sample, got)
+		}
+		// The reports themselves stand in for what was derived from them.
+		st.Must(s.writer.Exec(`UPDATE observations SET body = substr(body, 1, 30)`))
+		if got := changesIn(t, s); !slices.Equal(got, want) {
+			t.Errorf("with damaged observations, %s has %q", sample, got)
 		}
 	}
 }

@@ -62,8 +62,9 @@ type Span struct {
 
 // A Seen is one report that has a finding.
 type Seen struct {
-	Report string    `json:"report"`
-	Time   time.Time `json:"time"`
+	Report  string    `json:"report"`
+	Time    time.Time `json:"time"`
+	Release string    `json:"release,omitempty"`
 
 	seq int64
 }
@@ -84,7 +85,7 @@ type History struct {
 // History returns when and where a finding was seen.
 func (s *Store) History(ctx context.Context, finding string) (*History, error) {
 	const query = `
-		SELECT s.service, s.reports, first.seq, first.id, first.created, last.seq, last.id, last.created
+		SELECT s.service, s.reports, first.seq, first.id, first.created, first.release, last.seq, last.id, last.created, last.release
 		FROM (SELECT service, count(*) reports, min(seq) low, max(seq) high FROM sightings WHERE finding = ? GROUP BY service) s
 		JOIN reports first ON first.seq = low JOIN reports last ON last.seq = high ORDER BY high DESC`
 	rows, err := s.readers.QueryContext(ctx, query, finding)
@@ -116,7 +117,7 @@ func (s *Store) History(ctx context.Context, finding string) (*History, error) {
 
 func scanServiceSpan(row scanner) (s ServiceSpan, err error) {
 	var first, last int64
-	err = row.Scan(&s.Service, &s.Reports, &s.First.seq, &s.First.Report, &first, &s.Last.seq, &s.Last.Report, &last)
+	err = row.Scan(&s.Service, &s.Reports, &s.First.seq, &s.First.Report, &first, &s.First.Release, &s.Last.seq, &s.Last.Report, &last, &s.Last.Release)
 	s.First.Time, s.Last.Time = timeOf(first), timeOf(last)
 	return s, err
 }

@@ -37,6 +37,7 @@ type Store struct {
 	dir, path string
 	readers   *sql.DB
 	checker   checker
+	reckoning chan struct{} // held while a history is made
 
 	writing      sync.Mutex // held for all use of the next three
 	writer       *sql.DB
@@ -59,10 +60,11 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		dir:     dir,
-		path:    path,
-		readers: connect(path, maxReaders, "query_only(1)"),
-		writer:  connect(path, 1, "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "journal_size_limit(8388608)"),
+		dir:       dir,
+		path:      path,
+		reckoning: make(chan struct{}, 1),
+		readers:   connect(path, maxReaders, "query_only(1)"),
+		writer:    connect(path, 1, "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "journal_size_limit(8388608)"),
 	}
 	if err := s.migrate(ctx, migrations()); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())

@@ -128,7 +128,7 @@ func TestHistory(t *testing.T) {
 	var seen []Seen
 	for i, service := range []string{"a", "b", "a", "b"} {
 		at := noon.Add(time.Duration(i) * time.Hour)
-		seen = append(seen, Seen{add(t, s, made(Tags{Service: service}, "crash/z", "leak/x"), at), at, int64(i + 1)})
+		seen = append(seen, Seen{add(t, s, made(Tags{Service: service}, "crash/z", "leak/x"), at), at, "", int64(i + 1)})
 	}
 	add(t, s, made(Tags{Service: "c"}, "leak/y"), noon)
 	got := st.Must(s.History(t.Context(), "x"))

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"taskdump/report/history"
+)
+
+// maxHistoryReports is how many of a service's newest reports its history is made of. It bounds the memory.
+const maxHistoryReports = 2000
+
+// Changes returns what has become of the faults of one service, or of all if the name is empty.
+func (s *Store) Changes(ctx context.Context, service string) (*history.History, error) {
+	select { // One at a time leaves the other readers, and a core, to the rest of the server.
+	case s.reckoning <- struct{}{}:
+		defer func() { <-s.reckoning }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	services := []string{service}
+	if service == "" {
+		rows, err := s.readers.QueryContext(ctx, `SELECT DISTINCT service FROM reports`)
+		if err == nil {
+			services, err = collect(rows, func(row scanner) (name string, err error) {
+				err = row.Scan(&name)
+				return name, err
+			})
+		}
+		if err != nil {
+			return nil, s.noted(err)
+		}
+	}
+	var builder history.Builder
+	for _, name := range services {
+		observations, err := s.observationsOf(ctx, name)
+		if err != nil {
+			return nil, s.noted(err)
+		}
+		builder.AddService(observations)
+	}
+	faults, _ := builder.History()
+	return faults, nil
+}
+
+// An observed is a row of reports with its packed observations, which a damaged report may lack.
+type observed struct {
+	id, release string
+	created     int64
+	packed      []byte
+}
+
+func (s *Store) observationsOf(ctx context.Context, service string) (all []history.Observation, err error) {
+	const query = `SELECT id, release, created, body FROM reports LEFT JOIN observations USING (seq) WHERE service = ? ORDER BY seq DESC LIMIT ?`
+	rows, err := s.readers.QueryContext(ctx, query, service, maxHistoryReports)
+	if err != nil {
+		return nil, err
+	}
+	reports, err := collect(rows, func(row scanner) (r observed, err error) {
+		err = row.Scan(&r.id, &r.release, &r.created, &r.packed)
+		return r, err
+	})
+	for i := len(reports) - 1; i >= 0 && err == nil; i-- {
+		r := reports[i]
+		var observations []history.Observation
+		observations, err = s.unpackObservations(ctx, r)
+		for _, o := range observations {
+			o.Service, o.Report, o.Release = service, r.id, cmp.Or(r.release, o.Release)
+			// A dump's clock may be in another zone, but it cannot have been taken after it came.
+			if created := timeOf(r.created); o.Time.IsZero() || o.Time.After(created) {
+				o.Time = created
+			}
+			// Without a tag, nothing but the program says that two uploads of one name belong together.
+			if service == "" && (o.Activity == nil || o.Activity.Program == "") {
+				o.Instance += " " + r.id
+			}
+			all = append(all, o)
+		}
+	}
+	return all, err
+}
+
+// unpackObservations falls back on the report itself, and gives none if that is damaged or gone too.
+func (s *Store) unpackObservations(ctx context.Context, r observed) ([]history.Observation, error) {
+	if observations, err := decodeObservations(r.packed); err == nil {
+		return observations, nil
+	}
+	brief, err := s.Brief(ctx, r.id)
+	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return brief.Observations(), nil
+}
+
+// FirstReleases returns, by the id of each finding of a report, the release of its service's first upload with it.
+// A finding whose first upload has no release is left out.
+func (s *Store) FirstReleases(ctx context.Context, e Entry) (map[string]string, error) {
+	const query = `
+		SELECT own.finding, first.release FROM sightings own
+		JOIN reports first ON first.seq = (SELECT min(seq) FROM sightings WHERE finding = own.finding AND service = own.service)
+		WHERE own.seq = ? AND first.release != ''`
+	rows, err := s.readers.QueryContext(ctx, query, e.seq)
+	if err != nil {
+		return nil, s.noted(err)
+	}
+	pairs, err := collect(rows, func(row scanner) (pair [2]string, err error) {
+		err = row.Scan(&pair[0], &pair[1])
+		return pair, err
+	})
+	releases := make(map[string]string, len(pairs))
+	for _, pair := range pairs {
+		releases[pair[0]] = pair[1]
+	}
+	return releases, s.noted(err)
+}
