@@ -22,8 +22,8 @@ import (
 const maxCrowds = 6
 
 // activity notes what a later comparison needs to know of the process.
-func (a *analysis) activity() *history.Activity {
-	activity := &history.Activity{Program: programID(fleet.Program(a.Graph.Process)), Shows: a.shows()}
+func (a *analysis) activity(groups []Group) *history.Activity {
+	activity := &history.Activity{Program: programID(fleet.Program(a.Process)), Shows: a.shows()}
 	var span Seen
 	var longest, uptime time.Duration
 	for _, snapshot := range slices.Concat(a.Snapshots, a.Moments) {
@@ -51,6 +51,13 @@ func (a *analysis) activity() *history.Activity {
 		}
 	}
 	activity.CPUSeconds = cpuMillis / 1000
+	var cpus float64
+	for i := range groups {
+		if groups[i].Site != nil {
+			cpus += groups[i].CPUShare * float64(groups[i].Tasks)
+		}
+	}
+	activity.CPUPercent = int(100 * cpus)
 	activity.Requests = a.mostAtOnce(func(c *cohort.Cohort) bool { return c.Duty == cohort.Request })
 	activity.Jobs = a.mostAtOnce(a.doesJob)
 	return activity
@@ -62,7 +69,7 @@ var moduleVersion = regexp.MustCompile(`@(v\d+\.\d+\.\d+[\w.+-]*)/`)
 // release returns the one that the process was labelled with, or else the version in the path of its main function.
 func (a *analysis) release() string {
 	runtime := a.Runtime
-	if match := moduleVersion.FindStringSubmatch(fleet.Program(a.Graph.Process)); runtime.Release == "" && a.IsGo() && match != nil {
+	if match := moduleVersion.FindStringSubmatch(fleet.Program(a.Process)); runtime.Release == "" && a.IsGo() && match != nil {
 		runtime.SetRelease(match[1])
 	}
 	return runtime.Release
@@ -154,7 +161,7 @@ func (a *analysis) crowds(faults []*fault.Fault) (crowds []history.Crowd) {
 			continue
 		}
 		crowd := history.Crowd{
-			ID: id, Kind: lead.Kind.String(), Tasks: set.Count(), Others: a.Cohorts.Count() - set.Count(), WaitsOn: waitName(lead),
+			ID: id, Kind: lead.Kind.String(), Tasks: set.Count(), Others: a.Cohorts.Count() - set.Count(), Clients: a.Inbound.Count(), WaitsOn: waitName(lead),
 			Site: history.Frame(a.frame(lead.Site)), StartedAt: (*history.Frame)(a.optionalFrame(lead.Starter)),
 		}
 		// A pool's thread keeps its id from one job to the next.

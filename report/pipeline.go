@@ -44,7 +44,7 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 	faults := findFaults(g)
 
 	d := &Diagnosis{Seen: span(process), Process: a.summarize(a.Gaps(faults))}
-	d.Process.Activity, d.Process.Crowds = a.activity(), a.crowds(faults)
+	d.Process.Activity, d.Process.Crowds = a.activity(d.Process.Groups), a.crowds(faults)
 	found := identify(faults, options.Redact)
 	for _, f := range found {
 		d.Findings = append(d.Findings, a.describe(f))

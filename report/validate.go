@@ -138,13 +138,13 @@ func validateActivity(a *history.Activity) error {
 	}
 	return cmp.Or(
 		require(a.Shows != nil, "its activity has no list of evidence"), require(a.HighestID <= uint64(maxCount), "an id is out of range"),
-		validateCounts(a.UptimeSeconds, a.MinUptimeSeconds, a.CPUSeconds, a.Requests, a.Jobs, a.Started, a.RecordedWaits),
+		validateCounts(a.UptimeSeconds, a.MinUptimeSeconds, a.CPUSeconds, a.CPUPercent, a.Requests, a.Jobs, a.Started, a.RecordedWaits),
 	)
 }
 
 func validateCrowd(c *history.Crowd) error {
 	return cmp.Or(
-		validateIDs(c.ID), validateCounts(c.Tasks, c.Others), validateWord("kind", c.Kind, graph.PlatformThread),
+		validateIDs(c.ID), validateCounts(c.Tasks, c.Others, c.Clients), validateWord("kind", c.Kind, graph.PlatformThread),
 		require(slices.Equal(c.Sample, history.SampleOf(c.Sample)), "its sample is malformed"),
 	)
 }

@@ -171,3 +171,23 @@ func TestTheReleaseInAPath(t *testing.T) {
 	equal(t, "the build's own", reportOn(t, Files{"quotes/pod/g.txt": built}, "").History.Faults[0].FirstRelease, "v1.4.2")
 	equal(t, "the path's, before that", reportOn(t, Files{"quotes/v9/pod/g.txt": built}, "*/{release}").History.Faults[0].FirstRelease, "v9")
 }
+
+func TestAFaultThatIsFixedInOneServiceCountsOnlyTheOthers(t *testing.T) {
+	leaking, healthy := Fixture(t, "go-fleet-outlier", "quotes-4/goroutine.txt"), Fixture(t, "go-fleet-outlier", "quotes-1/goroutine.txt")
+	r := reportOn(t, Files{
+		"2027-01-01/eu/old/g.txt": leaking, "2027-01-02/eu/a/g.txt": leaking, "2027-01-02/eu/b/g.txt": healthy,
+		"2027-01-01/us/a/g.txt": leaking, "2027-01-02/us/a/g.txt": healthy, "2027-01-02/mail/a/g.txt": healthy,
+	}, "")
+	equal(t, "changes", changes(r), "steady Quoter.lookup (eu); fixed Quoter.lookup (us)")
+	equal(t, "what --fail-on sees", r.Worst(), report.Warning)
+	contains(t, written(t, func(w io.Writer) error { return render.Text(w, r, render.TextOptions{}) }), "on      eu/a: 1 of 2 live instances")
+	contains(t, written(t, func(w io.Writer) error { return render.HTML(w, r) }), "<dd>1 of 2 live instances</dd>")
+}
+
+// The sample has the activity and the crowds that the first results of version 2 lack. It must never be made anew.
+func TestStoredResultsKeepTheirHistory(t *testing.T) {
+	r := job{T: t, out: "testdata/version2-history"}.merge()
+	equal(t, "changes", changes(r), "worse main.renewLease (checkout); fixed StockService.price (stock)")
+	equal(t, "the slow leak", fmt.Sprint(r.Findings[0].Growth.Counts), "[33 37 41 45 49 53]")
+	equal(t, "the release", r.History.Faults[1].Fix.Release, "v8")
+}

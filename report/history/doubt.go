@@ -169,7 +169,7 @@ func (c comparison) wasBusy() bool {
 	was, is := c.before(), c.later.Activity
 	// These leave their tasks behind, so work that is long done counts too.
 	lasting := c.Kind == rules.Leak || c.Kind == rules.Deadlock
-	return is.Requests > 0 || is.Started >= threshold.Flood || was.Requests == 0 && is.Jobs > 0 ||
+	return is.Requests > 0 || is.Started >= threshold.Flood || is.CPUPercent >= busyCPU || was.Requests == 0 && is.Jobs > 0 ||
 		slices.Contains(c.Needs, RecordedWaits) && is.RecordedWaits > 0 ||
 		lasting && (is.HighestID >= settledIDs || is.CPUSeconds >= settledCPU)
 }

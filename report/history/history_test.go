@@ -129,6 +129,7 @@ func TestDoubts(t *testing.T) {
 		"only background work":         {rules.Contention, jvm(Activity{UptimeSeconds: day, Requests: 90}), jvm(Activity{UptimeSeconds: day, Jobs: 2}), 0, Idle},
 		"a worker at work":             {rules.Contention, jvm(Activity{UptimeSeconds: day, Jobs: 90}), jvm(Activity{UptimeSeconds: day, Jobs: 2}), 0, ""},
 		"requests too quick to catch":  {rules.Contention, golang(Activity{HighestID: 9000, Requests: 90}), golang(Activity{HighestID: 50_000, Started: 4000}), 0, ""},
+		"threads that use CPU":         {rules.Contention, jvm(Activity{UptimeSeconds: day, Requests: 90}), jvm(Activity{UptimeSeconds: day, CPUPercent: 40}), 0, ""},
 		"a short series is no age":     {rules.Contention, golang(Activity{HighestID: 900, MinUptimeSeconds: 4}), golang(Activity{HighestID: 37, MinUptimeSeconds: 4, Requests: 1}), 0, Fresh},
 		"no lock owners, same queue":   {rules.Deadlock, jvm(Activity{Shows: []Evidence{LockOwners}}), jvm(Activity{Requests: 400}), 400, Missing},
 		"no lock owners, no queue":     {rules.Deadlock, jvm(Activity{Shows: []Evidence{LockOwners}}), jvm(Activity{Requests: 4}), 0, ""},
@@ -198,19 +199,22 @@ func TestSlowLeaks(t *testing.T) {
 		instance []Observation
 		want     rules.Severity
 	}{
-		"they stay":            {crowds(stay, 10, 20, 30), rules.Warning},
-		"thousands stay":       {crowds(stay, 5000, 9000, 14_000), rules.Warning},
-		"after a steady week":  {crowds(stay, 8, 8, 8, 8, 8, 20, 31), rules.Warning},
-		"too little":           {crowds(stay, 10, 12, 14, 16), 0},
-		"the oldest leave":     {crowds(func(night int) int { return 100 + 30*night }, 60, 70, 80, 90), 0},
-		"it levels off":        {crowds(stay, 10, 40, 60, 61, 61, 62), 0},
-		"a restart each night": {each(crowds(stay, 10, 20, 30), func(_ int, o *Observation) { o.Activity.UptimeSeconds = 600 }), 0},
-		"a release each night": {each(crowds(stay, 10, 20, 30), func(night int, o *Observation) { o.Release = fmt.Sprint(night) }), 0},
-		"profiles of 3 nights": {crowds(nil, 100, 200, 300), 0},
-		"profiles of 4 nights": {crowds(nil, 100, 200, 300, 400), rules.Info},
-		"profiles of 6 nights": {crowds(nil, 100, 190, 300, 420, 500, 610), rules.Warning},
-		"an uneven rise":       {crowds(nil, 100, 103, 300, 310, 315, 610), 0},
-		"more traffic":         {each(crowds(nil, 100, 200, 300, 400, 500, 600), func(night int, o *Observation) { o.Crowds[0].Others = 100 * night }), 0},
+		"they stay":                   {crowds(stay, 10, 20, 30), rules.Warning},
+		"thousands stay":              {crowds(stay, 5000, 9000, 14_000), rules.Warning},
+		"after a steady week":         {crowds(stay, 8, 8, 8, 8, 8, 20, 31), rules.Warning},
+		"with a dip":                  {crowds(stay, 30, 39, 38, 47), rules.Warning},
+		"the same tasks, up and down": {crowds(stay, 60, 75, 62, 78, 64, 76), 0},
+		"too little":                  {crowds(stay, 10, 12, 14, 16), 0},
+		"the oldest leave":            {crowds(func(night int) int { return 100 + 30*night }, 60, 70, 80, 90), 0},
+		"it levels off":               {crowds(stay, 10, 40, 60, 61, 61, 62), 0},
+		"a restart each night":        {each(crowds(stay, 10, 20, 30), func(_ int, o *Observation) { o.Activity.UptimeSeconds = 600 }), 0},
+		"a release each night":        {each(crowds(stay, 10, 20, 30), func(night int, o *Observation) { o.Release = fmt.Sprint(night) }), 0},
+		"one for each client":         {each(crowds(stay, 10, 20, 30), func(_ int, o *Observation) { o.Crowds[0].Clients = o.Crowds[0].Tasks }), 0},
+		"profiles of 3 nights":        {crowds(nil, 100, 200, 300), 0},
+		"profiles of 4 nights":        {crowds(nil, 100, 200, 300, 400), rules.Info},
+		"profiles of 6 nights":        {crowds(nil, 100, 190, 300, 420, 500, 610), rules.Warning},
+		"an uneven rise":              {crowds(nil, 100, 103, 300, 310, 315, 610), 0},
+		"more traffic":                {each(crowds(nil, 100, 200, 300, 400, 500, 600), func(night int, o *Observation) { o.Crowds[0].Others = 100 * night }), 0},
 	} {
 		if got := severityOf(c.instance); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

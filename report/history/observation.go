@@ -66,6 +66,7 @@ type Activity struct {
 	Requests      int `json:"requests,omitzero"`       // the most in flight in one snapshot
 	Jobs          int `json:"jobs,omitzero"`           // the most other tasks at work in the application's code
 	Started       int `json:"started,omitzero"`        // about how many tasks it started during the series
+	CPUPercent    int `json:"cpu_percent,omitzero"`    // of one CPU, between the last two snapshots, without the runtime's own threads
 	RecordedWaits int `json:"recorded_waits,omitzero"` // of work in the application's code
 }
 
@@ -93,7 +94,8 @@ type Crowd struct {
 	ID        string `json:"id"`   // that the leak would have
 	Kind      string `json:"kind"` // of task
 	Tasks     int    `json:"tasks"`
-	Others    int    `json:"others"` // the rest of the process's tasks
+	Others    int    `json:"others"`           // the rest of the process's tasks
+	Clients   int    `json:"clients,omitzero"` // of those, the ones that wait for a client to speak
 	WaitsOn   string `json:"waits_on"`
 	Site      Frame  `json:"site"`
 	StartedAt *Frame `json:"started_at,omitempty"`

@@ -28,7 +28,7 @@ type CrowdOn struct {
 
 func slowLeaksOf(program string, instance []Observation) []SlowLeak {
 	var leaks []SlowLeak
-	var open [][]CrowdOn // the crowds that have not shrunk so far
+	var open [][]CrowdOn // the crowds that have lasted so far
 	end := func(days []CrowdOn) {
 		if leak, ok := judgeGrowth(instance, days); ok {
 			leaks = append(leaks, leak)
@@ -82,9 +82,10 @@ func mayBeOneRun(a, b *Observation) bool {
 	return b.Activity.UptimeSeconds > a.Activity.UptimeSeconds && 2*b.Activity.age() >= b.Time.Sub(a.Time)
 }
 
+// continues allows a dip only if ids show that the tasks are the same, since some at a site may just be passing through.
 func continues(was, is *Crowd) bool {
 	stayed, checked := stayers(was, is)
-	return is.Tasks >= was.Tasks && float64(stayed) >= threshold.Most*float64(checked)
+	return (is.Tasks >= was.Tasks || checked >= threshold.Few) && float64(stayed) >= threshold.Most*float64(checked)
 }
 
 // SampleOf picks the ids that come first in an order that looks random. The samples of two days then
@@ -120,7 +121,7 @@ func stayers(was, is *Crowd) (stayed, checked int) {
 }
 
 func judgeGrowth(instance []Observation, days []CrowdOn) (SlowLeak, bool) {
-	for len(days) > 1 && days[0].Tasks == days[1].Tasks {
+	for len(days) > 1 && days[0].Tasks >= days[1].Tasks {
 		days = days[1:]
 	}
 	if len(days) < threshold.TrendPoints {
@@ -137,7 +138,8 @@ func judgeGrowth(instance []Observation, days []CrowdOn) (SlowLeak, bool) {
 	switch {
 	case rise < threshold.Crowd || progress.Progress{}.Recount(leak.Counts()).Size != progress.Growing:
 		return leak, false
-	case threshold.Few*(last.Others-first.Others) >= rise && !leak.Followed: // More traffic brings more of everything.
+	// More clients bring more of all that serves one. Without ids, any growth beside it may be more traffic.
+	case threshold.Few*(last.Clients-first.Clients) >= rise, threshold.Few*(last.Others-first.Others) >= rise && !leak.Followed:
 		return leak, false
 	case leak.Followed:
 		return leak, stayed >= threshold.Few && float64(stayed) >= threshold.NearlyAll*float64(checked)

@@ -17,6 +17,7 @@ const (
 	startupIDs = 100
 	settledIDs = 10_000
 	settledCPU = 60 // seconds
+	busyCPU    = 10 // percent of one CPU
 )
 
 // Slow leaks, in days with a dump.

@@ -7,6 +7,7 @@ import (
 
 	"taskdump/report"
 	"taskdump/report/history"
+	"taskdump/report/internal/words"
 	"taskdump/report/render/web"
 )
 
@@ -88,6 +89,14 @@ func (changesView) Tint(c history.Change) string {
 	return map[history.Change]string{history.New: "critical", history.Worse: "critical", history.Steady: "neutral", history.Unconfirmed: "warning", history.Fixed: "ok"}[c]
 }
 
+// onLiveInstances returns the finding with the instances that the text report names.
+func (p *htmlPage) onLiveInstances(f *report.Finding) *report.Finding {
+	live := *f
+	live.Instances, live.InstanceCount, _ = p.wording.affected(f)
+	live.Services = p.wording.servicesOf(f)
+	return &live
+}
+
 // A cardPast is what a finding's card says of its history.
 type cardPast struct {
 	Badge string
@@ -104,6 +113,10 @@ func (p *htmlPage) pastOf(f *report.Finding) (past cardPast) {
 		if fact.text != "" && fact.name != "by day" { // The section above draws those.
 			past.Facts = append(past.Facts, cardFact{capital(fact.name), fact.text})
 		}
+	}
+	if p.History.HasPast() {
+		_, count, of := p.wording.affected(f)
+		past.Facts = append(past.Facts, cardFact{"Share", words.Number(count) + " of " + of})
 	}
 	if release := p.FirstReleases[f.ID]; release != "" {
 		past.Facts = append(past.Facts, cardFact{"Since", (&history.Fault{FirstRelease: release}).Since()})

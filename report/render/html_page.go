@@ -37,7 +37,7 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 		if r.Findings[i].Fixed { // It gets a row among the changes.
 			continue
 		}
-		card := newFindingCard(&r.Findings[i], processes)
+		card := newFindingCard(page.onLiveInstances(&r.Findings[i]), processes)
 		if card.Severity >= report.Warning {
 			page.Alarms++
 		}
@@ -49,7 +49,7 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 		if options.FindingURL != nil {
 			card.History = options.FindingURL(card.ID)
 		}
-		card.Past = page.pastOf(card.Finding)
+		card.Past = page.pastOf(&r.Findings[i])
 		page.Cards = append(page.Cards, card)
 	}
 	return page

@@ -28,7 +28,7 @@ func joinDots(parts ...string) string {
 // spread says which services of a fleet have a fault, and since when.
 func (t text) spread(f *report.Finding) []fact {
 	var services []string
-	for _, service := range f.Services {
+	for _, service := range t.servicesOf(f) {
 		if service.Name != "" {
 			services = append(services, service.Name+" ("+words.Number(service.Instances)+")")
 		}

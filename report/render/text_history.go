@@ -78,6 +78,9 @@ func (t text) changes(f *report.Finding) (facts []fact) {
 		}
 		facts = append(facts, fact{"since", fault.Since()})
 	}
+	if more := len(faults) - t.first(len(faults), maxServicesOfFault); more > 0 && t.History.HasPast() {
+		facts = append(facts, fact{"change", "in " + words.Count(more, "more service") + " too (--all)"})
+	}
 	return facts
 }
 
@@ -92,9 +95,9 @@ func (t text) affected(f *report.Finding) (instances []report.Instance, count in
 		return f.Instances, len(f.Instances), words.Count(len(t.Processes), "process")
 	}
 	instances = slices.DeleteFunc(slices.Clone(f.Instances), func(i report.Instance) bool { return i.Past })
-	live, ever := 0, 0
+	live, ever, own := 0, 0, t.servicesOf(f)
 	for _, service := range t.Fleet.Services {
-		if slices.ContainsFunc(f.Services, func(own report.Service) bool { return own.Name == service.Name }) {
+		if slices.ContainsFunc(own, func(s report.Service) bool { return s.Name == service.Name }) {
 			live, ever = live+service.Live, ever+service.Instances
 		}
 	}
@@ -115,6 +118,14 @@ func (t text) affected(f *report.Finding) (instances []report.Instance, count in
 		return instances, count, words.Count(live, "live instance")
 	}
 	return instances, count, words.Count(live, "instance")
+}
+
+// servicesOf leaves out those in which the finding is fixed.
+func (t text) servicesOf(f *report.Finding) []report.Service {
+	faults := t.History.Of(f.ID)
+	return slices.DeleteFunc(slices.Clone(f.Services), func(s report.Service) bool {
+		return slices.ContainsFunc(faults, func(fault history.Fault) bool { return fault.Service == s.Name && fault.Change == history.Fixed })
+	})
 }
 
 func (t text) fixed() []history.Fault {
