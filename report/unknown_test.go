@@ -319,3 +319,32 @@ func TestALibraryWithThreadsOfItsOwnIsNotTheApplication(t *testing.T) {
 		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "31-40 | 31-40 | 31-40", Frames: "java.net.Socket$SocketInputStream.read cn.pool.Statement.execute:3 net.shop.Invoices.run:21" + request},
 	), "saturation net.shop.Invoices.run")
 }
+
+func TestThreadsThatEachWaitOnTheirOwnObjectAreNoQueue(t *testing.T) {
+	sending := func(object func(id int) graph.Address) *graph.Process {
+		all := []sketch.Tasks{{Wait: graph.WaitReceive, IDs: "900-940", Frames: spareWorkers.Frames}}
+		for id := 1; id <= 30; id++ {
+			all = append(all, sketch.Tasks{Wait: graph.WaitCondition, IDs: fmt.Sprint(id), Awaits: object(id),
+				Frames: "java.lang.Object.wait com.github.snmp.Session.send:9 a.b.Inventory.query:35 a.b.ShopServlet.doPost:4" + worker})
+		}
+		return sketch.Process(graph.PlatformThread, all...)
+	}
+	expect(t, sending(func(id int) graph.Address { return graph.Address(id) }))
+	expect(t, sending(func(int) graph.Address { return 1 }), "saturation a.b.Inventory.query")
+}
+
+func TestAJVMReadLockCannotBeUpgraded(t *testing.T) {
+	const request = " a.b.ShopServlet.doPost:4" + worker
+	expect(t, sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitReadLock, IDs: "2-40", Awaits: 8, Frames: "a.b.Store.get:24" + request},
+		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "1", Awaits: 8, Frames: "a.b.Store.reopen:52 a.b.Store.verify:44" + request},
+	), "deadlock a.b.Store.reopen")
+}
+
+func TestRequestsLeadToAPoolThatWaitsForItsOwnJobs(t *testing.T) {
+	const call = "com.github.grid.Future.get:1 com.github.grid.Compute.call:3 "
+	expect(t, sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitFuture, IDs: "1-48", Name: "http-", Frames: call + "a.b.Seats.takings:59 a.b.ShopServlet.doPost:4" + worker},
+		sketch.Tasks{Wait: graph.WaitFuture, IDs: "51-58", Name: "jobs-", Frames: call + "a.b.Total.call:31 com.github.grid.Job.execute:7" + worker},
+	), "deadlock a.b.Total.call")
+}

@@ -32,14 +32,10 @@ type claim struct {
 }
 
 // enter records the locks that t lists, innermost first.
-func (l *ledger) enter(snapshot *graph.Snapshot, index graph.TaskIndex, t *thread, facts stackFacts) {
+func (l *ledger) enter(snapshot *graph.Snapshot, index graph.TaskIndex, t *thread) {
 	released := t.awaited.address
-	switch {
-	case t.manner == parking:
+	if t.manner == parking {
 		released = 0
-	case released == 0 && facts.inObjectWait && len(t.held) > 0 && t.held[0].frame != 0:
-		// HotSpot cannot always name the object of a wait, but still lists it as locked.
-		released = t.held[0].address
 	}
 	for _, held := range t.held {
 		if held.address == 0 || held.address == released {

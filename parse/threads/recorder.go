@@ -102,13 +102,15 @@ func (r *recorder) add(t *thread) {
 	shape := t.shape(facts, r.dump.Runtime.Major)
 	if shape.Flags.Has(graph.Carrier) {
 		t.awaited = lock{}
+	} else if t.manner != parking && t.awaited.address == 0 && facts.inObjectWait && len(t.held) > 0 && t.held[0].frame != 0 {
+		t.awaited.address = t.held[0].address // HotSpot cannot always name the object of a wait, but still lists it as locked.
 	}
 	t.Group, t.Awaits, t.RuntimeState = r.snapshot.Group(shape), t.awaited.address, runtimeStates[t.state]
 	if r.added++; len(t.held) == 0 && t.carrier == 0 && crowd.Absorbs(r.snapshot, t.Task) {
 		return
 	}
 	index := r.snapshot.AddTask(t.Task)
-	r.locks.enter(r.snapshot.Snapshot, index, t, facts)
+	r.locks.enter(r.snapshot.Snapshot, index, t)
 	r.addSocket(t, index, shape.Wait)
 	if t.carrier != 0 {
 		r.snapshot.Mounts = append(r.snapshot.Mounts, graph.Mount{Task: t.ID, Carrier: t.carrier})

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"taskdump/graph"
+	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/threshold"
 )
@@ -128,6 +129,7 @@ func New(process *graph.Process, reader *callstack.Reader, moments []*graph.Snap
 	for moment := range moments {
 		p.addHistory(moment)
 	}
+	p.markAnswers()
 	slices.SortFunc(p.Ever, compare)
 	p.markInbound()
 	p.findSelectors()
@@ -184,6 +186,23 @@ func (p *Process) addHistory(moment int) {
 			here.Tasks, free = free[:0:size], free[size:]
 		}
 		here.Tasks = append(here.Tasks, graph.TaskIndex(index))
+	}
+}
+
+// markAnswers corrects the waits that only a function's name made a hand-over. Those who wait for room share one
+// condition; threads that each wait on an object of their own have sent something, and wait for its answer.
+func (p *Process) markAnswers() {
+	for _, c := range p.Ever {
+		if c.Purpose != callstack.ForRoom || c.Wait != graph.WaitCondition || c.Count < threshold.Few || c.Is(catalog.BlockingSend) || c.Top.IsRuntime() {
+			continue
+		}
+		objects := map[graph.Address]bool{0: true}
+		for _, task := range c.Tasks() {
+			objects[p.Now.Tasks[task].Awaits] = true
+		}
+		if len(objects) > c.Count {
+			c.Purpose = callstack.ForReply
+		}
 	}
 }
 

@@ -63,7 +63,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
 		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
 	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
-		return waiting.Motion == progress.Stuck || g.awaited[c.Cohort] == r && (r.outnumbers(c) || g.FillsOwnPool(c.Cohort)) && (waiting.Motion != progress.Moving || c.Purpose.Owed())
+		return waiting.Motion == progress.Stuck || (g.awaited[c.Cohort] == r && r.outnumbers(c) || g.FillsOwnPool(c.Cohort)) && (waiting.Motion != progress.Moving || c.Purpose.Owed())
 	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
 		return waiting.Motion == progress.Stuck && waiting.Left == 0 && g.Waiting(g.awaited[c.Cohort]).Motion == progress.Stuck && r.outnumbers(c)
@@ -71,8 +71,8 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 		return false
 	case c.Clue == PastTheCall && (r.Kind != Permits || !asksFrom(r, c.At(c.Depth).Func)):
 		return false // Two branches of a dispatcher differ in just that way.
-	case r.Kind == Lock && c.Kind != graph.Goroutine && c.Wait.IsLock() && len(r.Addresses) == 1 && !c.Clue.Structural():
-		return false // The JVM's locks are reentrant, and the other methods of its type are its wrappers.
+	case r.Kind == Lock && c.Kind != graph.Goroutine && c.Wait.IsLock() && c.Wait != graph.WaitWriteLock && len(r.Addresses) == 1 && !c.Clue.Structural():
+		return false // The JVM's locks are reentrant but for an upgrade, and the other methods of its type are its wrappers.
 	case r.Kind == Lock:
 		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
 		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Count() >= threshold.LargeCrowd
@@ -136,6 +136,9 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	if ownLoop || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
 		return false
 	}
+	if g.queuesBehindWaiter(r, c.Cohort) {
+		return false
+	}
 	// Those who have been through the lock and left it are further on in a caller too.
 	bystanders := c.Clue == PastTheCall && !asksFrom(r, c.At(c.Depth).Func)
 	if bystanders && (!c.Parked() || c.Purpose == callstack.Unexplained) {
@@ -145,6 +148,16 @@ func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	few := c.Count <= r.Objects()+1 || manyLocks
 	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
 	return (few || len(r.Writers()) > 0) && near && !g.inOtherObject(r, c)
+}
+
+// queuesBehindWaiter reports whether c asks for a lock in the very function in which one of r's waiters has got it.
+// That waiter is then ahead of c, whatever their lines say.
+func (g *Graph) queuesBehindWaiter(r *Resource, c *cohort.Cohort) bool {
+	if !c.Wait.IsLock() || c.Count < threshold.Few || len(c.Tasks()) == 0 {
+		return false
+	}
+	owner, stated := g.Owner(c.Tasks()[0])
+	return stated && g.awaited[g.Of(owner)] == r && g.Of(owner).Any(func(f *callstack.Frame) bool { return f.Func == c.Waiter.Func })
 }
 
 // canAnswer is for a call through an asynchronous client. Its answer may be held up in this very

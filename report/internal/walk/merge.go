@@ -106,6 +106,9 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 		return inStep(f.Executors.Pools[len(f.Executors.Pools)-1], other.Executors.Pools[len(other.Executors.Pools)-1]) &&
 			firstWord(f.Executors.Pattern) == firstWord(other.Executors.Pattern)
 	}
+	if other.Executors != nil && f.Kind == rules.Leak && len(f.Cause) > 0 && !f.Cause[0].InApp() && !f.Cause[0].Purpose.Owed() {
+		return follows(g, other, f)
+	}
 	if f.Executors != nil && other.Kind == rules.Leak && len(other.Cause) > 0 {
 		pools, name := f.Executors.Pools, ""
 		for task := range other.Cause[:1].Tasks() {

@@ -224,11 +224,11 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 	f := fault.New(rules.StuckCall, strain.None, waiters)
 	switch {
 	case r.Kind == waitgraph.Lock:
-		if f = fault.New(rules.LockQueue, strain.None, waiters.Dominant()); p.Motion == progress.Stuck && sign == strain.Stuck && heldInProcess(lead) {
-			// Readers queue only behind a writer, which waits for a read lock that was never released.
-			if writers := r.Writers(); len(writers) > 0 && lead.Wait == graph.WaitReadLock {
-				f = fault.New(f.Rule, strain.None, writers.Dominant())
-			}
+		// Readers queue only behind a writer, which waits for a read lock that has not been released.
+		if writers := r.Writers(); len(writers) > 0 && lead.Wait == graph.WaitReadLock {
+			waiters = writers
+		}
+		if f = fault.New(rules.LockQueue, strain.None, waiters.Dominant()); p.Motion == progress.Stuck && sign == strain.Stuck && wouldShowHolder(g, waiters[0]) {
 			f.Rule, f.Kind = rules.LockCycle, rules.Deadlock
 		}
 	case r.Kind == waitgraph.CPUs:
@@ -257,9 +257,16 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 	return f
 }
 
-// heldInProcess reports whether the holder of the lock that c waits for would be in the dump. One who
-// waits for a lock that other processes share wakes up now and then to ask again.
-func heldInProcess(c *cohort.Cohort) bool {
+// wouldShowHolder reports whether the holder of the lock that c waits for would be seen. One who waits for a lock
+// that other processes share wakes up now and then to ask again. A library's read lock may be kept by any
+// request that has called it before, as by an open transaction.
+func wouldShowHolder(g *waitgraph.Graph, c *cohort.Cohort) bool {
+	inCall := func(other *cohort.Cohort) bool {
+		return other.Duty == cohort.Request && other.Purpose == callstack.ForReply
+	}
+	if c.Wait == graph.WaitWriteLock && !c.Top.InApp() && g.Cohorts.Any(inCall) {
+		return false
+	}
 	if c.Wait.IsLock() {
 		return c.Wait != graph.WaitClassInit
 	}

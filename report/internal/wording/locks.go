@@ -140,6 +140,10 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 	r, lead, site := f.Cycle[0], f.Cause[0], short(f.Site)
 	inCallback := !lead.Suspended() && lead.InApp() && !lead.Entry.InApp() && !lead.Entry.IsRuntime()
 	onlyLocks := !slices.ContainsFunc(f.Cycle, func(r *waitgraph.Resource) bool { return r.Kind != waitgraph.Lock })
+	holds := "holds"
+	if !f.Weakest.Structural() {
+		holds = "seems to hold"
+	}
 	switch {
 	case len(f.Cycle) > 1 && !onlyLocks:
 		var names []string
@@ -156,14 +160,14 @@ func (w *Writer) inferredCycle(f *fault.Fault) (title, fix string) {
 		return site + " takes a read lock again while a writer waits",
 			"Take the read lock once: a waiting writer keeps new readers out, even one that already holds the lock."
 	case lead.Wait == graph.WaitWriteLock && r.Objects() == 1 && r.Waiters.Any(func(c *cohort.Cohort) bool { return c.Wait == graph.WaitReadLock }):
-		return site + " asks for the write lock while its caller holds that read-write lock",
+		return site + " asks for the write lock while its caller " + holds + " that read-write lock",
 			"A read lock cannot be upgraded, nor a write lock of Go's taken twice. Release the lock first, then take the write lock and check the state again."
 	case onlyLocks && inCallback && !lead.Wait.IsLock():
 		return fmt.Sprintf("%s waits for %s in a callback from %s, which must return before that lock can be granted", site, w.resourceName(r), short(lead.Entry)), callbackFix
 	case onlyLocks && (r.Objects() > 1 || lead.Kind != graph.Goroutine): // The JVM's locks are reentrant.
 		return site + " takes a second lock while it holds one that others need first", lockOrderFix
 	case onlyLocks:
-		return fmt.Sprintf("%s waits for %s that its own caller holds", site, w.resourceName(r)),
+		return fmt.Sprintf("%s waits for %s that its own caller %s", site, w.resourceName(r), holds),
 			"The lock is not reentrant. Do not call back into code that takes it: use a variant that expects it held, or make the call after it is released."
 	case r.Pool != nil:
 		return fmt.Sprintf("Every worker of %s waits in %s for work that needs one of them", w.poolName(r.Pool), site),
