@@ -29,9 +29,7 @@ func (r *Receivers) Add(receivers ...Receiver) {
 		return
 	}
 	task := receivers[0].Task
-	for len(r.starts) <= int(task) {
-		r.starts = push(r.starts, 0)
-	}
+	r.starts = reach(r.starts, task)
 	if room := (1 + 2*len(receivers)) * binary.MaxVarintLen64; len(r.packed)+room > cap(r.packed) {
 		r.packed = slices.Grow(r.packed, len(r.packed)+room)
 	}

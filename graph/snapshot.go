@@ -119,7 +119,8 @@ func (s *Snapshot) Total() int {
 // A Builder adds tasks to a snapshot and keeps its groups in step.
 type Builder struct {
 	*Snapshot
-	groupIDs index
+	first  []GroupID // by stack, its first group plus one; few stacks have another
+	others index
 }
 
 // NewBuilder starts an empty snapshot.
@@ -129,13 +130,19 @@ func NewBuilder(evidence Evidence) *Builder {
 
 // Group returns the id of the group with this shape. The caller must then add a task or a count to it.
 func (b *Builder) Group(shape Shape) GroupID {
-	state := uint32(shape.Wait) | uint32(shape.Kind)<<8 | uint32(shape.Flags)<<16
-	hash := mix(mix(pair(shape.Stack, shape.Creator), pair(shape.Origin, shape.Object)), pair(state, uint32(shape.Hold)))
-	id, added := b.groupIDs.intern(hash, len(b.Groups), func(id uint32) bool { return b.Groups[id].Shape == shape })
-	if added {
-		b.Groups = push(b.Groups, Group{Shape: shape})
+	b.first = reach(b.first, shape.Stack)
+	switch first := &b.first[shape.Stack]; {
+	case *first == 0:
+		*first = GroupID(len(b.Groups) + 1)
+	case b.Groups[*first-1].Shape == shape:
+		return *first - 1
+	default:
+		if id, added := b.others.intern(hashShape(shape), len(b.Groups), func(id uint32) bool { return b.Groups[id].Shape == shape }); !added {
+			return GroupID(id)
+		}
 	}
-	return GroupID(id)
+	b.Groups = push(b.Groups, Group{Shape: shape})
+	return GroupID(len(b.Groups) - 1)
 }
 
 // AddTask adds one task to the group task.Group.

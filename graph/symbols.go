@@ -31,17 +31,20 @@ type frameKey struct {
 type Symbols struct {
 	strings []string
 	frames  []frameKey
-	stacks  [][]FrameID
-	spare   []FrameID // the unused end of the block that the latest stacks lie in
+	stacks  []span
+	blocks  [][]FrameID // the frames of the stacks, end to end
 
 	stringIDs, frameIDs, stackIDs index
 }
+
+// A span is where a stack lies in the blocks.
+type span struct{ block, from, to uint32 }
 
 var stringSeed = maphash.MakeSeed()
 
 // NewSymbols returns a table that holds only the zero values.
 func NewSymbols() *Symbols {
-	s := &Symbols{stacks: [][]FrameID{nil}}
+	s := &Symbols{stacks: []span{{}}, blocks: [][]FrameID{nil}}
 	s.InternFrame(s.InternString(""), 0, 0)
 	return s
 }
@@ -80,7 +83,7 @@ func (s *Symbols) InternStack(frames []FrameID) StackID {
 	if len(frames) == 0 {
 		return 0
 	}
-	id, added := s.stackIDs.intern(hashStack(frames), len(s.stacks), func(id uint32) bool { return slices.Equal(s.stacks[id], frames) })
+	id, added := s.stackIDs.intern(hashStack(frames), len(s.stacks), func(id uint32) bool { return slices.Equal(s.Stack(StackID(id)), frames) })
 	if added {
 		s.stacks = push(s.stacks, s.keep(frames))
 	}
@@ -88,14 +91,16 @@ func (s *Symbols) InternStack(frames []FrameID) StackID {
 }
 
 // keep copies a stack into a block. Blocks grow with the table, and are never moved.
-func (s *Symbols) keep(frames []FrameID) []FrameID {
+func (s *Symbols) keep(frames []FrameID) span {
 	const maxBlock = 1 << 16
-	if len(frames) > len(s.spare) {
-		s.spare = make([]FrameID, max(len(frames), min(len(frames)*len(s.stacks)/4, maxBlock)))
+	last := len(s.blocks) - 1
+	if len(frames) > cap(s.blocks[last])-len(s.blocks[last]) {
+		size := max(len(frames), min(len(frames)*len(s.stacks)/4, maxBlock))
+		s.blocks, last = append(s.blocks, make([]FrameID, 0, size)), last+1
 	}
-	kept := slices.Clip(s.spare[:copy(s.spare, frames)])
-	s.spare = s.spare[len(kept):]
-	return kept
+	from := len(s.blocks[last])
+	s.blocks[last] = append(s.blocks[last], frames...)
+	return span{uint32(last), uint32(from), uint32(from + len(frames))}
 }
 
 // String returns the text of id.
@@ -114,7 +119,10 @@ func (s *Symbols) Function(id FrameID) string { return s.strings[s.frames[id].fu
 func (s *Symbols) FunctionID(id FrameID) StringID { return s.frames[id].function }
 
 // Stack returns the frames of id, innermost first. The caller must not change them.
-func (s *Symbols) Stack(id StackID) []FrameID { return s.stacks[id] }
+func (s *Symbols) Stack(id StackID) []FrameID {
+	at := s.stacks[id]
+	return s.blocks[at.block][at.from:at.to:at.to]
+}
 
 // Strings returns the number of string ids in use, zero included.
 func (s *Symbols) Strings() int { return len(s.strings) }

@@ -158,9 +158,13 @@ func (f *Fingerprint) noteGroup(symbols *graph.Symbols, group *graph.Group) line
 
 func (f *Fingerprint) noteTasks(symbols *graph.Symbols, snapshot *graph.Snapshot) {
 	receivers := map[graph.TaskIndex]uint32{}
-	for receiver := range snapshot.Receivers.All() {
-		if address := f.noteHeap(receiver.Address); address != 0 && (len(receivers) < maxMarkedID || receivers[receiver.Task] != 0) {
-			receivers[receiver.Task] = address
+	for task := range graph.TaskIndex(len(snapshot.Tasks)) {
+		var outermost uint32
+		for receiver := range snapshot.Receivers.Of(task) {
+			outermost = cmp.Or(f.noteHeap(receiver.Address), outermost)
+		}
+		if outermost != 0 && len(receivers) < maxMarkedID {
+			receivers[task] = outermost
 		}
 	}
 	names := nameHasher{symbols, map[graph.StringID]hashedStem{}}

@@ -14,7 +14,8 @@ import (
 type recorder struct {
 	dump     *graph.Dump
 	scanner  *java.Scanner
-	facts    java.PerStack[stackFacts]
+	facts    java.PerID[graph.StackID, stackFacts]
+	waits    java.Waits
 	marker   graph.StringID // the function of the frame that starts a creation stack
 	snapshot *graph.Builder // nil between snapshots
 
@@ -56,7 +57,7 @@ func (r *recorder) endCoroutine() {
 			frames, creator = frames[:at], symbols.InternStack(frames[at+1:])
 		}
 		stack := symbols.InternStack(frames)
-		shape := r.open.shape(r.facts.Get(symbols, stack, readFacts))
+		shape := r.open.shape(r.facts.Get(symbols, stack, r.readFacts))
 		shape.Stack, shape.Creator = stack, creator
 		r.open.Group = r.snapshot.Group(shape)
 		if !crowd.Absorbs(r.snapshot, r.open.Task) {

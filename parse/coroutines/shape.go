@@ -22,8 +22,9 @@ type stackFacts struct {
 	suspension graph.Wait
 }
 
-func readFacts(symbols *graph.Symbols, stack []graph.FrameID) stackFacts {
-	facts := stackFacts{thread: java.ReadWait(symbols, stack), suspension: graph.WaitParked}
+func (r *recorder) readFacts(symbols *graph.Symbols, id graph.StackID) stackFacts {
+	stack := symbols.Stack(id)
+	facts := stackFacts{thread: r.waits.Read(symbols, stack), suspension: graph.WaitParked}
 	// Most ways of suspending are tail calls, which leave no frame. The innermost known one wins.
 	for _, frame := range stack {
 		function, inLibrary := strings.CutPrefix(symbols.Function(frame), "kotlinx.coroutines.")

@@ -42,7 +42,7 @@ type waitTable struct {
 	pinByText map[string]uint32
 	pinText   []byte
 
-	readings map[graph.StackID]graph.Wait
+	readings java.Waits
 }
 
 type recentSite struct {
@@ -55,7 +55,6 @@ func newWaitTable(stacks *stackTable) *waitTable {
 		stackTable: stacks,
 		byWait:     map[graph.WaitKey]*sum{},
 		pinByText:  map[string]uint32{},
-		readings:   map[graph.StackID]graph.Wait{},
 	}
 }
 
@@ -121,12 +120,7 @@ func (w *waitTable) keyOf(at site) graph.WaitKey {
 }
 
 func (w *waitTable) reading(id graph.StackID) graph.Wait {
-	wait, ok := w.readings[id]
-	if !ok {
-		wait = java.ReadWait(w.symbols, w.symbols.Stack(id)).Wait
-		w.readings[id] = wait
-	}
-	return wait
+	return w.readings.Read(w.symbols, w.symbols.Stack(id)).Wait
 }
 
 // explain says why a thread was pinned. The stack decides where the event gives no reason, as on

@@ -2,6 +2,7 @@ package pprof
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"taskdump/graph"
@@ -18,7 +19,10 @@ type entry struct {
 }
 
 // reset starts a new entry in the old one's memory.
-func (e *entry) reset(h header) { *e = entry{header: h, calls: e.calls[:0]} }
+func (e *entry) reset(h header) {
+	const usualCalls = 32
+	*e = entry{header: h, calls: slices.Grow(e.calls[:0], usualCalls)}
+}
 
 func (e *entry) push(c call) { e.calls, e.path = append(e.calls, c), e.path.then(c.site.hash) }
 

@@ -2,6 +2,7 @@ package pprof
 
 import (
 	"bytes"
+	"slices"
 
 	"taskdump/graph"
 	"taskdump/parse/internal/text"
@@ -13,13 +14,13 @@ type lexer struct {
 	sites siteCache
 
 	// Checking a guess costs a third as much as looking a site up.
-	guesses   [][guessLength]*site // the sites that first came after some others
-	guessesAt map[uint64]int       // by the hashes of those others
+	guesses   [][guessLength]*site // the sites that first came after some functions
+	guessesAt map[uint64]int       // by the hashes of those functions
 }
 
 const (
 	guessLength  = 16
-	guessContext = 3 // the sites that a guess goes by
+	guessContext = 3 // the functions that a guess goes by
 	maxGuesses   = 1 << 13
 )
 
@@ -46,8 +47,9 @@ func (l *lexer) lex(window []byte, e *entry) int {
 			guess[0], guess = s, guess[1:]
 		} else if length = s.match(window[at:]); length > 0 {
 			guess = guess[1:]
+		} else if s, length = l.frame(window[at:]); s != nil && s.callHash == guess[0].callHash {
+			guess = guess[1:] // Another line of the same function mostly has the same callers.
 		} else {
-			s, length = l.frame(window[at:])
 			guess = nil
 		}
 		if s == nil {
@@ -64,7 +66,7 @@ func (l *lexer) lex(window []byte, e *entry) int {
 			break
 		}
 		e.push(call{s, arguments})
-		recent = recent<<(64/guessContext+1) ^ s.hash
+		recent = recent<<(64/guessContext+1) ^ s.callHash
 	}
 	if hasPrefix(window[at:], "\n") {
 		at++
@@ -79,6 +81,8 @@ func (l *lexer) guessAfter(recent uint64) []*site {
 		if len(l.guesses) == maxGuesses {
 			l.guesses = l.guesses[:0]
 			clear(l.guessesAt)
+		} else if len(l.guesses) == cap(l.guesses) {
+			l.guesses = slices.Grow(l.guesses, len(l.guesses)) // Doubling leaves less garbage.
 		}
 		at, l.guesses = len(l.guesses), append(l.guesses, [guessLength]*site{})
 		l.guessesAt[recent] = at

@@ -28,7 +28,7 @@ type moment struct {
 
 type stackless struct {
 	task     graph.Task
-	read     *reading
+	shape    graph.Shape
 	replaced bool
 }
 
@@ -88,7 +88,6 @@ func (m *moment) add(g *goroutine) {
 		if g.onCPU() || g.status.Wait == graph.WaitSyscall {
 			m.first = g.id
 			if m.banner.is(graph.Panic) || m.banner.is(graph.FatalError) {
-				read = &reading{shape: read.shape}
 				read.shape.Flags |= graph.Faulting
 			}
 		}
@@ -98,15 +97,15 @@ func (m *moment) add(g *goroutine) {
 			m.stacklessAt = map[graph.TaskID]int{}
 		}
 		m.stacklessAt[g.id] = len(m.stackless)
-		m.stackless = append(m.stackless, stackless{task: task, read: read})
+		m.stackless = append(m.stackless, stackless{task: task, shape: read.shape})
 		return
 	}
-	if index, group := m.addTask(task, read); group.Count <= golang.ReceiversPerGroup {
+	if index, group := m.addTask(task, read.shape); group.Count <= golang.ReceiversPerGroup {
 		m.addReceivers(g, index)
 	}
 }
 
-func (m *moment) addTask(task graph.Task, read *reading) (graph.TaskIndex, *graph.Group) {
+func (m *moment) addTask(task graph.Task, shape graph.Shape) (graph.TaskIndex, *graph.Group) {
 	// Go stamps waits only in its second and later collections, so until one shows, any may be old.
 	if task.Age != 0 {
 		m.builder.Evidence |= graph.WaitAges
@@ -114,13 +113,10 @@ func (m *moment) addTask(task graph.Task, read *reading) (graph.TaskIndex, *grap
 	if task.Parent != 0 {
 		m.builder.Evidence |= graph.Creators
 	}
-	if read.shape.Flags.Has(graph.Leaked) {
+	if shape.Flags.Has(graph.Leaked) {
 		m.builder.Evidence |= graph.LeakVerdicts
 	}
-	if read.groupIn != m {
-		read.group, read.groupIn = m.builder.Group(read.shape), m
-	}
-	if task.Group = read.group; crowd.Absorbs(m.builder, task) {
+	if task.Group = m.builder.Group(shape); crowd.Absorbs(m.builder, task) {
 		return 0, &m.builder.Groups[task.Group]
 	}
 	return m.builder.AddTask(task), &m.builder.Groups[task.Group]
@@ -141,7 +137,7 @@ func (m *moment) addReceivers(g *goroutine, task graph.TaskIndex) {
 func (m *moment) finish() *graph.Snapshot {
 	for _, s := range m.stackless {
 		if !s.replaced {
-			m.addTask(s.task, s.read)
+			m.addTask(s.task, s.shape)
 		}
 	}
 	if len(m.builder.Tasks) > 1 && !m.banner.is(graph.TestsLeftTasks) || m.banner.is(graph.AllAsleep) {

@@ -5,7 +5,8 @@ import "taskdump/graph"
 // A run is one life of the program, with what has been worked out about its stacks.
 type run struct {
 	*graph.Dump
-	readings map[path]*reading // by goroutine.key
+	readings []reading
+	byKey    map[path]int // an index into readings, by goroutine.key
 	frames   []graph.FrameID
 }
 
@@ -13,22 +14,19 @@ type run struct {
 type reading struct {
 	shape   graph.Shape
 	awaited addressRule
-
-	group   graph.GroupID
-	groupIn *moment // the moment of which that is a group
 }
 
 func newRun() *run {
-	return &run{Dump: graph.NewDump(formatTraceback, graph.Go), readings: map[path]*reading{}}
+	return &run{Dump: graph.NewDump(formatTraceback, graph.Go), byKey: map[path]int{}}
 }
 
-const maxReadings = 1 << 15
+const maxReadings = 1 << 13
 
 // read interns a goroutine's stacks, unless one like it came before.
-func (r *run) read(g *goroutine) *reading {
+func (r *run) read(g *goroutine) reading {
 	key := g.key()
-	if known := r.readings[key]; known != nil {
-		return known
+	if at, known := r.byKey[key]; known {
+		return r.readings[at]
 	}
 	r.frames = r.frames[:0]
 	for i := range g.calls {
@@ -47,9 +45,10 @@ func (r *run) read(g *goroutine) *reading {
 		shape.Flags |= graph.Truncated
 	}
 	if len(r.readings) == maxReadings {
-		clear(r.readings)
+		r.readings = r.readings[:0]
+		clear(r.byKey)
 	}
-	fresh := &reading{shape: shape, awaited: findAddress(g, shape.Wait)}
-	r.readings[key] = fresh
+	fresh := reading{shape: shape, awaited: findAddress(g, shape.Wait)}
+	r.byKey[key], r.readings = len(r.readings), append(r.readings, fresh)
 	return fresh
 }

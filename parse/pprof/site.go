@@ -14,6 +14,7 @@ type site struct {
 	call     string // the first line up to the arguments or the creator's id, with its indentation
 	location string // the second line up to the registers, with its indentation
 	hash     uint64 // of both
+	callHash uint64
 	function string
 
 	creates     bool // it is a `created by` frame
@@ -88,7 +89,7 @@ func (c siteCache) find(call, location []byte) *site {
 		return nil
 	}
 	printed := string(call) + string(location)
-	s := &site{call: printed[:len(call)], location: printed[len(call):], hash: hash}
+	s := &site{call: printed[:len(call)], location: printed[len(call):], hash: hash, callHash: maphash.Bytes(siteSeed, call)}
 	s.function, s.creates = strings.CutPrefix(strings.TrimSpace(strings.TrimSuffix(s.call, "(")), createdBy)
 	s.hasOffset, s.hasReceiver = l.hasOffset || l.native, golang.HasReceiver(s.function)
 	if len(c) == maxSites {

@@ -295,7 +295,7 @@ func (p *jstackParser) addThread(t *thread) {
 	case p.vmThread && t.stack == 0 && !t.flags.Has(graph.Truncated):
 		t.ID, t.state, t.flags = 0, unstated, graph.System
 	case p.inObjectWait && t.state == runnable && t.manner == somehow && t.stack != 0 &&
-		!p.facts.Get(p.dump.Symbols, t.stack, readFacts).inObjectWait:
+		!p.facts.of(p.dump.Symbols, t.stack).inObjectWait:
 		// Before HotSpot named the class, this contradiction was the only sign of such a wait.
 		t.manner = initializing
 	}

@@ -45,11 +45,12 @@ func parsePinHeader(line []byte) (cause graph.PinCause, ok bool) {
 }
 
 type pinParser struct {
-	dump    *graph.Dump
-	scanner *java.Scanner
-	waits   []graph.TimedWait
-	indexes map[graph.WaitKey]int
-	pin     graph.WaitKey // the open trace
+	readings java.Waits
+	dump     *graph.Dump
+	scanner  *java.Scanner
+	waits    []graph.TimedWait
+	indexes  map[graph.WaitKey]int
+	pin      graph.WaitKey // the open trace
 }
 
 func (p *pinParser) line(line []byte) bool {
@@ -76,7 +77,7 @@ func (p *pinParser) endTrace() {
 	}
 	key, symbols := p.pin, p.dump.Symbols
 	key.Stack = symbols.InternStack(p.scanner.Stack)
-	if key.Wait = java.ReadWait(symbols, p.scanner.Stack).Wait; key.Wait == graph.UnknownWait {
+	if key.Wait = p.readings.Read(symbols, p.scanner.Stack).Wait; key.Wait == graph.UnknownWait {
 		key.Wait = graph.WaitParked // The short form leaves out the frames that would say more.
 	}
 	if key.Pin == graph.UnknownPin && key.Holder != 0 {

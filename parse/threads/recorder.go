@@ -21,7 +21,7 @@ type recorder struct {
 	byRuntime map[graph.Runtime]*graph.Dump
 
 	dump     *graph.Dump
-	facts    java.PerStack[stackFacts]
+	facts    stackReader
 	snapshot *graph.Builder // nil between snapshots
 	added    int            // threads in this snapshot, listed or not
 	locks    ledger
@@ -52,7 +52,7 @@ func (r *recorder) switchTo(runtime graph.Runtime) {
 	if !full {
 		r.byRuntime[r.dump.Runtime] = r.dump
 	}
-	if r.dump, r.facts = r.byRuntime[runtime], (java.PerStack[stackFacts]{}); r.dump != nil {
+	if r.dump = r.byRuntime[runtime]; r.dump != nil {
 		return
 	}
 	if r.dump = graph.NewDump(r.format, graph.JVM); full {
@@ -89,7 +89,7 @@ func nameID(name []byte, nativeID uint64, namesakes int) graph.TaskID {
 
 func (r *recorder) add(t *thread) {
 	symbols := r.dump.Symbols
-	facts := r.facts.Get(symbols, t.stack, readFacts)
+	facts := r.facts.of(symbols, t.stack)
 	if t.kind == graph.UnknownKind {
 		t.kind = graph.PlatformThread
 		if facts.virtual || t.stack == 0 && !isStacklessByNature(symbols.String(t.Name.Stem)) {

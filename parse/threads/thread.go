@@ -96,8 +96,20 @@ type stackFacts struct {
 	writesDump    bool // it is the Attach Listener, at work on this very dump
 }
 
-func readFacts(symbols *graph.Symbols, stack []graph.FrameID) stackFacts {
-	facts := stackFacts{Reading: java.ReadWait(symbols, stack)}
+// A stackReader works out the facts of each stack once.
+type stackReader struct {
+	stacks       java.PerID[graph.StackID, stackFacts]
+	initializers java.PerID[graph.FrameID, bool]
+	waits        java.Waits
+}
+
+func (r *stackReader) of(symbols *graph.Symbols, id graph.StackID) stackFacts {
+	return r.stacks.Get(symbols, id, r.read)
+}
+
+func (r *stackReader) read(symbols *graph.Symbols, id graph.StackID) stackFacts {
+	stack := symbols.Stack(id)
+	facts := stackFacts{Reading: r.waits.Read(symbols, stack)}
 	if len(stack) == 0 {
 		return facts
 	}
@@ -107,9 +119,13 @@ func readFacts(symbols *graph.Symbols, stack []graph.FrameID) stackFacts {
 	facts.writesDump = strings.HasPrefix(bottom, "jdk.internal.vm.ThreadDumper.")
 	facts.inObjectWait = strings.HasPrefix(top, "java.lang.Object.wait")
 	for _, frame := range stack {
-		facts.inInitializer = facts.inInitializer || strings.HasSuffix(symbols.Function(frame), ".<clinit>")
+		facts.inInitializer = facts.inInitializer || r.initializers.Get(symbols, frame, isInitializer)
 	}
 	return facts
+}
+
+func isInitializer(symbols *graph.Symbols, frame graph.FrameID) bool {
+	return strings.HasSuffix(symbols.Function(frame), ".<clinit>")
 }
 
 // firstUnpinnedJDK is the release from which a monitor no longer pins a virtual thread.

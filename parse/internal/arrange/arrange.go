@@ -25,6 +25,8 @@ type Piece struct {
 	Named    bool     // the user named this very file
 	Protobuf bool     // it is the binary form of a format that is also printed as text
 	Digest   uint64   // of the file's content; zero if unknown
+
+	alone bool // it is the only snapshot of all
 }
 
 // A Sorter takes dumps one at a time, and folds a series together as it grows. The zero value is ready to use.
@@ -33,10 +35,27 @@ type Sorter struct {
 	byPlace   map[placeKey]*place
 	originals originals
 	added     int
+	first     *Piece // until another comes
 }
 
 // Add takes over a dump. The order of the calls decides ties, and the order of the processes.
 func (s *Sorter) Add(piece Piece) {
+	if s.first == nil && s.added == 0 {
+		s.first = &piece
+		return
+	}
+	s.addFirst()
+	s.add(piece)
+}
+
+func (s *Sorter) addFirst() {
+	if first := s.first; first != nil {
+		s.first = nil
+		s.add(*first)
+	}
+}
+
+func (s *Sorter) add(piece Piece) {
 	found := locate(piece)
 	key := placeKey{found.place, piece.Writer}
 	if original := s.originals.find(piece, found); original != nil {
@@ -67,6 +86,10 @@ func (s *Sorter) place(key placeKey) *place {
 
 // Processes ends the sorting and returns its result.
 func (s *Sorter) Processes() []*graph.Process {
+	if s.first != nil {
+		s.first.alone = len(s.first.Snapshots) == 1
+		s.addFirst()
+	}
 	var elsewhere index[identity.Key]
 	for _, p := range s.places {
 		p.close()

@@ -42,6 +42,9 @@ type form struct {
 func (p Piece) form() form { return form{p.Format, p.Protobuf} }
 
 func (p Piece) fingerprint(snapshot *graph.Snapshot) *identity.Fingerprint {
+	if p.alone { // Nothing will be compared with it.
+		snapshot = &graph.Snapshot{}
+	}
 	return identity.NewFingerprint(p.Process, snapshot, p.Format)
 }
 

@@ -13,11 +13,11 @@ type Ahead[H any] struct {
 	begin   func(*H)
 }
 
-// A token is a header or a run.
+// A token is a header, a run, or a header and the run after it.
 type token[H any] struct {
-	isHeader bool
-	header   H
-	run      run
+	header       H
+	headerLength int // zero if it has none
+	run          run // without text if it has none
 }
 
 // NewAhead returns the Ahead of a scanner. For a trimmed line that parse accepts, begin must do just
@@ -27,23 +27,33 @@ func NewAhead[H any](s *Scanner, parse func(line []byte) (H, bool), begin func(*
 	newLexer := func() text.Lexer[token[H]] {
 		var seen sightings
 		return func(window []byte, t *token[H]) int {
-			line, length := text.Line(window)
-			if line = bytes.TrimSpace(line); looksLikeFrame(line) {
-				t.isHeader = false
-				if t.run.cut(window, headerByte); !seen.again(t.run.key) {
-					t.run.split() // The scanner is unlikely to know it either.
+			t.headerLength, t.run.text = 0, nil
+			line, length := trimmedLine(window)
+			if !looksLikeFrame(line) {
+				var ok bool
+				if bytes.IndexByte(line, headerByte) >= 0 {
+					t.header, ok = parse(line)
 				}
-				return len(t.run.text)
-			}
-			if bytes.IndexByte(line, headerByte) >= 0 {
-				if t.header, t.isHeader = parse(line); t.isHeader {
+				if !ok {
+					return 0
+				}
+				t.headerLength = length
+				if line, _ = trimmedLine(window[length:]); !looksLikeFrame(line) {
 					return length
 				}
 			}
-			return 0
+			if t.run.cut(window[t.headerLength:], headerByte); !seen.again(t.run.key) {
+				t.run.split() // The scanner is unlikely to know it either.
+			}
+			return t.headerLength + len(t.run.text)
 		}
 	}
 	return &Ahead[H]{text.NewAhead(newLexer), s, begin}
+}
+
+func trimmedLine(window []byte) (line []byte, length int) {
+	line, length = text.Line(window)
+	return bytes.TrimSpace(line), length
 }
 
 // looksLikeFrame need not be right: the scanner uses a run only where it would have cut one itself.
@@ -61,16 +71,17 @@ func looksLikeFrame(line []byte) bool {
 // Take implements the method of [text.Parser].
 func (a *Ahead[H]) Take(window []byte) (taken int) {
 	for s := a.scanner; taken < len(window); {
-		t, length := a.Lexed(window[taken:])
-		switch {
-		case t == nil:
-			length = s.step(window[taken:], nil)
-		case t.isHeader:
-			s.Unended = false
-			a.begin(&t.header)
-		default:
-			length = s.step(window[taken:], &t.run)
+		var cut *run
+		if t, _ := a.Lexed(window[taken:]); t != nil {
+			if t.headerLength > 0 {
+				s.Unended, taken = false, taken+t.headerLength
+				a.begin(&t.header)
+			}
+			if cut = &t.run; len(cut.text) == 0 {
+				continue
+			}
 		}
+		length := s.step(window[taken:], cut)
 		if length == 0 {
 			break
 		}

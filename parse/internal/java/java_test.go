@@ -105,7 +105,7 @@ func TestReadWait(t *testing.T) {
 		for function := range strings.FieldsSeq(stack) {
 			ids = append(ids, frames.Intern([]byte(function), nil, 0))
 		}
-		if got := ReadWait(frames.Symbols, ids); got != want {
+		if got := new(Waits).Read(frames.Symbols, ids); got != want {
 			t.Errorf("%s: got %+v, want %+v", stack, got, want)
 		}
 	}

@@ -36,20 +36,29 @@ func LoseOnce(dump *graph.Dump, message string) {
 	}
 }
 
-// PerStack keeps what has been worked out about each stack of one symbol table.
-type PerStack[T any] struct {
-	values []T
-	known  []bool
+// PerID keeps what has been worked out about each string, frame or stack of a symbol table. It starts
+// afresh with another table. The zero value is ready for use.
+type PerID[ID ~uint32, T any] struct {
+	symbols *graph.Symbols
+	slots   []perIDSlot[T]
 }
 
-// Get returns the value of a stack, calling read only the first time.
-func (p *PerStack[T]) Get(symbols *graph.Symbols, id graph.StackID, read func(*graph.Symbols, []graph.FrameID) T) T {
-	if missing := int(id) + 1 - len(p.known); missing > 0 {
-		p.values = append(p.values, make([]T, missing)...)
-		p.known = append(p.known, make([]bool, missing)...)
+type perIDSlot[T any] struct {
+	value T
+	known bool
+}
+
+// Get returns the value of an id, calling read only the first time.
+func (p *PerID[ID, T]) Get(symbols *graph.Symbols, id ID, read func(*graph.Symbols, ID) T) T {
+	if p.symbols != symbols {
+		p.symbols, p.slots = symbols, nil
 	}
-	if !p.known[id] {
-		p.values[id], p.known[id] = read(symbols, symbols.Stack(id)), true
+	if int(id) >= len(p.slots) {
+		p.slots = append(p.slots, make([]perIDSlot[T], int(id)+1)...)
 	}
-	return p.values[id]
+	slot := &p.slots[id]
+	if !slot.known {
+		*slot = perIDSlot[T]{read(symbols, id), true}
+	}
+	return slot.value
 }

@@ -3,7 +3,7 @@ package java
 import (
 	"bytes"
 
-	"taskdump/parse/internal/text"
+	"taskdump/graph"
 )
 
 const maxRun = 32 << 10 // how far ahead a run is looked for; a longer one is read in pieces
@@ -18,13 +18,17 @@ type run struct {
 }
 
 type runLine struct {
-	key Key // of the line without the white space around it; zero if that leaves nothing
+	key Key
 	end int // in the run's text
 }
 
 // cut makes r the run at the front of window.
 func (r *run) cut(window []byte, headerByte byte) {
+	const near = 256 // Most lock lines follow the top frame, and then the next header need not be looked for.
 	window = window[:min(len(window), maxRun)]
+	if at := bytes.IndexByte(window[:min(len(window), near)], '<'); at >= 0 {
+		window = window[:at]
+	}
 	for _, stop := range [...]byte{headerByte, '<'} {
 		if at := bytes.IndexByte(window, stop); at >= 0 {
 			window = window[:at]
@@ -35,14 +39,13 @@ func (r *run) cut(window []byte, headerByte byte) {
 }
 
 func (r *run) split() {
+	if lines := bytes.Count(r.text, []byte("\n")); lines > cap(r.lines) {
+		r.lines = make([]runLine, 0, lines+lines/2)
+	}
 	for end := 0; end < len(r.text); {
-		line, length := text.Line(r.text[end:])
-		var key Key
-		if line = bytes.TrimSpace(line); len(line) > 0 {
-			key = KeyOf(line)
-		}
-		end += length
-		r.lines = append(r.lines, runLine{key, end})
+		line := r.text[end:][:bytes.IndexByte(r.text[end:], '\n')+1]
+		end += len(line)
+		r.lines = append(r.lines, runLine{KeyOf(line), end})
 	}
 }
 
@@ -86,16 +89,17 @@ func (s *Scanner) parseRun(r *run) (taken int) {
 		r.split()
 	}
 	for _, line := range r.lines {
-		if line.key != 0 {
-			frame, known := s.knownFrame(line.key)
-			if !known {
-				var tail []byte
-				if frame, tail, known = s.frame(bytes.TrimSpace(r.text[taken:line.end])); !known || len(tail) > 0 {
+		_, frame, known := s.lines.Get(line.key)
+		if !known {
+			if text := bytes.TrimSpace(r.text[taken:line.end]); len(text) > 0 {
+				parsed, tail, ok := s.parse(text)
+				if frame = int(parsed); !ok || len(tail) > 0 {
 					break
 				}
 			}
-			s.push(frame)
+			s.lines.Put(line.key, nil, frame)
 		}
+		s.push(graph.FrameID(frame))
 		taken = line.end
 	}
 	return taken

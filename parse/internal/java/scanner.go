@@ -141,16 +141,19 @@ func (s *Scanner) push(frame graph.FrameID) {
 	}
 }
 
-func (s *Scanner) knownFrame(line Key) (graph.FrameID, bool) {
-	_, id, known := s.lines.Get(line)
-	return graph.FrameID(id), known
-}
-
+// frame is parse for a line that may have come before.
 func (s *Scanner) frame(line []byte) (frame graph.FrameID, tail []byte, ok bool) {
 	key := KeyOf(line)
-	if frame, ok = s.knownFrame(key); ok {
-		return frame, nil, true
+	if _, id, known := s.lines.Get(key); known {
+		return graph.FrameID(id), nil, true
 	}
+	if frame, tail, ok = s.parse(line); ok && len(tail) == 0 {
+		s.lines.Put(key, nil, int(frame))
+	}
+	return frame, tail, ok
+}
+
+func (s *Scanner) parse(line []byte) (frame graph.FrameID, tail []byte, ok bool) {
 	site, tail, ok := parseFrame(line)
 	if !ok {
 		return 0, nil, false
@@ -159,10 +162,7 @@ func (s *Scanner) frame(line []byte) (frame graph.FrameID, tail []byte, ok bool)
 		_, version, _ := bytes.Cut(line, []byte("java.base@"))
 		s.Version, _ = Version(version)
 	}
-	if frame = s.Intern(site.function, site.file, site.line); len(tail) == 0 {
-		s.lines.Put(key, nil, int(frame))
-	}
-	return frame, tail, true
+	return s.Intern(site.function, site.file, site.line), tail, true
 }
 
 // interrupt notes a line that is not the format's. A stack that was not over goes on after it.

@@ -17,41 +17,64 @@ type Reading struct {
 	Pinned    bool       // a virtual thread that is parked on its carrier
 }
 
-// ReadWait says what a stack waits on. Its top frame shows that the thread waits, and the JDK
+// Waits reads what stacks wait on. It looks at the name of each function once. The zero value is ready for use.
+type Waits struct {
+	methods PerID[graph.StringID, method]
+}
+
+// A method is what a function's name has to do with waiting.
+type method struct {
+	call
+	inRuntime, inWaitPlumbing       bool
+	pins, unmounts, timed, acquires bool
+}
+
+func readMethod(symbols *graph.Symbols, function graph.StringID) method {
+	class, name := SplitFunction(symbols.String(function))
+	plumbing := inWaitPlumbing(class)
+	return method{
+		call:           waitOf(class, name),
+		inRuntime:      inRuntime(symbols.String(function)),
+		inWaitPlumbing: plumbing,
+		pins:           plumbing && (name == "parkOnCarrierThread" || strings.HasPrefix(name, "onPinned")),
+		unmounts:       plumbing && unmounts(name),
+		timed:          name == "parkNanos" || name == "parkUntil" || name == "timedRead",
+		acquires:       strings.HasPrefix(name, "acquire"),
+	}
+}
+
+// Read says what a stack waits on. Its top frame shows that the thread waits, and the JDK
 // frames below it say for what: the outermost one that is known wins, so that a queue's take is a
 // receive rather than the condition that it is built on.
-func ReadWait(symbols *graph.Symbols, stack []graph.FrameID) Reading {
+func (w *Waits) Read(symbols *graph.Symbols, stack []graph.FrameID) Reading {
 	var reading Reading
-	var above, caller string // the method of the frame above, and the first function outside the JDK
+	var above method
+	var caller string // the first function outside the JDK
 	for depth, frame := range stack {
-		function := symbols.Function(frame)
-		if depth > 0 && !inRuntime(function) {
-			caller = function
+		m := w.methods.Get(symbols, symbols.FunctionID(frame), readMethod)
+		if depth > 0 && !m.inRuntime {
+			caller = symbols.Function(frame)
 			break
 		}
-		class, method := SplitFunction(function)
-		if inWaitPlumbing(class) {
-			reading.Pinned = reading.Pinned || method == "parkOnCarrierThread" || strings.HasPrefix(method, "onPinned")
-			reading.Unmounted = reading.Unmounted || depth == 0 && unmounts(method)
-		}
-		reading.Timed = reading.Timed || method == "parkNanos" || method == "parkUntil" || method == "timedRead"
+		reading.Pinned, reading.Timed = reading.Pinned || m.pins, reading.Timed || m.timed
+		reading.Unmounted = reading.Unmounted || depth == 0 && m.unmounts
 
-		switch wait := waitOf(class, method); {
-		case reading.Wait == graph.UnknownWait && wait.blocks:
-			reading.Wait = wait.on
-		case reading.Wait == graph.UnknownWait && !reading.Pinned && !inWaitPlumbing(class):
+		switch {
+		case reading.Wait == graph.UnknownWait && m.blocks:
+			reading.Wait = m.on
+		case reading.Wait == graph.UnknownWait && !reading.Pinned && !m.inWaitPlumbing:
 			return Reading{}
-		case wait.on == graph.UnknownWait, reading.Wait == graph.UnknownWait:
-		case reading.Wait == graph.WaitLock && !wait.on.IsLock():
+		case m.on == graph.UnknownWait, reading.Wait == graph.UnknownWait:
+		case reading.Wait == graph.WaitLock && !m.on.IsLock():
 			// A queue's own lock is still a lock.
-		case wait.on == graph.WaitCondition && strings.HasPrefix(above, "acquire"):
+		case m.on == graph.WaitCondition && above.acquires:
 			// The condition's wait is over, and the thread needs its lock back.
 			reading.Wait = graph.WaitLock
-		case wait.on == graph.WaitParked, wait.on == graph.WaitSyscall && reading.Wait != graph.WaitParked:
+		case m.on == graph.WaitParked, m.on == graph.WaitSyscall && reading.Wait != graph.WaitParked:
 		default:
-			reading.Wait = wait.on
+			reading.Wait = m.on
 		}
-		above = method
+		above = m
 	}
 	if reading.Wait == graph.WaitNetwork && cannotBlock(symbols, stack, caller) {
 		return Reading{}

@@ -83,7 +83,7 @@ func (a *Ahead[T]) prepare(block []byte) stream.Prepared {
 	tokens, count := b.tokens[:cap(b.tokens)], 0
 	for start := 0; start < len(b.lines); {
 		if count == len(tokens) {
-			tokens = append(tokens, placed[T]{})
+			tokens = append(tokens, make([]placed[T], likelyMore(count, start, len(b.lines)))...)
 		}
 		p := &tokens[count]
 		if p.start, p.length = start, lex(b.lines[start:], &p.token); p.length > 0 {
@@ -94,6 +94,15 @@ func (a *Ahead[T]) prepare(block []byte) stream.Prepared {
 	}
 	b.tokens = tokens[:count]
 	return b
+}
+
+// likelyMore returns how many tokens to make room for, when there were count in the first done bytes of total.
+func likelyMore(count, done, total int) int {
+	const sample = 32
+	if count < sample {
+		return sample
+	}
+	return sample + count*(total-done)/done
 }
 
 // Begin implements [stream.Prepared].

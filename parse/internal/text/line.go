@@ -1,6 +1,10 @@
 package text
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+	"unicode"
+)
 
 // Line returns the first line of window without its line end, and the line's full length.
 func Line(window []byte) (line []byte, length int) {
@@ -34,11 +38,9 @@ func TakeLines(window []byte, take func(line []byte) bool) (taken int) {
 func Uint(b []byte, base uint64) (value uint64, rest []byte, ok bool) {
 	n := 0
 	for ; n < len(b); n++ {
-		digit := uint64(b[n] - '0')
-		if digit > 9 {
-			if digit = uint64(b[n]|0x20-'a') + 10; digit >= base {
-				break
-			}
+		digit := uint64(digitValues[b[n]])
+		if digit >= base {
+			break
 		}
 		if value >= 1<<60 && value > (1<<64-1-digit)/base {
 			return 0, b, false
@@ -47,6 +49,14 @@ func Uint(b []byte, base uint64) (value uint64, rest []byte, ok bool) {
 	}
 	return value, b[n:], n > 0
 }
+
+// digitValues saves a branch between digits and letters, which in an address no processor can foresee.
+var digitValues = func() (values [256]uint8) {
+	for c := range values {
+		values[c] = uint8(strings.IndexRune("0123456789abcdef", unicode.ToLower(rune(c)))) // 255 if it is none
+	}
+	return values
+}()
 
 // IsEllipsis reports whether a line is a person's mark for something left out of a paste.
 func IsEllipsis(line []byte) bool {
