@@ -15,6 +15,9 @@ import (
 // maxActuatorDelay is the longest that a dump may take before its pause is too dear to repeat.
 const maxActuatorDelay = 2 * time.Second
 
+// actuatorRest is how long a [Sampler] then leaves it alone.
+const actuatorRest = time.Hour
+
 // An actuator is Spring Boot's thread dump endpoint. It always walks the heap, as Thread.print -l does.
 type actuator struct {
 	*series
@@ -22,6 +25,7 @@ type actuator struct {
 	path   string
 
 	delay time.Duration // until the last dump began to come, which is the most that it paused the JVM
+	asked time.Time     // for that dump
 }
 
 func (a *actuator) snapshot(ctx context.Context, m *moment) error {
@@ -31,7 +35,7 @@ func (a *actuator) snapshot(ctx context.Context, m *moment) error {
 	a.say("asking for a Spring thread dump; each one pauses the JVM while it searches its heap for lock owners")
 	r, began := request{path: a.path, accept: "application/json", timeout: a.Timeout}, time.Now()
 	return a.client.get(ctx, r, func(body io.Reader) error {
-		a.delay = time.Since(began)
+		a.delay, a.asked = time.Since(began), began
 		return m.saveIf("threaddump.json", body, a.path, `"threads"`)
 	})
 }
@@ -41,9 +45,9 @@ func (a *actuator) checkPause(ctx context.Context) error {
 	const ways = "--pid takes dumps without that, and --full overrides"
 	switch {
 	case a.Full:
-	case a.delay > maxActuatorDelay:
+	case a.delay > maxActuatorDelay && (a.depth != cheapest || time.Since(a.asked) < actuatorRest):
 		return fmt.Errorf("a dump took %s, for which the search of its heap may have paused the JVM; %s", a.delay.Round(time.Second/10), ways)
-	case a.delay == 0:
+	case a.delay == 0 || a.depth == cheapest: // Over days, a heap grows.
 		heap, err := a.heap(ctx)
 		if err == nil && heap > maxHeapWalk {
 			return fmt.Errorf("an actuator's dump would pause the JVM to search %s of heap; %s", humanize.IBytes(heap), ways)

@@ -150,6 +150,7 @@ func (p *process) startListener(ctx context.Context) (net.Conn, error) {
 	}
 	for !p.hasEnded() {
 		if connection, err := p.connect(ctx); !errors.Is(err, errNotListening) {
+			p.signalled = err != nil // It has obeyed, and may be asked again if a cleaner of /tmp takes its socket.
 			return connection, err
 		}
 		select {

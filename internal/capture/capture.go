@@ -12,10 +12,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -37,8 +41,22 @@ type Options struct {
 	// Say, if not nil, is told what is about to happen, and what was left out. Targets call it concurrently.
 	Say func(target, message string)
 
+	// Keep, if not empty, is the folder in which [Read] leaves the files.
+	Keep string
+
 	temporary bool // the files are deleted once they are read
+	depth     Depth
 }
+
+// A Depth says how much a process is asked for.
+type Depth int
+
+// The depths, the deepest first.
+const (
+	Everything Depth = iota
+	DumpsOnly        // no recording, delay profile or leak profile
+	cheapest         // what can be repeated for days: no full Go dump, heap walk, agent or coroutine dump either
+)
 
 // window is the planned time from the first snapshot to the last.
 func (o Options) window() time.Duration { return time.Duration(o.Count-1) * o.Interval }
@@ -59,7 +77,7 @@ func Run(ctx context.Context, targets []Target, dir string, options Options) ([]
 	if err := os.MkdirAll(dir, privateFolder); err != nil {
 		return nil, err
 	}
-	targets = distinct(targets)
+	targets = Distinct(targets)
 	results := make([]Result, len(targets))
 	var running sync.WaitGroup
 	for i, folder := range folderNames(targets) {
@@ -104,8 +122,12 @@ func endingOf(err error) ending {
 type series struct {
 	Options
 	target Target
-	folder string
+	folder string // empty if the snapshots stay in memory
 	said   sync.Map
+	missed error // why a snapshot is missing, although the series went on
+
+	packed  []*Snapshot // those
+	process *process    // if an earlier series has found it
 }
 
 func (s *series) run(ctx context.Context) Result {
@@ -116,7 +138,7 @@ func (s *series) run(ctx context.Context) Result {
 	if err == nil {
 		var last *moment
 		last, result.Snapshots, err = s.take(ctx, work, from)
-		err = cmp.Or(from.finish(ctx, last, endingOf(err)), err)
+		err = cmp.Or(from.finish(ctx, last, endingOf(err)), err, s.missed)
 	}
 	if result.Err = err; err != nil && result.Snapshots > 0 && result.Snapshots < s.Count {
 		result.Err = fmt.Errorf("only %d of %d snapshots: %w", result.Snapshots, s.Count, err)
@@ -160,10 +182,12 @@ func (s *series) open(ctx context.Context) (source, error) {
 }
 
 // take stops at the first failure: more requests would only pile up in a process that is in trouble.
+// Nothing piles up in a server that has gone, so that is asked again, in case it restarts.
 // The dumps come first, so that a process that dies of its trouble has given at least those.
 func (s *series) take(ctx, work context.Context, from source) (last *moment, taken int, err error) {
 	var next time.Time
-	for taken < s.Count {
+	watching := false
+	for turn := 1; turn <= s.Count; turn++ {
 		select {
 		case <-time.After(time.Until(next)):
 		case <-s.Stop:
@@ -174,17 +198,21 @@ func (s *series) take(ctx, work context.Context, from source) (last *moment, tak
 			return last, taken, errStopped
 		}
 		began := time.Now()
-		m := newMoment(s.folder, began)
+		m := s.newMoment(began)
 		err := from.snapshot(work, m)
 		if m.files > 0 {
 			last, taken = m, taken+1
 		}
-		if err != nil {
-			return last, taken, err
-		}
 		// A slow dump must not be followed at once by the next, or the process would do nothing else.
 		next = time.Now().Add(max(s.Interval-time.Since(began), s.Interval/2))
-		if taken == 1 && s.Count > 1 && !s.isStopped() {
+		switch more := turn < s.Count; {
+		case more && taken > 0 && s.folder != "" && isDisconnected(err):
+			s.say("the server has gone, and is asked again for each snapshot in case it restarts")
+			s.missed, watching = err, false
+		case err != nil:
+			return last, taken, err
+		case more && !watching && s.depth == Everything && !s.isStopped():
+			watching = true
 			if err := from.watch(ctx); err != nil {
 				return last, taken, err
 			}
@@ -193,10 +221,37 @@ func (s *series) take(ctx, work context.Context, from source) (last *moment, tak
 	return last, taken, nil
 }
 
+func (s *series) newMoment(at time.Time) *moment {
+	if s.folder != "" {
+		return newMoment(s.folder, at)
+	}
+	m := &moment{packed: &Snapshot{Time: at}}
+	s.packed = append(s.packed, m.packed)
+	return m
+}
+
+// IsGone reports whether an error says that the process has ended, or that nothing listens on its port.
+func IsGone(err error) bool {
+	const refusedOnWindows = syscall.Errno(10061)
+	return errors.Is(err, errEnded) || errors.Is(err, errGone) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, refusedOnWindows)
+}
+
+var errGone = errors.New("the process has ended")
+
+// isDisconnected reports whether a server refused the connection, or dropped it as a dying process does.
+func isDisconnected(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && strings.HasPrefix(failure.Net, "tcp") && !failure.Timeout() || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
 // say passes a message on, the first time only.
 func (s *series) say(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
-	if _, repeated := s.said.LoadOrStore(message, true); !repeated && s.Say != nil {
+	key := message
+	if s.depth == cheapest { // Over days, the figures and paths in a message would make it new again and again.
+		key = format
+	}
+	if _, repeated := s.said.LoadOrStore(key, true); !repeated && s.Say != nil {
 		s.Say(s.target.name, message)
 	}
 }

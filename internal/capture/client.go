@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -30,6 +31,20 @@ func newClient(server *url.URL, header http.Header) *client {
 	}
 	cookies, _ := cookiejar.New(nil) // It cannot fail. A load balancer keeps a client with one instance by them.
 	return &client{http.Client{Transport: transport, Jar: cookies, CheckRedirect: checkRedirect}, *server, header}
+}
+
+// client connects to the target's own address, if it is one of several behind a name.
+func (t Target) client(header http.Header) *client {
+	c := newClient(t.url, header)
+	if t.address.IsValid() {
+		transport := c.http.Transport.(*http.Transport)
+		transport.Proxy = nil // It would choose an address itself.
+		transport.DialContext = func(ctx context.Context, network, named string) (net.Conn, error) {
+			_, port, _ := net.SplitHostPort(named)
+			return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(t.address.String(), port))
+		}
+	}
+	return c
 }
 
 // checkRedirect lets a server move an endpoint, but not off its own address, and not to another endpoint.

@@ -29,7 +29,7 @@ type goProcess struct {
 
 // openLocal finds out what a pid is, and how to capture it.
 func openLocal(ctx context.Context, s *series) (source, error) {
-	p, err := findProcess(s.target.pid)
+	p, err := s.findProcess()
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,17 @@ func openLocal(ctx context.Context, s *series) (source, error) {
 		return nil, err
 	}
 	return &goProcess{series: s, process: p, program: program}, nil
+}
+
+// findProcess keeps to a JVM that an earlier series found, since that remembers whether it was signalled.
+func (s *series) findProcess() (_ *process, err error) {
+	if t := s.target; t.started != "" && (&process{pid: t.pid, started: t.started}).hasEnded() {
+		return nil, errGone
+	}
+	if s.process == nil || !s.process.signalled {
+		s.process, err = findProcess(s.target.pid)
+	}
+	return s.process, err
 }
 
 // writableSegments returns the data of the executable, and then that of the libraries. A file that the program
@@ -131,8 +142,6 @@ func clockOffset(file string) time.Duration {
 	}
 	return 0
 }
-
-var errGone = errors.New("the process has ended")
 
 func (p *process) forbidden() error {
 	return fmt.Errorf("no permission to inspect this process of user %d; run taskdump with sudo, or in Kubernetes from "+

@@ -199,3 +199,30 @@ func TestCoroutinesAreAskedOnlyOfTheirAgent(t *testing.T) {
 		t.Errorf("was told: %s", &said)
 	}
 }
+
+func TestASamplerSignalsAJVMWithoutAttachOnceInAllItsTries(t *testing.T) {
+	service, log := jdkHome(t, "21").logged(t, "-XX:+DisableAttachMechanism", "-XX:-UsePerfData")
+	sampler := NewSampler(pidTarget(t, service.Pid), Options{Count: 1, Interval: time.Second, Timeout: time.Second})
+	for range 2 {
+		_, err := sampler.Sample(t.Context())
+		wantError(t, err, "attach socket")
+		_, err = sampler.Capture(t.Context(), Everything, nil)
+		wantError(t, err, "attach socket")
+	}
+	if dumps := strings.Count(wantInLog(t, log, "Full thread dump"), "Full thread dump"); dumps != 1 {
+		t.Errorf("the JVM logged %d dumps", dumps)
+	}
+}
+
+func TestSamplesOfAJVMLoadNothingIntoIt(t *testing.T) {
+	for subject, want := range map[string]string{"21 pinned": "threads.json.gz threads.txt.gz", "21 none": "threads.txt.gz", "25 pinned": "threads.txt.gz"} {
+		version, fault, _ := strings.Cut(subject, " ")
+		service := jdkHome(t, version).service(t, fault)
+		said, options := &notices{}, quick(2)
+		options.Agent, options.Say = true, said.say
+		sample, err := NewSampler(pidTarget(t, service.Pid), options).Sample(t.Context())
+		if check(t, err); names(sample) != want || len(agentJars(service)) > 0 || strings.Count(said.String(), "\n") != 1 {
+			t.Errorf("JDK %s gave %s, after: %s", subject, names(sample), said)
+		}
+	}
+}

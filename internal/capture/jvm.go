@@ -1,13 +1,11 @@
 package capture
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -26,8 +24,9 @@ const (
 const maxHeapWalk = 2 << 30
 
 const (
-	jstackFile  = "threads.txt"
-	threadsFile = "threads.json"
+	jstackFile    = "threads.txt"
+	threadsFile   = "threads.json"
+	schedulerFile = "scheduler.txt"
 )
 
 // A jvm is a HotSpot process on this machine.
@@ -44,6 +43,9 @@ type jvm struct {
 	scheduled       bool   // it has virtual threads; to ask another about its scheduler would start one
 	printsElsewhere bool   // its coroutines did not come to its standard output, so they are not awaited again
 	recording       string // the name of ours, once the JVM has been asked to start it
+
+	samples    int  // that a [Sampler] has taken
+	hadVirtual bool // one of them showed that it uses virtual threads
 }
 
 // attach asks the JVM what it can do.
@@ -91,11 +93,14 @@ func (j *jvm) snapshot(ctx context.Context, m *moment) error {
 		return err
 	}
 	j.scheduled = hasScheduler(jstack)
+	if j.depth == cheapest {
+		return j.sampleVirtualThreads(ctx, m, jstack)
+	}
 	j.collectCoroutines(ctx, m, jstack)
 	if err := j.listVirtualThreads(ctx, m, jstack); err != nil {
 		return err
 	}
-	if j.walksHeap || j.isStopped() || !waitsForOwnedLock(m.path(jstackFile)) && !waitsForOwnedLock(m.path(threadsFile)) {
+	if j.walksHeap || j.isStopped() || !m.hasLine(jstackFile, waitsForOwnedLock) && !m.hasLine(threadsFile, waitsForOwnedLock) {
 		return nil
 	}
 	if memory := j.process.memory(); memory > maxHeapWalk && !j.Full {
@@ -121,27 +126,17 @@ func (j *jvm) printThreads(ctx context.Context, m *moment) ([]byte, error) {
 	return output, m.save(jstackFile, endingIn(bytes.NewReader(j.process.withSockets(output)), err))
 }
 
-// waitsForOwnedLock reports whether a dump has a thread inside a lock that can have an owner.
-func waitsForOwnedLock(dump string) bool {
-	file, err := os.Open(dump)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }() // Nothing was written.
-	for lines := bufio.NewScanner(file); lines.Scan(); {
-		_, frame, _ := bytes.Cut(lines.Bytes(), []byte("java.util.concurrent.locks.Reentrant"))
-		if bytes.Contains(frame, []byte("Lock.lock")) || bytes.Contains(frame, []byte("Lock.tryLock")) {
-			return true
-		}
-	}
-	return false
+// waitsForOwnedLock reports whether a line is a frame inside a lock that can have an owner.
+func waitsForOwnedLock(line []byte) bool {
+	_, frame, _ := bytes.Cut(line, []byte("java.util.concurrent.locks.Reentrant"))
+	return bytes.Contains(frame, []byte("Lock.lock")) || bytes.Contains(frame, []byte("Lock.tryLock"))
 }
 
 func (j *jvm) finish(ctx context.Context, last *moment, how ending) error {
 	if how != failed && j.scheduled && j.knows(scheduler) {
 		output, err := j.jcmd(ctx, scheduler)
 		if err == nil && bytes.Contains(output, []byte("parallelism")) {
-			err = last.save("scheduler.txt", bytes.NewReader(output))
+			err = last.save(schedulerFile, bytes.NewReader(output))
 		}
 		if err != nil && j.ended == nil {
 			j.say("no account of the virtual-thread scheduler: %v", err)

@@ -24,25 +24,53 @@ const (
 
 	partialSuffix = ".partial.gz"
 
-	// Package parse takes a folder's name for the time of the dumps in it that state none.
-	stampLayout = "20060102T150405.000Z"
+	// StampLayout names the folder of a snapshot. Package parse takes that for the time of the dumps that state none.
+	StampLayout = "20060102T150405.000Z"
 )
 
 // A moment is the folder of one snapshot. It is made with its first file and must not exist before,
 // so no file of another capture is ever replaced.
 type moment struct {
 	folder string
+	packed *Snapshot // takes the files in place of a folder
 	files  int
 }
 
 func newMoment(parent string, at time.Time) *moment {
-	return &moment{folder: filepath.Join(parent, at.UTC().Format(stampLayout))}
+	return &moment{folder: filepath.Join(parent, at.UTC().Format(StampLayout))}
 }
 
 func (m *moment) path(name string) string { return filepath.Join(m.folder, name) }
 
+func (m *moment) open(name string) (io.ReadCloser, error) {
+	if m.packed != nil {
+		return m.packed.open(name)
+	}
+	return os.Open(m.path(name))
+}
+
+// hasLine reports whether a file is there, and has a line that passes the test.
+func (m *moment) hasLine(name string, test func([]byte) bool) bool {
+	file, err := m.open(name)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // Nothing was written.
+	for lines := bufio.NewScanner(file); lines.Scan(); {
+		if test(lines.Bytes()) {
+			return true
+		}
+	}
+	return false
+}
+
 // save writes a private file. If content fails before its end, what came is saved as a partial file.
 func (m *moment) save(name string, content io.Reader) error {
+	if m.packed != nil {
+		err := m.packed.add(name, content)
+		m.files = len(m.packed.Files)
+		return err
+	}
 	if m.files == 0 {
 		if err := os.MkdirAll(filepath.Dir(m.folder), privateFolder); err != nil {
 			return err

@@ -50,6 +50,9 @@ func (g *goServer) snapshot(ctx context.Context, m *moment) error {
 		return err
 	}
 	keepProfile := func() error { return saveProfile(m, "goroutine", counted) }
+	if g.depth == cheapest {
+		return keepProfile()
+	}
 	if goroutines := total(counted); !g.large && !g.Full && goroutines > maxFullDump {
 		g.large = true
 		g.say("a full dump of %s goroutines would stop the process for too long, so taking profiles, which lack "+
@@ -140,6 +143,7 @@ func total(p *profile.Profile) (count int64) {
 func (g *goServer) watch(ctx context.Context) error {
 	ctx, cancel := g.untilStopped(ctx)
 	defer cancel()
+	clear(g.before[:]) // They may be of a process that has since restarted.
 	for i, name := range delayProfiles {
 		var err error
 		if g.before[i], err = g.profile(ctx, name); g.givesUp(name, err) {
@@ -150,7 +154,7 @@ func (g *goServer) watch(ctx context.Context) error {
 }
 
 func (g *goServer) finish(ctx context.Context, last *moment, how ending) error {
-	if how == failed {
+	if how == failed || g.depth != Everything {
 		return nil
 	}
 	ctx, cancel := g.untilStopped(ctx)

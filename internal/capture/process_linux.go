@@ -20,7 +20,7 @@ type process struct {
 	library  string // libjvm.so, as the process sees it; empty if it is no JVM
 	counters string // the file of HotSpot's performance counters, which only a running JVM maps
 
-	signalled  bool // it has been sent the attach signal
+	signalled  bool // it has been sent the attach signal, and has opened no socket
 	wantsOwner bool // it answers no other user, not even root, as on JDK 8
 }
 

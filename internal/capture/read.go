@@ -9,15 +9,16 @@ import (
 	"taskdump/parse"
 )
 
-// Read captures the targets and parses what they gave, leaving no file behind. Processes and inputs
-// are named for their targets, and a target that gave less than was asked is an input that says why.
+// Read captures the targets and parses what they gave, leaving no file behind but in [Options.Keep]. Processes
+// and inputs are named for their targets, and a target that gave less than was asked is an input that says why.
 func Read(ctx context.Context, targets []Target, options Options) (incident *graph.Incident, err error) {
-	dir, err := os.MkdirTemp("", "taskdump-")
-	if err != nil {
-		return nil, err
+	dir := options.Keep
+	if options.temporary = dir == ""; options.temporary {
+		if dir, err = os.MkdirTemp("", "taskdump-"); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	options.temporary = true
 	results, err := Run(ctx, targets, dir, options)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ type server struct {
 }
 
 func newServer(s *series) *server {
-	return &server{series: s, client: newClient(s.target.url, s.Header)}
+	return &server{series: s, client: s.target.client(s.Header)}
 }
 
 func (s *server) snapshot(ctx context.Context, m *moment) error {

@@ -1,9 +1,12 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net"
+	"net/netip"
 	"net/url"
 	"path"
 	"slices"
@@ -16,10 +19,40 @@ type Target struct {
 	name string // for people, so without credentials
 	pid  int
 
+	started string // if not empty, only the process that started then is meant, and no later one with its pid
+
 	core, executable string // paths
 
 	url       *url.URL   // the server, with credentials and query but no path
 	endpoints []endpoint // where its dump may be, the likeliest first
+	address   netip.Addr // if valid, the one of its host's addresses that is meant
+}
+
+// Name says which process is meant, without credentials.
+func (t Target) Name() string { return t.name }
+
+// Host returns the name or address of the target's machine. It is empty for a process on this one.
+func (t Target) Host() string {
+	switch {
+	case t.address.IsValid():
+		return t.address.String()
+	case t.url != nil:
+		return t.url.Hostname()
+	}
+	return ""
+}
+
+// Key is a file name that is the same for the same target in every run of taskdump, and for no other.
+func (t Target) Key() string {
+	return fmt.Sprintf("%s-%08x", folderNames([]Target{t})[0], crc32.ChecksumIEEE([]byte(t.name+" "+t.started)))
+}
+
+// At returns the instance of a URL target at one address of its host. Its certificate must still be the host's.
+func (t Target) At(address netip.Addr) Target {
+	port := cmp.Or(t.url.Port(), map[string]string{"http": "80", "https": "443"}[t.url.Scheme])
+	t.address = address.Unmap()
+	t.name = net.JoinHostPort(t.address.String(), port) + strings.TrimPrefix(t.name, t.url.Host)
+	return t
 }
 
 // argument returns what names the target on a command line, without credentials.
@@ -108,11 +141,11 @@ func locate(given string) (prefix string, endpoints []endpoint) {
 	}
 }
 
-// distinct drops repeats, which would pause one process twice and count it as two.
-func distinct(targets []Target) []Target {
+// Distinct drops repeats, which would pause one process twice and count it as two.
+func Distinct(targets []Target) []Target {
 	var kept []Target
 	for _, target := range targets {
-		if !slices.ContainsFunc(kept, target.same) {
+		if !slices.ContainsFunc(kept, target.Same) {
 			kept = append(kept, target)
 		}
 	}
@@ -126,7 +159,8 @@ func distinct(targets []Target) []Target {
 	return kept
 }
 
-func (t Target) same(other Target) bool {
+// Same reports whether two targets name one process in one way.
+func (t Target) Same(other Target) bool {
 	return t.name == other.name && t.pid == other.pid && (t.url == nil || t.url.RawQuery == other.url.RawQuery)
 }
 

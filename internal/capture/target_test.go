@@ -63,7 +63,7 @@ func TestEachProcessHasOneFolder(t *testing.T) {
 		targets = append(targets, urlTarget(t, text))
 	}
 	want := []string{"pid-7", "h-1", "h-1-2", "h-1-2-2", "host..-x"}
-	if got := folderNames(distinct(targets)); !slices.Equal(got, want) {
+	if got := folderNames(Distinct(targets)); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

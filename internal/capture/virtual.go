@@ -36,6 +36,27 @@ func hasScheduler(jstack []byte) bool {
 	return bytes.Contains(jstack, []byte(`"VirtualThread-unblocker"`))
 }
 
+// probeEvery is one in how many samples looks for virtual threads that nothing else betrays.
+const probeEvery = 20
+
+// carrier matches what may be one. Before JDK 24 nothing else shows the scheduler, and carriers end when they are idle.
+var carrier = regexp.MustCompile(`(?m)^"ForkJoinPool-\d+-worker-`)
+
+// sampleVirtualThreads spares the JSON dump a JVM that has had no virtual thread, and never loads the agent.
+func (j *jvm) sampleVirtualThreads(ctx context.Context, m *moment, jstack []byte) error {
+	probes := j.samples%probeEvery == 0 || carrier.Match(jstack)
+	j.samples++
+	if j.hadVirtual = j.hadVirtual || j.scheduled; !j.hadVirtual && !probes || j.Agent && !dumpToFileIsSafe(jstack) {
+		return nil
+	}
+	err := j.listVirtualThreads(ctx, m, jstack)
+	isVirtual := func(line []byte) bool { return bytes.Contains(line, []byte("java.lang.VirtualThread.run")) }
+	if j.hadVirtual = j.hadVirtual || m.hasLine(threadsFile, isVirtual); !j.hadVirtual {
+		m.packed.remove(threadsFile) // A series is best compared in one format.
+	}
+	return err
+}
+
 // listVirtualThreads saves a JSON dump, if there is a safe way to get one.
 func (j *jvm) listVirtualThreads(ctx context.Context, m *moment, jstack []byte) error {
 	var err error
