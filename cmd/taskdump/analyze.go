@@ -21,7 +21,7 @@ func analyzeCommand() *cobra.Command {
 		Short: "Diagnose dumps or a running process, the root cause first",
 		Long: `Analyze reads dumps from files, folders, archives or standard input (-), and names the root cause first.
 Given the --pid of a Go program or a JVM, or the URL of a pprof server or a Spring actuator, it captures
-a short series. A Go core file is read if its executable is named too.
+a short series, which --keep saves. A Go core file is read if its executable is named too.
 
 Formats are told by content. Several dumps of one process are a series, which tells a leak from a
 queue; sub-folders are a fleet; one moment in two formats is joined.
@@ -31,7 +31,7 @@ Exit status: 0 analysed; 1 a finding reaches --fail-on; 2 bad usage, no dump fou
   taskdump analyze goroutines.txt
   taskdump analyze core.4242 ./server
   taskdump analyze threads-1.json threads-2.json threads-3.json recording.jfr
-  taskdump analyze http://127.0.0.1:6060 -o report.html
+  taskdump analyze http://127.0.0.1:6060 -o report.html --keep incident
   kubectl logs --previous checkout-7d9f | taskdump analyze -
   taskdump analyze dumps/ --redact --format markdown
   taskdump analyze dumps/ --baseline known.json --fail-on warning`,
@@ -43,6 +43,7 @@ Exit status: 0 analysed; 1 a finding reaches --fail-on; 2 bad usage, no dump fou
 	flags.source.register(command)
 	flags.analysis.register(command)
 	flags.live.register(command)
+	flags.live.registerKeep(command)
 	return command
 }
 

@@ -32,6 +32,7 @@ that the rules need, and keeps them in DIR for taskdump analyze. It never replac
 A target is the pid of a Go program or a JVM on this machine, the URL of a Go pprof server or a Spring
 actuator, or a Go core file with its executable. A Go program is read by --pid without any pause.
 Whatever pauses a process is announced first. Ctrl-C ends the series and keeps what it has.
+A server that goes away during the series is asked again for each snapshot, in case it restarts.
 
 Exit status: 0 every target gave every snapshot; 2 one did not, or bad usage.`,
 		Example: `  taskdump capture http://127.0.0.1:6060 -o incident
@@ -64,10 +65,15 @@ func (f *liveFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.options.Agent, "agent", false, "on JDK 25, list the virtual threads by loading an agent, which stays in the JVM")
 }
 
+// registerKeep is for the commands that would otherwise remove what they capture.
+func (f *liveFlags) registerKeep(command *cobra.Command) {
+	command.Flags().StringVar(&f.options.Keep, "keep", "", "keep the dumps of running processes in `DIR`, as taskdump capture does")
+}
+
 // given reports whether the flags name a process, so that the command needs no arguments.
 func (f *liveFlags) given() bool { return len(f.pids) > 0 }
 
-// read returns the incident for any mix of paths, URLs and pids, and keeps no capture.
+// read returns the incident for any mix of paths, URLs and pids, and keeps a capture only with --keep.
 func (f *liveFlags) read(ctx context.Context, args []string, stdin io.Reader) (*graph.Incident, error) {
 	var paths, urls []string
 	for _, arg := range args {
@@ -81,6 +87,9 @@ func (f *liveFlags) read(ctx context.Context, args []string, stdin io.Reader) (*
 	if err != nil {
 		return nil, err
 	} else if len(urls)+len(cores) == 0 && !f.given() {
+		if f.options.Keep != "" {
+			return nil, errors.New("--keep is for the dumps of a URL or a --pid, and none is named")
+		}
 		return bucket.Read(ctx, paths, stdin)
 	}
 	targets, options, err := f.plan(cores, urls)
@@ -96,6 +105,9 @@ func (f *liveFlags) read(ctx context.Context, args []string, stdin io.Reader) (*
 	live, err := capture.Read(ctx, targets, options)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	if options.Keep != "" && len(live.Processes) > 0 {
+		complain("the dumps are kept in " + options.Keep)
 	}
 	incident.Inputs = append(incident.Inputs, live.Inputs...)
 	incident.Processes = append(incident.Processes, live.Processes...)
@@ -141,8 +153,8 @@ func (f *liveFlags) keep(command *cobra.Command, args []string, dir string) erro
 
 // plan checks all that the user gave before any process is touched.
 func (f *liveFlags) plan(cores []capture.Target, urls []string) (targets []capture.Target, options capture.Options, err error) {
-	if options = f.options; options.Count < 1 || options.Interval <= 0 || options.Timeout <= 0 {
-		return nil, options, errors.New("--count, --interval and --timeout must be more than zero")
+	if options, err = f.checkedOptions(); err != nil {
+		return nil, options, err
 	}
 	for _, text := range urls {
 		target, err := capture.URL(text)
@@ -162,8 +174,15 @@ func (f *liveFlags) plan(cores []capture.Target, urls []string) (targets []captu
 		options.Count = 1
 	}
 	options.Say = func(target, message string) { complain(target + ": " + message) }
+	return append(targets, cores...), options, nil
+}
+
+func (f *liveFlags) checkedOptions() (options capture.Options, err error) {
+	if options = f.options; options.Count < 1 || options.Interval <= 0 || options.Timeout <= 0 {
+		return options, errors.New("--count, --interval and --timeout must be more than zero")
+	}
 	options.Header, err = capture.Header(f.headers)
-	return append(targets, cores...), options, err
+	return options, err
 }
 
 // begin announces a capture and takes over the signals. The first ends the series in good order, and

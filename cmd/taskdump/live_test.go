@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/pprof"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -18,5 +19,15 @@ func TestAnalyzeAndTasksTakeAURL(t *testing.T) {
 	stdout, stderr = runTaskdump(t, "analyze", server.URL, "--count=2", "--interval=10ms")
 	if !strings.Contains(string(stdout), "2 snapshots") {
 		t.Errorf("analyze should take a series:\n%s%s", stdout, stderr)
+	}
+}
+
+func TestAnalyzeKeepsItsDumpsOnRequest(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(pprof.Index))
+	defer server.Close()
+	dir := filepath.Join(t.TempDir(), "kept")
+	runTaskdump(t, "analyze", server.URL, "--count=2", "--interval=10ms", "--keep", dir)
+	if stdout, stderr := runTaskdump(t, "analyze", dir); !strings.Contains(string(stdout), "2 snapshots") {
+		t.Errorf("the series should have been kept:\n%s%s", stdout, stderr)
 	}
 }

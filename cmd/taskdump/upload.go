@@ -24,10 +24,10 @@ import (
 )
 
 type uploadFlags struct {
-	server    string
-	authority string
-	tags      store.Tags
-	client    uploader.Client
+	server  serverFlags
+	retries int
+	tags    store.Tags
+	client  *uploader.Client
 
 	redact bool
 	source sourceFlag
@@ -35,7 +35,7 @@ type uploadFlags struct {
 }
 
 func uploadCommand() *cobra.Command {
-	f := uploadFlags{client: uploader.Client{Backoff: time.Second}}
+	var f uploadFlags
 	command := &cobra.Command{
 		Use:   "upload PATH|URL...",
 		Short: "Diagnose dumps or a running process, and print the link of the report on a server",
@@ -49,6 +49,7 @@ Exit status: 0 uploaded; 2 bad usage, refused, no dump found, or a named file un
 		Example: `  export TASKDUMP_SERVER=https://taskdump.example.com
   taskdump upload --service checkout --incident INC-4821 dumps/
   taskdump upload --service checkout --redact http://127.0.0.1:6060
+  taskdump upload --service checkout --release v42 --pid 4242 --keep incident
   kubectl logs --previous checkout-7d9f | taskdump upload --service checkout -`,
 		Args: f.live.needTargets,
 		RunE: f.run,
@@ -57,20 +58,21 @@ Exit status: 0 uploaded; 2 bad usage, refused, no dump found, or a named file un
 	flags.SortFlags = false
 	flags.StringVar(&f.tags.Service, "service", "", "tag the report with the `NAME` of its service")
 	flags.StringVar(&f.tags.Incident, "incident", "", "tag the report with the `NAME` of its incident")
+	flags.StringVar(&f.tags.Release, "release", "", "tag the report with the `VERSION` that was running")
 	registerRedact(command, &f.redact)
 	f.source.register(command)
-	flags.StringVar(&f.server, "server", "", "the server's `URL` (default: TASKDUMP_SERVER)")
-	flags.StringVar(&f.authority, "ca-cert", "", "trust only the certificates in this PEM `FILE` for the server")
-	flags.IntVar(&f.client.Retries, "retries", 5, "try the server up to `N` more times")
-	flags.DurationVar(&f.client.Stall, "server-timeout", 3*time.Minute, "give up an attempt on the server that makes no progress for this long")
+	f.server.register(command)
+	flags.IntVar(&f.retries, "retries", 5, "try the server up to `N` more times")
 	f.live.register(command)
+	f.live.registerKeep(command)
 	return command
 }
 
-func (f *uploadFlags) run(command *cobra.Command, targets []string) error {
-	if err := f.complete(); err != nil {
+func (f *uploadFlags) run(command *cobra.Command, targets []string) (err error) {
+	if f.client, err = f.server.client(); err != nil {
 		return err
 	}
+	f.client.Retries = f.retries
 	ctx := command.Context()
 	f.client.Retrying = func(cause error, pause time.Duration) { complain(fmt.Sprintf("%v; next attempt in %s", cause, pause)) }
 	// The server is asked first, so that no process is paused for a report that has nowhere to go.
@@ -132,28 +134,45 @@ func (f *uploadFlags) send(ctx context.Context, incident *graph.Incident, target
 	return result, created, err
 }
 
-func (f *uploadFlags) complete() (err error) {
-	address := cmp.Or(f.server, os.Getenv("TASKDUMP_SERVER"))
-	if address == "" {
-		return errors.New("name the server with TASKDUMP_SERVER or --server, such as http://127.0.0.1:7070")
+// serverFlags say how to reach taskdump serve.
+type serverFlags struct {
+	url       string
+	authority string
+	stall     time.Duration
+}
+
+func (f *serverFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.url, "server", "", "the server's `URL` (default: TASKDUMP_SERVER)")
+	flags.StringVar(&f.authority, "ca-cert", "", "trust only the certificates in this PEM `FILE` for the server")
+	flags.DurationVar(&f.stall, "server-timeout", 3*time.Minute, "give up an attempt on the server that makes no progress for this long")
+}
+
+func (f *serverFlags) address() string { return cmp.Or(f.url, os.Getenv("TASKDUMP_SERVER")) }
+
+// client returns one that tries once, and tells of nothing.
+func (f *serverFlags) client() (_ *uploader.Client, err error) {
+	if f.address() == "" {
+		return nil, errors.New("name the server with TASKDUMP_SERVER or --server, such as http://127.0.0.1:7070")
 	}
-	if f.client.Server, err = access.ParseURL(address); err != nil {
-		return fmt.Errorf("TASKDUMP_SERVER or --server: %w", err)
+	client := &uploader.Client{Backoff: time.Second, Stall: f.stall, Progress: func(int64) {}, Retrying: func(error, time.Duration) {}}
+	if client.Server, err = access.ParseURL(f.address()); err != nil {
+		return nil, fmt.Errorf("TASKDUMP_SERVER or --server: %w", err)
 	}
-	if f.client.Stall <= 0 {
-		return errors.New("--server-timeout must be more than zero")
+	if f.stall <= 0 {
+		return nil, errors.New("--server-timeout must be more than zero")
 	}
 	if f.authority != "" {
 		certificates, err := os.ReadFile(f.authority)
 		if err != nil {
-			return fmt.Errorf("--ca-cert: %w", err)
+			return nil, fmt.Errorf("--ca-cert: %w", err)
 		}
-		if f.client.Roots = x509.NewCertPool(); !f.client.Roots.AppendCertsFromPEM(certificates) {
-			return fmt.Errorf("--ca-cert: %s holds no PEM certificate", f.authority)
+		if client.Roots = x509.NewCertPool(); !client.Roots.AppendCertsFromPEM(certificates) {
+			return nil, fmt.Errorf("--ca-cert: %s holds no PEM certificate", f.authority)
 		}
 	}
-	f.client.Token, err = tokenFromEnvironment()
-	return err
+	client.Token, err = tokenFromEnvironment()
+	return client, err
 }
 
 func headlines(created *api.Created) string {
