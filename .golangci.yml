@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [jdk, browser, s3, kubernetes, releases]
+  build-tags: [jdk, browser, s3, kubernetes, releases, monitoring]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars, wastedassign]

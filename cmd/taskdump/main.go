@@ -33,7 +33,7 @@ func main() {
 
 		PersistentPreRun: prepareHeap,
 	}
-	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), serveCommand(), uploadCommand(), explainCommand(), mergeCommand(), mcpCommand())
+	root.AddCommand(analyzeCommand(), batchCommand(), tasksCommand(), diffCommand(), captureCommand(), watchCommand(), serveCommand(), uploadCommand(), explainCommand(), mergeCommand(), mcpCommand())
 	addBuiltins(root)
 	command, err := root.ExecuteContextC(context.Background())
 	if status, ok := errors.AsType[exitStatus](err); ok {

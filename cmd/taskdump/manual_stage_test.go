@@ -125,6 +125,8 @@ func (s *stage) run(t *testing.T, typed []string) string {
 		case strings.HasPrefix(arg, "s3://") || strings.HasPrefix(arg, "--pid") || strings.HasPrefix(arg, "--server") || strings.HasPrefix(arg, "core."):
 			// It needs a bucket, a process, its core or another machine. With --help, its flags and their values are still parsed.
 			return s.succeed(t, typed, append(slices.Clone(typed), "--help"))
+		case typed[0] == "watch": // It would not end, and would look up the manual's hosts.
+			return s.succeed(t, typed, append(slices.Clone(typed), "--help"))
 		case typed[0] == "serve":
 			return s.serve(t, typed)
 		case capture.IsURL(arg):

@@ -30,6 +30,9 @@ type Client struct {
 	Backoff time.Duration // the first pause; each is twice the last
 	Stall   time.Duration // how long an attempt may make no progress
 
+	// KeyByContent makes one report of uploads with the same content and tags, from any run of the program.
+	KeyByContent bool
+
 	Progress func(sent int64)                       // is told the bytes sent so far in this attempt
 	Retrying func(cause error, pause time.Duration) // is told of each failure that is not the last
 }

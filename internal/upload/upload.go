@@ -4,6 +4,7 @@ package upload
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -56,6 +57,10 @@ func (c *Client) Send(ctx context.Context, r *report.Report, made Settings, tags
 		return nil, err
 	}
 	query := url.Values{"service": {tags.Service}, "incident": {tags.Incident}, "release": {tags.Release}, "settings": {made.digest}}
+	key := rand.Text()
+	if c.KeyByContent {
+		key = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x %s", sha256.Sum256(body), query.Encode())))
+	}
 	var created api.Created
 	err = c.do(ctx, call{
 		method: http.MethodPost, path: api.ReportsPath + "?" + query.Encode(), success: http.StatusCreated, body: packer.EncodeAll(body, nil),
@@ -63,7 +68,7 @@ func (c *Client) Send(ctx context.Context, r *report.Report, made Settings, tags
 			"Content-Encoding": {"zstd"},
 			"Content-Type":     {codec.MediaType},
 			"Expect":           {"100-continue"}, // A server that refuses gets none of the report.
-			"Idempotency-Key":  {rand.Text()},
+			"Idempotency-Key":  {key},
 		},
 	}, &created, func() bool { return created.URL != "" })
 	if err != nil {

@@ -1,0 +1,80 @@
+//go:build monitoring
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	bt "taskdump/internal/batch/batchtest"
+)
+
+var span = flag.Duration("span", 10*time.Minute, "how long each cost is measured")
+
+var defaultPace = []string{"--every=15s", "--interval=5s"}
+
+func (p *program) cpuSeconds() float64 {
+	proc, err := procfs.NewProc(p.pid())
+	bt.Must(p, err)
+	stat, err := proc.Stat()
+	bt.Must(p, err)
+	return stat.CPUTime()
+}
+
+// BenchmarkCostInTheTarget watches idle services of 10,000 tasks at the default pace, so all their CPU time is put down to that.
+func BenchmarkCostInTheTarget(b *testing.B) {
+	goCommand, jdk21 := goShop(b), javaShop(b, "21")
+	shops := map[string]shop{
+		"go-url": startShop(b, goCommand, 9_990), "go-pid": startShop(b, goCommand, 10_000),
+		"jdk21-virtual": startShop(b, jdk21, -10_000), "jdk21-platform": startShop(b, jdk21, 10_000),
+	}
+	arguments, before := append([]string{shops["go-url"].address}, defaultPace...), map[string]float64{}
+	for name, s := range shops {
+		if before[name] = s.cpuSeconds(); name != "go-url" {
+			arguments = append(arguments, fmt.Sprint("--pid=", s.pid()))
+		}
+	}
+	unwatched := startShop(b, jdk21, 10_000) // A JVM is never quite idle.
+	shops["jdk21-platform-unwatched"], before["jdk21-platform-unwatched"] = unwatched, unwatched.cpuSeconds()
+	w := startWatcher(b, bt.Build(b), arguments...)
+	time.Sleep(*span)
+	for name, s := range shops {
+		b.ReportMetric(100*(s.cpuSeconds()-before[name])/span.Seconds(), "%core/"+name)
+	}
+	w.report(b)
+}
+
+// BenchmarkAHundredTargets stalls them all halfway, which is the most that a watcher has to do at once.
+func BenchmarkAHundredTargets(b *testing.B) {
+	command, arguments := goShop(b), defaultPace
+	var shops []shop
+	for range 100 {
+		s := startShop(b, command, 1000)
+		shops, arguments = append(shops, s), append(arguments, s.address)
+	}
+	w := startWatcher(b, bt.Build(b), append(arguments, "--service=shop")...)
+	time.Sleep(*span / 2)
+	for _, s := range shops {
+		s.stall()
+		for range 30 {
+			go func() { _, _ = get(s.ready) }() // It ends when the service is killed.
+		}
+	}
+	time.Sleep(*span / 2)
+	b.ReportMetric(float64(len(w.folders("incidents/*"))), "incidents")
+	w.report(b)
+}
+
+func (w watcher) report(b *testing.B) {
+	proc, err := procfs.NewProc(w.pid())
+	bt.Must(b, err)
+	status, err := proc.NewStatus()
+	bt.Must(b, err)
+	b.ReportMetric(float64(status.VmHWM)/1e6, "peak-MB/watcher")
+	b.ReportMetric(100*w.cpuSeconds()/span.Seconds(), "%core/watcher")
+	b.ReportMetric(0, "ns/op")
+}
