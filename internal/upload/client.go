@@ -52,7 +52,8 @@ type call struct {
 	method, path string
 	header       http.Header
 	body         []byte
-	success      int // the status
+	success      int           // the status
+	failures     map[int]error // what a status means for this call, if not the usual
 }
 
 // do decodes the answer into the value that answer points to. isOurs then says whether it came from taskdump serve.
@@ -104,6 +105,9 @@ func (c *Client) attempt(ctx context.Context, call call) ([]byte, error) {
 		return nil, passing{error: err}
 	}
 	defer response.Body.Close()
+	if err := call.failures[response.StatusCode]; err != nil {
+		return nil, err
+	}
 	return read(response, call.success)
 }
 
