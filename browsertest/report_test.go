@@ -130,10 +130,13 @@ func TestABaselineShowsKnownAndGone(t *testing.T) {
 	taskdump(t, "analyze", fixture("go-leak-series"), fixture("jvm25-deadlock-jstack"), "-o", baseline)
 	b := newTab(t)
 	b.open(reportOf(t, "analyze", fixture("go-leak-series"), fixture("go-panic"), "--baseline", baseline))
-	b.wantText(".notice", "1 new, 1 known, 1 gone")
+	b.wantText(".notice", "1 new, 1 known, 0 gone")
 	b.wantText(".finding:not([open])", "Known", "Quoter.lookup")
 	b.wantText(".finding[open]", "crash")
-	b.wantText("#gone", "Escrow.deposit")
+	b.wantText("#unconfirmed", "Escrow.deposit", "do not show platform threads")
+
+	b.open(reportOf(t, "analyze", filepath.Join(fixture("go-fleet-outlier"), "quotes-1"), "--baseline", baseline))
+	b.wantText("#gone", "Quoter.lookup")
 }
 
 func TestSourceLinesMarkTheSite(t *testing.T) {

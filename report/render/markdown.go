@@ -127,6 +127,7 @@ func (m markdown) findings(o outline) {
 	}
 	m.limit = goneBytes
 	m.fixedList(o.fixed)
+	m.unconfirmedList()
 	var items []string
 	for _, gone := range o.gone {
 		items = append(items, "- "+prose(capital(string(gone.Kind))+": "+gone.Title)+" ("+code(gone.ID)+")")

@@ -166,6 +166,21 @@ func (m markdown) fixedList(fixed []history.Fault) {
 	}
 }
 
+func (m markdown) unconfirmedList() {
+	var items []string
+	for _, f := range m.Unconfirmed[:m.first(len(m.Unconfirmed), maxFindings)] {
+		sentence := capital(string(f.Kind)) + ": " + f.Title
+		if f.Doubt != nil {
+			sentence = joinClauses(sentence, f.Doubt.Text)
+		}
+		items = append(items, "- "+prose(sentence)+" ("+code(f.ID)+")")
+	}
+	if len(items) > 0 {
+		m.block("### In the baseline, and not shown to be gone")
+		m.block(items...)
+	}
+}
+
 // changesTable gives the tasks an instance by day, with the instances that had them.
 func (m markdown) changesTable() {
 	if !m.History.HasPast() {
