@@ -135,8 +135,9 @@ func (w *Writer) queue(t Text, f *fault.Fault, r *waitgraph.Resource) Text {
 		t.So += "; " + motion(p, party(waiters, "waiter"))
 	}
 	// The queue at the cause may be short, and the crowd a link or two before it.
-	if len(f.Path) > 1 && waiters.Count() < threshold.Several && f.Path[0].Waiters.Count() >= threshold.Crowd {
-		crowd := f.Path[0].Waiters
+	behind := slices.IndexFunc(f.Path, func(link *waitgraph.Resource) bool { return link != r && link.Count() >= threshold.Crowd })
+	if behind >= 0 && waiters.Count() < threshold.Several {
+		crowd := f.Path[behind].Waiters
 		t.Title += "; " + subject(crowd, "waits", "wait") + " behind that"
 		t.Tasks, t.So = t.Tasks+crowd.Count(), t.So+"; so are "+tasks(crowd)+" in "+sites(crowd)
 	}
