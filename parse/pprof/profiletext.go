@@ -12,18 +12,24 @@ import (
 
 // A profileParser reads debug=1 profiles.
 type profileParser struct {
+	*text.Ahead[printedRecord]
+	lex   text.Lexer[printedRecord] // for what is not lexed ahead
+	lexed printedRecord
+	known profileFrames // those that a lexer has left
+
 	dumps   []*graph.Dump // one for each format
 	profile *textProfile  // nil before the first
 
-	open    bool     // a record is being read
-	record  record   // that record
-	pcs     []uint64 // its program counters
-	nextPC  int      // the index of the first that no frame has matched
-	frames  []graph.FrameID
-	scratch []byte
+	open   bool     // a record is being read
+	record record   // that record
+	pcs    []uint64 // its program counters
+	nextPC int      // the index of the first that no frame has matched
+	frames []graph.FrameID
 }
 
-func newProfileParser() *profileParser { return &profileParser{} }
+func newProfileParser() *profileParser {
+	return &profileParser{Ahead: text.NewAhead(newRecordLexer), lex: newRecordLexer(), known: profileFrames{}}
+}
 
 func opensProfile(line []byte) bool {
 	line = bytes.TrimSpace(line)
@@ -76,21 +82,32 @@ func parseCounts(line []byte) (r record, timed bool, pcs []byte, ok bool) {
 }
 
 // Take implements [text.Parser].
-func (p *profileParser) Take(window []byte) int {
-	return text.TakeLines(window, func(line []byte) bool { return p.takeLine(bytes.TrimSpace(line)) })
+func (p *profileParser) Take(window []byte) (taken int) {
+	for taken < len(window) {
+		r, length := p.Lexed(window[taken:])
+		if r == nil {
+			r, length = &p.lexed, p.lex(window[taken:], &p.lexed)
+		}
+		if length > 0 {
+			p.startRecord(r)
+		} else {
+			var line []byte
+			if line, length = text.Line(window[taken:]); !p.takeLine(bytes.TrimSpace(line)) {
+				break
+			}
+		}
+		taken += length
+	}
+	return taken
 }
 
 func (p *profileParser) takeLine(line []byte) bool {
-	if len(line) == 0 || p.open && p.takeDetail(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("#")))) {
+	if len(line) == 0 || p.open && p.takeDetail(line) {
 		return true
 	}
 	if format, total, ok := parseTitle(line); ok {
 		p.startProfile(format)
 		p.profile.total = total
-		return true
-	}
-	if r, timed, pcs, ok := parseCounts(line); ok {
-		p.startRecord(r, timed, pcs)
 		return true
 	}
 	if p.profile == nil {
@@ -106,7 +123,7 @@ func (p *profileParser) takeLine(line []byte) bool {
 	}
 	// A goroutine that has not started can have no program counter at all.
 	if count, rest, ok := text.Uint(line, 10); ok && string(rest) == " @" {
-		p.startRecord(record{sample: sample{count: int64(min(count, maxCount))}}, false, nil)
+		p.startRecord(&printedRecord{record: record{sample: sample{count: int64(min(count, maxCount))}}})
 		return true
 	}
 	return false
@@ -114,7 +131,7 @@ func (p *profileParser) takeLine(line []byte) bool {
 
 func (p *profileParser) startProfile(format string) {
 	p.endProfile()
-	p.profile = &textProfile{frames: map[string]graph.FrameID{}}
+	p.profile = &textProfile{}
 	if format == "" {
 		return
 	}
@@ -125,56 +142,58 @@ func (p *profileParser) startProfile(format string) {
 	p.profile.dump = p.dumps[at]
 }
 
-func (p *profileParser) startRecord(r record, timed bool, pcs []byte) {
+func (p *profileParser) startRecord(r *printedRecord) {
 	if !p.endRecord() && !p.profile.gapped {
 		p.profile.gapped = true
 		p.profile.dump.Lose("", "lines are missing from a stack, or "+text.Mixed)
 	}
 	if p.profile == nil {
 		// Without its first lines, a record of delays has neither a meaning nor a unit.
-		if timed {
+		if r.timed {
 			p.startProfile("")
 		} else {
 			p.startProfile(formatGoroutine)
 		}
 		p.profile.headless = true
 	}
-	p.open, p.record, p.pcs, p.nextPC, p.frames = true, r, p.pcs[:0], 0, p.frames[:0]
-	for len(p.pcs) < maxFrames {
-		pc, rest, ok := numberAfter(pcs, " 0x", 16)
-		if !ok {
-			break
-		}
-		p.pcs, pcs = append(p.pcs, pc), rest
-	}
+	p.open, p.record, p.pcs, p.nextPC, p.frames = true, r.record, append(p.pcs[:0], r.pcs...), 0, p.frames[:0]
 	copy(p.record.firstPC[:], p.pcs)
+	if p.profile.dump == nil {
+		return
+	}
+	p.record.labels = p.profile.dump.Symbols.InternBytes(r.labels)
+	for _, frame := range r.details {
+		p.addFrame(frame)
+	}
 }
 
-// takeDetail reads a record's labels, or a frame such as `0x6bbe88  pkg.F+0x88  dir/file.go:16`.
+// takeDetail reads the labels or a frame of the open record.
 func (p *profileParser) takeDetail(line []byte) bool {
 	dump := p.profile.dump
-	if set, ok := cutPrefix(line, "labels: "); ok {
-		if p.scratch, _, ok = appendLabels(p.scratch[:0], set); ok && dump != nil {
-			p.record.labels = dump.Symbols.InternBytes(p.scratch)
+	if labels, ok := parseLabelLine(line, nil); ok {
+		if dump != nil {
+			p.record.labels = dump.Symbols.InternBytes(labels)
 		}
+		return true
+	}
+	if dump == nil {
+		_, _, ok := numberAfter(trimDetail(line), "0x", 16)
 		return ok
 	}
-	pc, rest, ok := numberAfter(line, "0x", 16)
-	if !ok || dump == nil {
-		return ok
+	frame := p.known.find(line)
+	if frame != nil {
+		p.addFrame(frame)
 	}
-	if len(rest) > 0 {
-		frame, ok := p.profile.frame(rest)
-		if !ok {
-			return false
-		}
-		if len(p.frames) < maxFrames {
-			p.frames = append(p.frames, frame)
-		}
+	return frame != nil
+}
+
+func (p *profileParser) addFrame(frame *profileFrame) {
+	if frame.named && len(p.frames) < maxFrames {
+		p.frames, p.profile.named = append(p.frames, frame.intern(p.profile.dump.Symbols)), true
 	}
 	// The list has return addresses, which lie just after the calls that the frames name.
 	for i, listed := range p.pcs[p.nextPC:min(p.nextPC+maxWaitDepth, len(p.pcs))] {
-		if listed == pc+1 || listed == pc {
+		if listed == frame.pc+1 || listed == frame.pc {
 			if p.nextPC == 0 && len(p.frames) <= 1 {
 				p.record.hidden = i
 			}
@@ -182,7 +201,6 @@ func (p *profileParser) takeDetail(line []byte) bool {
 			break
 		}
 	}
-	return true
 }
 
 // endRecord reports whether the record has a frame for each program counter. The last of a whole
@@ -198,6 +216,9 @@ func (p *profileParser) endRecord() (whole bool) {
 	}
 	whole = p.nextPC >= len(p.pcs)-1 || p.nextPC == 0 && len(p.frames) > 0
 	p.record.truncated = !whole || p.nextPC == len(p.pcs) && len(p.pcs) >= shallowestLimit
+	if records := p.profile.records; len(records) == cap(records) {
+		p.profile.records = slices.Grow(records, len(records)) // Doubling leaves less garbage.
+	}
 	p.profile.records = append(p.profile.records, p.record)
 	return whole
 }

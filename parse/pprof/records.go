@@ -1,22 +1,19 @@
 package pprof
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
 	"taskdump/graph"
-	"taskdump/parse/internal/golang"
-	"taskdump/parse/internal/text"
 )
 
 // A textProfile is one profile that is being read.
 type textProfile struct {
 	dump    *graph.Dump // nil for a type of profile that is passed over
 	records []record
-	frames  map[string]graph.FrameID // by their line
 
 	headless                bool
+	named                   bool // some frame has been
 	gapped                  bool // a record has lacked frames, which has been reported
 	total                   uint64
 	cyclesPerSecond, period uint64
@@ -30,32 +27,14 @@ type record struct {
 	hidden  int // the leading runtime frames that are not printed; negative if unknown
 }
 
-func (t *textProfile) frame(line []byte) (graph.FrameID, bool) {
-	if frame, ok := t.frames[string(line)]; ok {
-		return frame, true
-	}
-	function, rest, _ := bytes.Cut(line, []byte("+0x"))
-	_, rest, ok := text.Uint(rest, 16)
-	file, number, rest, found := splitFileLine(bytes.TrimSpace(rest))
-	if !ok || !found || len(rest) > 0 {
-		return 0, false
-	}
-	if len(t.frames) == maxSites {
-		clear(t.frames)
-	}
-	frame := golang.InternFrame(t.dump.Symbols, string(bytes.TrimSpace(function)), string(file), number)
-	t.frames[string(line)] = frame
-	return frame, true
-}
-
 func (t *textProfile) addGoroutines() {
-	if t.headless && len(t.frames) == 0 {
+	if t.headless && !t.named {
 		return // A count and an address, without any frame, could be anything.
 	}
 	readWaits(t.dump, t.records)
 	samples := make([]sample, len(t.records))
-	for i, r := range t.records {
-		samples[i] = r.sample
+	for i := range t.records {
+		samples[i] = t.records[i].sample
 	}
 	if len(samples) == 0 && (t.total > 0 || t.dump.Format == formatGoroutine) {
 		t.dump.Lose("", "the profile ends before its first stack")
