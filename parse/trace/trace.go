@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 
 	exptrace "golang.org/x/exp/trace"
 
@@ -35,10 +36,7 @@ func readWithin(r io.Reader, limit int) ([]*graph.Dump, error) {
 	dump := graph.NewDump("go-trace", graph.Go)
 	source := &source{r: r, limit: limit}
 	replay := newReplay(dump.Symbols)
-	whole := readEvents(bufio.NewReaderSize(source, 64<<10), func(event *exptrace.Event) {
-		source.held = 0
-		replay.apply(event)
-	})
+	whole := readEvents(source, replay.apply)
 	switch {
 	case len(replay.goroutines) == 0:
 		dump.Lose("", "the trace is cut, damaged or of an unknown version, and none of it can be read")
@@ -50,18 +48,61 @@ func readWithin(r io.Reader, limit int) ([]*graph.Dump, error) {
 	return []*graph.Dump{dump}, source.err
 }
 
-// readEvents reports whether it reached the proper end of the trace.
-func readEvents(r io.Reader, apply func(*exptrace.Event)) (whole bool) {
-	// The library trusts parts of its input, and panics on some damage.
-	defer func() { _ = recover() }()
-	reader, err := exptrace.NewReader(r)
-	var event exptrace.Event
-	for err == nil {
-		if event, err = reader.ReadEvent(); err == nil {
-			apply(&event)
+// Events go from the library to the replay in batches, so that each has a core.
+const (
+	batchSize       = 1 << 10
+	batchesInFlight = 8
+)
+
+// readEvents reports whether it reached the proper end of the trace. It calls apply on another goroutine.
+func readEvents(s *source, apply func(*exptrace.Event)) (whole bool) {
+	full, empty := make(chan []exptrace.Event, batchesInFlight), make(chan []exptrace.Event, batchesInFlight)
+	for range batchesInFlight {
+		empty <- nil
+	}
+	var applied bool
+	var replaying sync.WaitGroup
+	replaying.Go(func() {
+		defer close(empty)
+		applied = applyEvents(full, empty, apply)
+	})
+	whole = decodeEvents(s, empty, full)
+	close(full)
+	replaying.Wait()
+	return whole && applied
+}
+
+// The library trusts parts of its input, and panics on some damage, both when it reads an event and
+// when it is asked about one.
+func ignorePanic() { _ = recover() }
+
+func decodeEvents(s *source, empty <-chan []exptrace.Event, full chan<- []exptrace.Event) (whole bool) {
+	batch, wanted := <-empty
+	defer func() { full <- batch }()
+	defer ignorePanic()
+	reader, err := exptrace.NewReader(bufio.NewReaderSize(s, 64<<10))
+	for err == nil && wanted {
+		var event exptrace.Event
+		if event, err = reader.ReadEvent(); err != nil {
+			break
+		}
+		if s.held, batch = 0, append(batch, event); len(batch) == batchSize {
+			full <- batch
+			batch, wanted = <-empty
 		}
 	}
 	return err == io.EOF //nolint:errorlint // The library wraps an early end of file, so only a bare one is the proper end.
+}
+
+func applyEvents(full <-chan []exptrace.Event, empty chan<- []exptrace.Event, apply func(*exptrace.Event)) (all bool) {
+	defer ignorePanic()
+	for batch := range full {
+		for i := range batch {
+			apply(&batch[i])
+		}
+		empty <- batch[:0]
+	}
+	return true
 }
 
 // A source keeps the errors of I/O apart from those that the library finds in the data.

@@ -81,7 +81,8 @@ func (a *Ahead[T]) prepare(block []byte) stream.Prepared {
 	}
 	b.lines, b.next = block[:bytes.LastIndexByte(block, '\n')+1], 0
 	tokens, count := b.tokens[:cap(b.tokens)], 0
-	for start := 0; start < len(b.lines); {
+	// The first line has mostly begun in the block before.
+	for start := bytes.IndexByte(block, '\n') + 1; start < len(b.lines); {
 		if count == len(tokens) {
 			tokens = append(tokens, make([]placed[T], likelyMore(count, start, len(b.lines)))...)
 		}
@@ -119,7 +120,17 @@ func (b *batch[T]) End() {
 
 // preparation returns what other cores can do for the next blocks, if these go on as the last one did.
 func (p *pass) preparation() stream.Preparation {
-	if s := p.root; s.envelope == nil && s.joiner == nil && s.router.warm() {
+	s := p.root
+	if s.joiner != nil {
+		return nil
+	}
+	if e, ok := s.envelope.(separable); ok {
+		if s.letters == nil {
+			s.letters = NewAhead(func() Lexer[letter] { return newLetterLexer(e.clone()) })
+		}
+		return s.letters.preparation()
+	}
+	if s.envelope == nil && s.router.warm() {
 		if parser, ok := s.router.current.Parser.(preparer); ok {
 			return parser.preparation()
 		}

@@ -53,7 +53,7 @@ var simpleEscapes = [256]byte{'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '
 // appendUnescaped decodes the escapes of JSON, Go and CSV. Unlike their own decoders it refuses
 // nothing, since a value may be cut, and one bad byte must not cost a whole dump.
 func appendUnescaped(to, value []byte) []byte {
-	if bytes.Contains(value, []byte(`""`)) {
+	if bytes.IndexByte(value, '"') >= 0 && bytes.Contains(value, []byte(`""`)) {
 		return append(to, bytes.ReplaceAll(value, []byte(`""`), []byte(`"`))...)
 	}
 	to = slices.Grow(to, len(value))

@@ -44,6 +44,7 @@ type record struct {
 	streamed   bool // the values are pieces of a stream, and bring their own line ends
 
 	text, writer []byte
+	last         surroundings // of the line that writer is from
 }
 
 // writerNames are the fields by which log collectors tell their sources apart.
@@ -196,12 +197,25 @@ func (r *record) message(line []byte) (rest []byte, ok bool) {
 }
 
 func (r *record) open(line []byte, l *letter) bool {
+	value, clock, ok := r.last.cut(line)
+	if !ok || len(r.key) == 0 {
+		if value, clock, ok = r.readFields(line); !ok {
+			return false
+		}
+	}
+	r.text = appendUnescaped(r.text[:0], value)
+	text, ended := bytes.CutSuffix(r.text, newline)
+	l.text, l.writer, l.clock, l.partial, l.stderr = text, r.writer, clock, r.streamed && !ended, r.last.stderr
+	return true
+}
+
+// readFields returns the message and the clock of a line, and keeps what else it says.
+func (r *record) readFields(line []byte) (value, clock []byte, ok bool) {
 	rest, ok := r.message(line)
 	if !ok {
-		return false
+		return nil, nil, false
 	}
 	before := line[:len(line)-len(rest)]
-	var value []byte
 	if len(rest) > 0 && rest[0] == '"' {
 		value = quoted(rest[1:])
 		rest = rest[1+len(value):]
@@ -209,7 +223,7 @@ func (r *record) open(line []byte, l *letter) bool {
 		value, rest, _ = bytes.Cut(rest, []byte(" "))
 	}
 	if bytes.Contains(rest, []byte(`\n`)) || bytes.Contains(before, []byte(`\n`)) {
-		return false // Another field has lines of its own, which an inner scanner must look into.
+		return nil, nil, false // Another field has lines of its own, which an inner scanner must look into.
 	}
 	field := func(key []byte) []byte {
 		value, ok := after(before, key)
@@ -218,15 +232,14 @@ func (r *record) open(line []byte, l *letter) bool {
 		}
 		return fieldValue(value)
 	}
-	r.text, r.writer = appendUnescaped(r.text[:0], value), r.writer[:0]
+	r.writer = r.writer[:0]
 	for _, key := range r.writerKeys {
 		r.writer = append(append(r.writer, ' '), field(key)...)
 	}
-	text, ended := bytes.CutSuffix(r.text, newline)
-	*l = letter{text: text, writer: bytes.TrimSpace(r.writer), partial: r.streamed && !ended}
-	l.stderr = r.streamed && bytes.Contains(rest, []byte(`"stderr"`))
+	r.writer = r.writer[:copy(r.writer, bytes.TrimSpace(r.writer))]
 	if r.clockKey != nil {
-		l.clock = field(r.clockKey)
+		clock = field(r.clockKey)
 	}
-	return true
+	r.last.keep(before, rest, clock, r.streamed && bytes.Contains(rest, []byte(`"stderr"`)))
+	return value, clock, true
 }

@@ -32,6 +32,7 @@ type scanner struct {
 	closing bool   // they can wait no longer
 
 	envelope    envelope
+	letters     *Ahead[letter] // nil unless other cores open it
 	inner       map[string]*mailbox
 	boxes       []*mailbox // the same, in order of appearance
 	filled      []*mailbox // those that got lines from this window

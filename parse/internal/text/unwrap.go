@@ -33,15 +33,11 @@ type mailbox struct {
 func (s *scanner) unwrap(window []byte) {
 	var l letter
 	for len(window) > 0 {
-		line, length := Line(window)
-		wrapped := s.envelope.open(line, &l)
-		if !wrapped { // It goes on from the line before, as the lines of one log message do.
-			l = letter{text: line}
-		}
+		length, wrapped := s.nextLetter(window, &l)
 		if s.latest == nil || wrapped && s.latest.name != string(l.writer) {
 			s.choose(l.writer)
 		}
-		s.deliver(&l, length > len(line))
+		s.deliver(&l, window[length-1] == '\n' || window[length-1] == '\r')
 		window = window[length:]
 	}
 	for _, box := range s.filled {
@@ -130,5 +126,5 @@ func (s *scanner) forgetEnvelope() {
 		box.flush()
 		box.scanner.close()
 	}
-	s.envelope, s.inner, s.boxes, s.latest, s.idle = nil, nil, nil, nil, 0
+	s.envelope, s.letters, s.inner, s.boxes, s.latest, s.idle = nil, nil, nil, nil, nil, 0
 }
