@@ -13,6 +13,7 @@ import (
 type crowd struct {
 	tasks, stacks, depth int
 	seed                 uint64
+	firstStack           int  // the number of its first stack
 	labels               bool // each task has labels of its own
 	chained              bool // each task waits for a monitor that the next one holds
 }
@@ -58,7 +59,7 @@ func (c crowd) each(visit func(task)) {
 		if c.stacks < c.tasks {
 			number = int(popular.Uint64())
 		}
-		frames = c.stack(number, frames)
+		frames = c.stack(c.firstStack+number, frames)
 		visit(task{id: i + 100, wait: number % kindsOfWait, frames: frames, random: random})
 	}
 }

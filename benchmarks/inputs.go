@@ -36,6 +36,7 @@ var files = map[string]content{
 	"trace.out":           executionTrace,
 	"jcmd.json":           jcmdJSON.of(javaService),
 	"jcmd-distinct.json":  jcmdJSON.of(crowd{tasks: many, stacks: many, depth: 30}),
+	"jcmd-distinct.txt":   jcmdPlain.of(crowd{tasks: many, stacks: many, depth: 30}),
 	"jcmd.txt":            jcmdPlain.of(javaService),
 	"jstack.txt":          jstack.of(javaService),
 	"jstack-small.txt":    jstack.of(crowd{tasks: 60, stacks: 30, depth: 22}),
@@ -70,6 +71,11 @@ func makeInput(path string) error {
 	case "series":
 		for i := range 100 {
 			dump := goTraceback.of(crowd{tasks: 1010 + 10*i, stacks: 300, depth: 11})
+			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("goroutines-%d.txt", i)), dump))
+		}
+	case "series-distinct":
+		for i := range 3 {
+			dump := goTraceback.of(crowd{tasks: many, stacks: many, depth: 11, firstStack: i * many})
 			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("goroutines-%d.txt", i)), dump))
 		}
 	case "fleet":

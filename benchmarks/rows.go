@@ -38,11 +38,13 @@ var rows = []row{
 
 	{name: "varied: 100,000 stacks, Go", input: "go-distinct.txt", tasks: many, peer: stackparse},
 	{name: "varied: 100,000 stacks, jcmd JSON", input: "jcmd-distinct.json", tasks: many},
+	{name: "varied: 100,000 stacks, jcmd plain", input: "jcmd-distinct.txt", tasks: many, peer: awk},
 	{name: "varied: 100,000 stacks, DebugProbes", input: "probes-distinct.txt", tasks: many, peer: awk},
 	{name: "varied: labels on every task", input: "go-labels.txt", tasks: many},
 	{name: "varied: 1,000 frames deep", input: "jstack-deep.txt", tasks: 3000, peer: awk},
 	{name: "varied: lock chain of 100,000", input: "jstack-chain.txt", tasks: many},
 	{name: "varied: series of 100", input: "series", tasks: 2000},
+	{name: "varied: series of 300,000 stacks", input: "series-distinct", tasks: many},
 	{name: "varied: fleet of 1,000", input: "fleet", tasks: 140_000},
 
 	{name: "format: Go debug=1", input: "go-debug1.txt", tasks: many},

@@ -151,3 +151,18 @@ func TestReceiversComeBackByTask(t *testing.T) {
 		t.Errorf("the changed receivers are %v", got)
 	}
 }
+
+func TestCompactedSymbolsKeepTheirIDs(t *testing.T) {
+	var compactor graph.Compactor
+	for _, functions := range [][]string{{"main.a", "main.b"}, {"main.b", "main.c", "main.a"}} {
+		p := graph.NewProcess(graph.Go)
+		id := stack(p.Symbols, functions...)
+		compactor.Compact(p)
+		if top := p.Symbols.Function(p.Symbols.Stack(id)[0]); top != functions[0] {
+			t.Errorf("the top of %v is now %s", functions, top)
+		}
+		if again, other := stack(p.Symbols, functions...), stack(p.Symbols, "main.z"); again != id || other != id+1 {
+			t.Errorf("stack %d is now %d, and the next is %d", id, again, other)
+		}
+	}
+}

@@ -26,6 +26,8 @@ type frameKey struct {
 	line           int32
 }
 
+func (k frameKey) hash() uint64 { return mix(mix(pair(k.function, k.file), uint64(k.line)), 0) }
+
 // Symbols interns the strings, frames and stacks of one process, so that equal values have equal
 // ids and a repeated one allocates nothing. It is not safe for concurrent writes.
 type Symbols struct {
@@ -34,7 +36,7 @@ type Symbols struct {
 	stacks  []span
 	blocks  [][]FrameID // the frames of the stacks, end to end
 
-	stringIDs, frameIDs, stackIDs index
+	indexes *indexes // nil if they were freed
 }
 
 // A span is where a stack lies in the blocks.
@@ -51,7 +53,7 @@ func NewSymbols() *Symbols {
 
 // InternString returns the id of text.
 func (s *Symbols) InternString(text string) StringID {
-	id, added := s.stringIDs.intern(maphash.String(stringSeed, text), len(s.strings), func(id uint32) bool { return s.strings[id] == text })
+	id, added := s.indexed().strings.intern(maphash.String(stringSeed, text), len(s.strings), func(id uint32) bool { return s.strings[id] == text })
 	if added {
 		s.strings = push(s.strings, text)
 	}
@@ -60,7 +62,7 @@ func (s *Symbols) InternString(text string) StringID {
 
 // InternBytes is [Symbols.InternString] for a slice, which it does not retain.
 func (s *Symbols) InternBytes(text []byte) StringID {
-	id, added := s.stringIDs.intern(maphash.Bytes(stringSeed, text), len(s.strings), func(id uint32) bool { return s.strings[id] == string(text) })
+	id, added := s.indexed().strings.intern(maphash.Bytes(stringSeed, text), len(s.strings), func(id uint32) bool { return s.strings[id] == string(text) })
 	if added {
 		s.strings = push(s.strings, string(text))
 	}
@@ -70,8 +72,7 @@ func (s *Symbols) InternBytes(text []byte) StringID {
 // InternFrame returns the id of a frame.
 func (s *Symbols) InternFrame(function, file StringID, line int) FrameID {
 	key := frameKey{function, file, int32(line)}
-	hash := mix(mix(pair(function, file), uint64(key.line)), 0)
-	id, added := s.frameIDs.intern(hash, len(s.frames), func(id uint32) bool { return s.frames[id] == key })
+	id, added := s.indexed().frames.intern(key.hash(), len(s.frames), func(id uint32) bool { return s.frames[id] == key })
 	if added {
 		s.frames = push(s.frames, key)
 	}
@@ -83,7 +84,7 @@ func (s *Symbols) InternStack(frames []FrameID) StackID {
 	if len(frames) == 0 {
 		return 0
 	}
-	id, added := s.stackIDs.intern(hashStack(frames), len(s.stacks), func(id uint32) bool { return slices.Equal(s.Stack(StackID(id)), frames) })
+	id, added := s.indexed().stacks.intern(hashStack(frames), len(s.stacks), func(id uint32) bool { return slices.Equal(s.Stack(StackID(id)), frames) })
 	if added {
 		s.stacks = push(s.stacks, s.keep(frames))
 	}

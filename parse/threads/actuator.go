@@ -52,7 +52,7 @@ func (r *actuatorReader) readThread() {
 		case "lockOwnerId":
 			by.id = decimalID(r.text())
 		case "stackTrace":
-			r.stack.read(r.decoder, r.readFrame)
+			r.stack.read(r.decoder, symbols, r.readFrame)
 		case "lockedMonitors", "lockedSynchronizers":
 			for range r.elements() {
 				r.readHeld()
@@ -63,7 +63,7 @@ func (r *actuatorReader) readThread() {
 	}
 	if r.isWhole(r.decoder, t) {
 		t.kind = graph.PlatformThread
-		r.stack.finish(symbols, t)
+		r.stack.finish(t)
 		r.locks.claim(t.awaited, by)
 		r.add(t)
 	}

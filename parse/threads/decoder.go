@@ -122,8 +122,9 @@ func (d *decoder) raw() (value jsontext.Value) {
 }
 
 // text returns a string's content, or the spelling of a number or boolean.
-func (d *decoder) text() []byte {
-	value := d.raw()
+func (d *decoder) text() []byte { return d.textOf(d.raw()) }
+
+func (d *decoder) textOf(value jsontext.Value) []byte {
 	switch kind := value.Kind(); {
 	case kind == '"' && bytes.IndexByte(value, '\\') < 0:
 		return value[1 : len(value)-1]

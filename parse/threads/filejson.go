@@ -149,7 +149,7 @@ func (r *fileReader) readThread() {
 		}
 	}
 	if r.isWhole(r.decoder, t) {
-		r.stack.finish(symbols, t)
+		r.stack.finish(t)
 		r.addFromFile(t)
 	}
 }
@@ -199,23 +199,58 @@ func (r *fileReader) readMonitors() {
 	}
 }
 
-// readStack keeps a stack that came before even from the JSON library.
+// readStack keeps a stack even from the JSON library, if it came before or each of its frames did.
 func (r *fileReader) readStack() {
-	if ahead := r.source.stackAhead(r.json.UnreadBuffer()); len(ahead) > 0 && r.stack.recall(java.KeyOf(ahead)) {
-		r.source.elide(ahead)
-		r.skip()
-		return
+	if ahead := r.source.stackAhead(r.json.UnreadBuffer()); len(ahead) > 0 {
+		if key := java.KeyOf(ahead); r.stack.recall(key) || r.recallFrames(ahead, key) {
+			r.source.elide(ahead)
+			r.skip()
+			return
+		}
 	}
-	r.stack.read(r.decoder, r.frame)
+	r.stack.read(r.decoder, r.dump.Symbols, r.frame)
+}
+
+// recallFrames reads an array of frames if all are spelled just as some that the library has read.
+func (r *fileReader) recallFrames(array []byte, key java.Key) bool {
+	for mark := byte('['); array[0] == mark; mark = ',' {
+		array = trimJSONSpace(array[1:])
+		end := bytes.IndexByte(array[1:], '"') + len(`""`)
+		_, frame, known := r.elementOf.Get(java.KeyOf(array[:end]))
+		if !known || array[0] != '"' {
+			return false
+		}
+		r.stack.frames = append(r.stack.frames, graph.FrameID(frame))
+		if array = trimJSONSpace(array[end:]); string(array) == "]" {
+			r.stack.intern(r.dump.Symbols, key)
+			return true
+		}
+	}
+	return false
+}
+
+// trimJSONSpace takes the white space off the front of text that does not end in any.
+func trimJSONSpace(b []byte) []byte {
+	const indent = "        "
+	for {
+		switch {
+		case len(b) > len(indent) && string(b[:len(indent)]) == indent:
+			b = b[len(indent):]
+		case b[0] == ' ', b[0] == '\n', b[0] == '\r', b[0] == '\t':
+			b = b[1:]
+		default:
+			return b
+		}
+	}
 }
 
 func (r *fileReader) frame(d *decoder) graph.FrameID {
-	element := d.text()
+	element := d.raw()
 	key := java.KeyOf(element)
 	if _, frame, known := r.elementOf.Get(key); known {
 		return graph.FrameID(frame)
 	}
-	frame, ok := r.frames.Element(element)
+	frame, ok := r.frames.Element(d.textOf(element))
 	if !ok {
 		r.loseDetail("a frame of the next thread is unreadable")
 	}

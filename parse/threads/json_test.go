@@ -93,3 +93,30 @@ func FuzzJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input string) { readJSON(t, strings.NewReader(input)) })
 }
+
+func TestAStackOfKnownFramesIsStillCheckedAsJSON(t *testing.T) {
+	const a, b = `"shop.A.run(A.java:1)"`, `"shop.B.run(B.java:2)"`
+	for stack, want := range map[string]string{
+		"[\n  " + b + " ,\t" + a + "\r\n]": "shop.B.run shop.A.run",
+		"[" + b + "]":                      "shop.B.run",
+		"[" + b + " " + a + "]":            "damaged",
+		"[" + b + ",]":                     "damaged",
+		"[," + b + "]":                     "damaged",
+	} {
+		dumps, err := ReadJSON(strings.NewReader(`{"threadDump":{"threadContainers":[{"container":"<root>","threads":[` +
+			`{"tid":"1","stack": [` + a + "," + b + `]},{"tid":"2","stack": ` + stack + `}]}]}}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, dump := []string{"damaged"}, dumps[0]
+		if snapshot := dump.Newest(); len(dump.Problems) == 0 {
+			got = nil
+			for _, frame := range dump.Symbols.Stack(snapshot.Groups[snapshot.Tasks[1].Group].Stack) {
+				got = append(got, dump.Symbols.Function(frame))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s gives %v, want %s", stack, got, want)
+		}
+	}
+}

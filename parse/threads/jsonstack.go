@@ -2,6 +2,7 @@ package threads
 
 import (
 	"bytes"
+	"slices"
 
 	"taskdump/graph"
 	"taskdump/parse/internal/java"
@@ -11,6 +12,7 @@ import (
 type jsonStack struct {
 	frames []graph.FrameID // with a zero for each hidden frame, so that depths index it
 	depths []uint64        // for each of the thread's held locks
+	id     graph.StackID   // of the frames that are not hidden
 	shown  []graph.FrameID
 
 	known       java.Memo
@@ -20,17 +22,11 @@ type jsonStack struct {
 
 const noDepth = 1<<64 - 1
 
-func (s *jsonStack) reset() { s.frames, s.depths = s.frames[:0], s.depths[:0] }
+func (s *jsonStack) reset() { s.frames, s.depths, s.id = s.frames[:0], s.depths[:0], 0 }
 
 // finish gives t its stack, and its monitors their frames.
-func (s *jsonStack) finish(symbols *graph.Symbols, t *thread) {
-	s.shown = s.shown[:0]
-	for _, frame := range s.frames {
-		if frame != 0 {
-			s.shown = append(s.shown, frame)
-		}
-	}
-	t.stack = symbols.InternStack(s.shown)
+func (s *jsonStack) finish(t *thread) {
+	t.stack = s.id
 	for i, depth := range s.depths {
 		if depth < uint64(len(s.frames)) {
 			t.held[i].frame = s.frames[depth]
@@ -39,7 +35,7 @@ func (s *jsonStack) finish(symbols *graph.Symbols, t *thread) {
 }
 
 // read decodes an array of frames, unless the same bytes have come before.
-func (s *jsonStack) read(d *decoder, frame func(*decoder) graph.FrameID) {
+func (s *jsonStack) read(d *decoder, symbols *graph.Symbols, frame func(*decoder) graph.FrameID) {
 	raw := d.raw()
 	key := java.KeyOf(raw)
 	if s.recall(key) || d.err != nil {
@@ -52,11 +48,18 @@ func (s *jsonStack) read(d *decoder, frame func(*decoder) graph.FrameID) {
 			s.frames = append(s.frames, next)
 		}
 	}
-	s.known.Put(key, s.frames, 0)
+	s.intern(symbols, key)
+}
+
+// intern gives the frames that were read their id, and remembers both by the key of their text.
+func (s *jsonStack) intern(symbols *graph.Symbols, key java.Key) {
+	s.shown = slices.DeleteFunc(append(s.shown[:0], s.frames...), func(frame graph.FrameID) bool { return frame == 0 })
+	s.id = symbols.InternStack(s.shown)
+	s.known.Put(key, s.frames, int(s.id))
 }
 
 func (s *jsonStack) recall(key java.Key) bool {
-	frames, _, known := s.known.Get(key)
-	s.frames = append(s.frames[:0], frames...)
+	frames, id, known := s.known.Get(key)
+	s.frames, s.id = append(s.frames[:0], frames...), graph.StackID(id)
 	return known
 }

@@ -67,11 +67,24 @@ func (s *jsonSource) Read(p []byte) (int, error) {
 		return 0, s.err
 	}
 	ahead = ahead[:min(len(ahead), len(p))]
-	if at := bytes.Index(ahead, []byte(stackField)); at >= 0 {
-		ahead = ahead[:at+len(stackField)]
-	}
+	ahead = ahead[:untilStack(ahead)]
 	s.handed = copy(p, ahead)
 	return s.handed, nil
+}
+
+// untilStack returns the length of text up to the colon before its first stack, or else all of it.
+// It looks for the bracket, since quotes are everywhere.
+func untilStack(text []byte) int {
+	for from := 0; ; from++ {
+		next := bytes.IndexByte(text[from:], '[')
+		if next < 0 {
+			return len(text)
+		}
+		from += next
+		if before := bytes.TrimRight(text[:from], " "); bytes.HasSuffix(before, []byte(stackField)) {
+			return len(before)
+		}
+	}
 }
 
 // unread takes back the bytes that the decoder has read past a dump's end, but never all of them,

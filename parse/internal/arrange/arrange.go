@@ -34,6 +34,7 @@ type Sorter struct {
 	places    []*place
 	byPlace   map[placeKey]*place
 	originals originals
+	compactor graph.Compactor
 	added     int
 	first     *Piece // until another comes
 }
@@ -62,6 +63,9 @@ func (s *Sorter) add(piece Piece) {
 		// What else an archive holds belongs with the files that were unpacked from it.
 		s.place(placeKey{original.place, piece.Writer}).annex(s.place(key))
 		return
+	}
+	if !piece.alone {
+		s.compactor.Compact(piece.Process)
 	}
 	for _, run := range splitRuns(piece) {
 		s.added++
