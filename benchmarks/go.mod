@@ -9,3 +9,5 @@ require (
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
 	github.com/klauspost/compress v1.21.0
 )
+
+require golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5

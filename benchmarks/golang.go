@@ -25,7 +25,7 @@ func (f frame) goFunction() string {
 func (f frame) goFile() string { return "/src/mart/" + f.area + "/" + f.class + ".go" }
 
 // Arguments differ from task to task, so no two entries have the same bytes.
-var goTraceback = dialect{task: func(w *bufio.Writer, c crowd, t task) {
+var goTraceback = dialect{task: func(w *bufio.Writer, c workload, t task) {
 	labels := ""
 	if c.labels {
 		labels = fmt.Sprintf(` labels:{"request": "%016x", "tenant": "t%d"}`, t.random.Uint64(), t.id%500)
@@ -38,7 +38,7 @@ var goTraceback = dialect{task: func(w *bufio.Writer, c crowd, t task) {
 	fmt.Fprint(w, "created by example.com/mart/web.(*Server).Accept in goroutine 1\n\t/src/mart/web/server.go:88 +0x1c5\n\n")
 }}
 
-var goDebug1 = dialect{head: fmt.Sprintf("goroutine profile: total %d\n", many), task: func(w *bufio.Writer, _ crowd, t task) {
+var goDebug1 = dialect{head: fmt.Sprintf("goroutine profile: total %d\n", many), task: func(w *bufio.Writer, _ workload, t task) {
 	fmt.Fprint(w, "1 @ 0x47ff6e")
 	for _, f := range t.frames {
 		fmt.Fprintf(w, " %#x", f.address()+1)
@@ -49,11 +49,20 @@ var goDebug1 = dialect{head: fmt.Sprintf("goroutine profile: total %d\n", many),
 	fmt.Fprint(w, "\n\n")
 }}
 
+var delve = dialect{tail: fmt.Sprintf("[%d goroutines]\n", many), task: func(w *bufio.Writer, _ workload, t task) {
+	top := t.frames[0]
+	fmt.Fprintf(w, "  Goroutine %d - User: %s:%d %s (%#x) [select]\n", t.id, top.goFile(), top.line, top.goFunction(), top.address())
+	fmt.Fprint(w, "\t0  0x000000000047ff6e in runtime.gopark\n\t    at /usr/local/go/src/runtime/proc.go:461\n")
+	for i, f := range t.frames {
+		fmt.Fprintf(w, "\t%d  %#016x in %s\n\t    at %s:%d\n", i+1, f.address(), f.goFunction(), f.goFile(), f.line)
+	}
+}}
+
 func (f frame) address() uint64 {
 	return 0x500000 + uint64(f.area[0])<<24 + uint64(f.class[0]+f.class[1]*3)<<16 + uint64(f.line)<<4
 }
 
-func goProtobuf(c crowd) func(*bufio.Writer) error {
+func goProtobuf(c workload) func(*bufio.Writer) error {
 	return func(w *bufio.Writer) error {
 		kind := &profile.ValueType{Type: "goroutine", Unit: "count"}
 		p := &profile.Profile{SampleType: []*profile.ValueType{kind}, PeriodType: kind, Period: 1}

@@ -20,43 +20,46 @@ import (
 type content = func(*bufio.Writer) error
 
 var (
-	goService   = crowd{tasks: many, stacks: 2000, depth: 11}
-	javaService = crowd{tasks: many, stacks: 2000, depth: 30}
-	goSmall     = crowd{tasks: 70, stacks: 30, depth: 11}
+	goService   = workload{tasks: many, stacks: 2000, depth: 11}
+	javaService = workload{tasks: many, stacks: 2000, depth: 30}
+	goSmall     = workload{tasks: 70, stacks: 30, depth: 11}
 )
 
 var files = map[string]content{
 	"go.txt":              goTraceback.of(goService),
 	"go-small.txt":        goTraceback.of(goSmall),
-	"go-million.txt":      goTraceback.of(crowd{tasks: 10 * many, stacks: 2000, depth: 11}),
-	"go-distinct.txt":     goTraceback.of(crowd{tasks: many, stacks: many, depth: 11}),
-	"go-labels.txt":       goTraceback.of(crowd{tasks: many, stacks: 2000, depth: 11, labels: true}),
-	"go-debug1.txt":       goDebug1.of(crowd{tasks: many, stacks: many, depth: 11}),
-	"goroutine.pb.gz":     goProtobuf(crowd{tasks: many, stacks: many, depth: 11}),
+	"go-million.txt":      goTraceback.of(workload{tasks: 10 * many, stacks: 2000, depth: 11}),
+	"go-distinct.txt":     goTraceback.of(workload{tasks: many, stacks: many, depth: 11}),
+	"go-labels.txt":       goTraceback.of(workload{tasks: many, stacks: 2000, depth: 11, labels: true}),
+	"go-debug1.txt":       goDebug1.of(workload{tasks: many, stacks: many, depth: 11}),
+	"goroutine.pb.gz":     goProtobuf(workload{tasks: many, stacks: many, depth: 11}),
+	"delve.txt":           delve.of(goService),
 	"trace.out":           executionTrace,
 	"jcmd.json":           jcmdJSON.of(javaService),
-	"jcmd-distinct.json":  jcmdJSON.of(crowd{tasks: many, stacks: many, depth: 30}),
-	"jcmd-distinct.txt":   jcmdPlain.of(crowd{tasks: many, stacks: many, depth: 30}),
+	"jcmd-distinct.json":  jcmdJSON.of(workload{tasks: many, stacks: many, depth: 30}),
+	"jcmd-distinct.txt":   jcmdPlain.of(workload{tasks: many, stacks: many, depth: 30}),
 	"jcmd.txt":            jcmdPlain.of(javaService),
 	"jstack.txt":          jstack.of(javaService),
-	"jstack-small.txt":    jstack.of(crowd{tasks: 60, stacks: 30, depth: 22}),
-	"jstack-deep.txt":     jstack.of(crowd{tasks: 3000, stacks: 1000, depth: 1000}),
-	"jstack-chain.txt":    jstack.of(crowd{tasks: many, stacks: 2000, depth: 8, chained: true}),
+	"jstack-small.txt":    jstack.of(workload{tasks: 60, stacks: 30, depth: 22}),
+	"jstack-deep.txt":     jstack.of(workload{tasks: 3000, stacks: 1000, depth: 1000}),
+	"jstack-chain.txt":    jstack.of(workload{tasks: many, stacks: 2000, depth: 8, chained: true}),
 	"visualvm.txt":        visualVM.of(javaService),
 	"threadinfo.txt":      threadInfo.of(javaService),
 	"android.txt":         android.of(javaService),
 	"actuator.json":       actuator.of(javaService),
 	"javacore.txt":        javacore.of(javaService),
-	"probes.txt":          probes.of(crowd{tasks: many, stacks: 1000, depth: 6}),
-	"probes-million.txt":  probes.of(crowd{tasks: 10 * many, stacks: 1000, depth: 6}),
-	"probes-distinct.txt": probes.of(crowd{tasks: many, stacks: many, depth: 6}),
-	"intellij.txt":        intellij.of(crowd{tasks: many, stacks: 1000, depth: 6}),
+	"probes.txt":          probes.of(workload{tasks: many, stacks: 1000, depth: 6}),
+	"probes-million.txt":  probes.of(workload{tasks: 10 * many, stacks: 1000, depth: 6}),
+	"probes-distinct.txt": probes.of(workload{tasks: many, stacks: many, depth: 6}),
+	"intellij.txt":        intellij.of(workload{tasks: many, stacks: 1000, depth: 6}),
 
 	"go.txt.gz":         through(goTraceback.of(goService), func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }),
 	"go.txt.zst":        through(goTraceback.of(goService), func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) }),
 	"go-prefixed.log":   logged(goTraceback.of(goService), prefixed),
 	"jcmd-prefixed.log": logged(jcmdPlain.of(javaService), prefixed),
 	"go-records.log":    logged(goTraceback.of(goService), recorded),
+	"go-logger.log":     logged(goTraceback.of(goService), structured),
+	"go-cri.log":        logged(goTraceback.of(goService), cri),
 	"haystack.log":      haystack,
 }
 
@@ -70,19 +73,21 @@ func makeInput(path string) error {
 	switch name := filepath.Base(path); name {
 	case "series":
 		for i := range 100 {
-			dump := goTraceback.of(crowd{tasks: 1010 + 10*i, stacks: 300, depth: 11})
+			dump := goTraceback.of(workload{tasks: 1010 + 10*i, stacks: 300, depth: 11})
 			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("goroutines-%d.txt", i)), dump))
 		}
 	case "series-distinct":
 		for i := range 3 {
-			dump := goTraceback.of(crowd{tasks: many, stacks: many, depth: 11, firstStack: i * many})
+			dump := goTraceback.of(workload{tasks: many, stacks: many, depth: 11, firstStack: i * many})
 			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("goroutines-%d.txt", i)), dump))
 		}
 	case "fleet":
 		for i := range 1000 {
-			dump := goTraceback.of(crowd{tasks: 140, stacks: 60, depth: 11, seed: uint64(i)})
+			dump := goTraceback.of(workload{tasks: 140, stacks: 60, depth: 11, seed: uint64(i)})
 			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("mart-%d", i), "goroutines.txt"), dump))
 		}
+	case "nights":
+		err = errors.Join(err, batchNights(draft))
 	case "pins.jfr":
 		record := exec.Command(filepath.Join(os.Getenv("JDK21_HOME"), "bin", "java"), "-Djdk.virtualThreadScheduler.parallelism=32", "Pins.java", draft)
 		record.Stderr = os.Stderr
@@ -94,6 +99,23 @@ func makeInput(path string) error {
 		return err
 	}
 	return os.Rename(draft, path)
+}
+
+// batchNights leaves in results what taskdump batch makes of a week's dumps of a fleet.
+func batchNights(results string) error {
+	dumps, err := os.MkdirTemp("", "nights")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dumps)
+	for night := range 7 {
+		for i := range 200 {
+			dump := goTraceback.of(workload{tasks: 140 + 10*night, stacks: 60, depth: 11, seed: uint64(i)})
+			name := fmt.Sprintf("2026-03-%02d/service-%d/pod-%d/goroutines.txt", night+1, i%10, i)
+			err = errors.Join(err, write(filepath.Join(dumps, name), dump))
+		}
+	}
+	return errors.Join(err, exec.Command(os.Getenv("TASKDUMP"), "batch", dumps, "--out", results).Run())
 }
 
 func write(path string, c content) error {
@@ -141,6 +163,14 @@ func prefixed(w io.Writer, time string, line []byte) {
 
 func recorded(w io.Writer, time string, line []byte) {
 	_, _ = fmt.Fprintf(w, `{"log":%s,"stream":"stderr","time":"%s"}`+"\n", strconv.Quote(string(line)), time)
+}
+
+func structured(w io.Writer, time string, line []byte) {
+	_, _ = fmt.Fprintf(w, `{"time":"%s","level":"ERROR","msg":%s,"pod":"mart-7d9f"}`+"\n", time, strconv.Quote(string(line[:len(line)-1])))
+}
+
+func cri(w io.Writer, time string, line []byte) {
+	_, _ = fmt.Fprintf(w, "%s stderr F %s", time, line)
 }
 
 func haystack(w *bufio.Writer) error {

@@ -76,7 +76,7 @@ var jcmdJSON = dialect{
         "owner": null,
         "threads": [`,
 	tail: "\n        ]\n      }\n    ]\n  }\n}\n",
-	task: func(w *bufio.Writer, _ crowd, t task) {
+	task: func(w *bufio.Writer, _ workload, t task) {
 		fmt.Fprintf(w, `%s
           {
             "tid": "%d",
@@ -95,13 +95,13 @@ var jcmdJSON = dialect{
 	},
 }
 
-var jcmdPlain = dialect{head: "4711\n2026-03-02T09:15:10Z\n25.0.1+8\n\n", task: func(w *bufio.Writer, _ crowd, t task) {
+var jcmdPlain = dialect{head: "4711\n2026-03-02T09:15:10Z\n25.0.1+8\n\n", task: func(w *bufio.Writer, _ workload, t task) {
 	fmt.Fprintf(w, "#%d \"request-%[1]d\" virtual WAITING %s\n", t.id, t.time())
 	lines(w, "    at ", t.java())
 	fmt.Fprintln(w)
 }}
 
-var jstack = dialect{head: hotSpot, tail: "JNI global refs: 15, weak refs: 0\n\n", task: func(w *bufio.Writer, c crowd, t task) {
+var jstack = dialect{head: hotSpot, tail: "JNI global refs: 15, weak refs: 0\n\n", task: func(w *bufio.Writer, c workload, t task) {
 	fmt.Fprintf(w, `"worker-%d" #%[1]d [%[1]d] prio=5 os_prio=0 cpu=%.2fms elapsed=61.20s tid=%#016x nid=%[1]d waiting on condition  [%#016[3]x]`+"\n",
 		t.id, 50*t.random.Float64(), 0x7f5224000000+t.id<<12)
 	frames := t.java()
@@ -121,7 +121,7 @@ var jstack = dialect{head: hotSpot, tail: "JNI global refs: 15, weak refs: 0\n\n
 
 // listing is a dialect of a header, in which the task's id is the only variable, and "at" lines.
 func listing(head, header, prefix string) dialect {
-	return dialect{head: head, task: func(w *bufio.Writer, _ crowd, t task) {
+	return dialect{head: head, task: func(w *bufio.Writer, _ workload, t task) {
 		fmt.Fprintf(w, header, t.id)
 		lines(w, prefix, t.java())
 		fmt.Fprintln(w)
@@ -135,7 +135,7 @@ var (
 		"\"worker-%d\" prio=5 tid=%[1]d Waiting\n  | group=\"main\" sCount=1 ucsCount=0 flags=1 obj=%#[1]x self=%#[1]x\n", "  at ")
 )
 
-var actuator = dialect{head: `{"threads":[`, tail: "]}", task: func(w *bufio.Writer, _ crowd, t task) {
+var actuator = dialect{head: `{"threads":[`, tail: "]}", task: func(w *bufio.Writer, _ workload, t task) {
 	fmt.Fprintf(w, `%s{"threadName":"worker-%d","threadId":%[2]d,"lockName":null,"lockOwnerId":-1,"threadState":"WAITING","stackTrace":[`, comma(t.id-100), t.id)
 	for i, f := range t.java() {
 		fmt.Fprintf(w, `%s{"methodName":%q,"fileName":%q,"lineNumber":%d,"className":%q}`, comma(i), f.method, f.file, f.line, f.class)
@@ -146,7 +146,7 @@ var actuator = dialect{head: `{"threads":[`, tail: "]}", task: func(w *bufio.Wri
 var javacore = dialect{
 	head: "0SECTION       TITLE subcomponent dump routine\n0SECTION       THREADS subcomponent dump routine\n",
 	tail: "0SECTION       Javadump End section\n",
-	task: func(w *bufio.Writer, _ crowd, t task) {
+	task: func(w *bufio.Writer, _ workload, t task) {
 		fmt.Fprintf(w, "3XMTHREADINFO      \"worker-%d\" J9VMThread:0x%08[1]X, omrthread_t:0x%[1]X, java/lang/Thread:0x%[1]X, state:P, prio=5\n"+
 			"3XMJAVALTHREAD            (java/lang/Thread getId:0x%[1]X, isDaemon:false)\n", t.id)
 		for _, f := range t.java() {
@@ -157,12 +157,12 @@ var javacore = dialect{
 	},
 }
 
-var probes = dialect{head: "Coroutines dump 2026/03/02 09:15:10\n", task: func(w *bufio.Writer, _ crowd, t task) {
+var probes = dialect{head: "Coroutines dump 2026/03/02 09:15:10\n", task: func(w *bufio.Writer, _ workload, t task) {
 	fmt.Fprintf(w, "\nCoroutine \"session#%d\":StandaloneCoroutine{Active}@%x, state: SUSPENDED\n", t.id, t.random.Int32())
 	lines(w, "\tat ", t.own(".kt"))
 }}
 
-var intellij = dialect{head: "---------- Coroutine dump ----------\n\n", task: func(w *bufio.Writer, _ crowd, t task) {
+var intellij = dialect{head: "---------- Coroutine dump ----------\n\n", task: func(w *bufio.Writer, _ workload, t task) {
 	fmt.Fprintf(w, "- \"scan\":StandaloneCoroutine{Active}@%x, state: SUSPENDED [Dispatchers.Default]\n", t.id)
 	lines(w, "\tat ", t.own(".kt"))
 	fmt.Fprintln(w)

@@ -21,8 +21,6 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-const liveName = "live: 100,000 goroutines"
-
 func init() { roles["service"] = runService }
 
 // runService parks goroutines as a busy server has them. For each line of its input it prints the longest
@@ -149,7 +147,7 @@ func (b bench) measureLive() error {
 			way.samples, way.pauses = append(way.samples, s), append(way.pauses, pause)
 		}
 	}
-	fmt.Println("\n| Way | Time | × taskdump | Peak memory | Longest gap in the process |\n|---|--:|--:|--:|--:|")
+	fmt.Println("| Way | Time | × taskdump | Peak memory | Longest gap in the process |\n|---|--:|--:|--:|--:|")
 	for _, way := range ways {
 		s, peak := median(way.samples), ""
 		if s.peak > 0 {

@@ -1,9 +1,10 @@
 //go:build linux
 
-// Command benchmarks times the taskdump program on large and awkward inputs that it makes itself,
-// beside a peer where there is one, and prints the table in docs/performance.md.
+// Command benchmarks times the taskdump program on large and awkward inputs that it makes itself, each
+// beside a yardstick, and prints the tables in docs/performance.md.
 //
-//	go run -C benchmarks . [-runs N] [PATTERN]
+//	go run -C benchmarks . [-runs N] [-update FILE] [PATTERN]
+//	go run -C benchmarks . -live
 package main
 
 import (
@@ -14,6 +15,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 )
 
 func main() {
@@ -24,30 +27,61 @@ func main() {
 	}
 	cache, err := os.UserCacheDir()
 	check(err)
-	dir := flag.String("inputs", filepath.Join(cache, "taskdump-benchmarks"), "where the inputs are kept between runs (about 9 GB)")
-	runs := flag.Int("runs", 5, "the runs of each command; the median is shown")
+	dir := flag.String("inputs", filepath.Join(cache, "taskdump-benchmarks"), "where the inputs are kept between runs (about 10 GB)")
+	runs := flag.Int("runs", 5, "the runs of each command, of which the median is shown; 0 only makes the inputs")
+	update := flag.String("update", "", "replace the table in this Markdown `FILE`")
+	live := flag.Bool("live", false, "time the ways to read a running Go process instead")
 	flag.Parse()
-	wanted := regexp.MustCompile(flag.Arg(0))
+	wanted, err := regexp.Compile(flag.Arg(0))
+	check(err)
 
 	check(os.MkdirAll(*dir, 0o755))
 	b := bench{dir: *dir, runs: *runs, taskdump: filepath.Join(*dir, "taskdump")}
-	build := exec.Command("go", "build", "-C", "..", "-o", b.taskdump, "./cmd/taskdump")
-	build.Stderr = os.Stderr
-	check(build.Run())
-
-	fmt.Println("| Case | Input | Time | CPU | Peak memory | × floor | Peer |\n|---|--:|--:|--:|--:|--:|---|")
-	for _, r := range rows {
-		if wanted.MatchString(r.name) {
-			line, err := b.measure(r)
-			if err != nil {
-				log.Fatalf("%s: %v", r.name, err)
-			}
-			fmt.Println(line)
-		}
-	}
-	if wanted.MatchString(liveName) {
+	goCommand("build", "-C", "..", "-o", b.taskdump, "./cmd/taskdump")
+	if *live {
 		check(b.measureLive())
+		return
 	}
+	chosen := slices.DeleteFunc(rows, func(r row) bool { return !wanted.MatchString(r.name) })
+	for _, r := range chosen {
+		check(b.prepare(r))
+	}
+	if b.runs == 0 {
+		return
+	}
+	results, err := b.measureAll(chosen)
+	check(err)
+	if fmt.Print(table(results)); *update != "" {
+		check(replaceTable(*update, table(results)))
+	}
+}
+
+func (b bench) measureAll(rows []row) ([]result, error) {
+	pprof := goCommand("tool", "-n", "pprof") // Without the go command's own start.
+	url, stop, err := b.serve()
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	b.environment = []string{"PPROF=" + pprof, "TASKDUMP_SERVER=" + url}
+	var results []result
+	for _, r := range rows {
+		measured, err := b.measure(r)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", r.name, err)
+		}
+		log.Print(measured)
+		results = append(results, measured)
+	}
+	return results, nil
+}
+
+func goCommand(arguments ...string) string {
+	command := exec.Command("go", arguments...)
+	command.Stderr = os.Stderr
+	output, err := command.Output()
+	check(err)
+	return strings.TrimSpace(string(output))
 }
 
 func check(err error) {

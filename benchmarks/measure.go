@@ -3,7 +3,7 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,15 +14,12 @@ import (
 	"slices"
 	"syscall"
 	"time"
-
-	"github.com/DataDog/gostackparse"
-	"github.com/cespare/xxhash/v2"
-	"github.com/dustin/go-humanize"
 )
 
 type bench struct {
 	dir, taskdump string
 	runs          int
+	environment   []string // for the scripts
 }
 
 // A sample is the cost of one run.
@@ -35,47 +32,29 @@ type sample struct {
 // parent's, so the parent stays small by leaving even making inputs and reading reports to a child.
 var roles = map[string]func(path string) error{}
 
-func init() {
-	roles["make"], roles["floor"], roles["gostackparse"], roles["count"] = makeInput, readAndHash, parseWithPeer, countTasks
+func init() { roles["make"], roles["count"] = makeInput, countTasks }
+
+// prepare makes a row's input, unless it is there.
+func (b bench) prepare(r row) error {
+	_, err := b.run(`"$SELF" make "$1"`, filepath.Join(b.dir, r.input))
+	return err
 }
 
-// measure runs taskdump, the floor and the peer in turns, and returns a row of the table.
-func (b bench) measure(r row) (string, error) {
+// measure runs the yardstick and taskdump in turns.
+func (b bench) measure(r row) (result, error) {
 	path := filepath.Join(b.dir, r.input)
-	if _, err := b.run(`"$SELF" make "$1"`, path); err != nil {
-		return "", err
-	}
-	command := r.command
-	if command == "" {
-		command = `analyze --format json "$1"`
-	}
-	var ours, floor, theirs []sample
+	r.against, r.script = cmp.Or(r.against, floor), cmp.Or(r.script, `"$TASKDUMP" `+cmp.Or(r.arguments, analyze))
+	var ours, theirs []sample
 	for range b.runs {
-		for _, turn := range []struct {
-			script  string
-			samples *[]sample
-		}{{`"$SELF" floor "$1"`, &floor}, {r.peer.script, &theirs}, {`"$TASKDUMP" ` + command, &ours}} {
-			if turn.script == "" {
-				continue
-			}
-			s, err := b.run(turn.script, path)
-			if err != nil {
-				return "", err
-			}
-			*turn.samples = append(*turn.samples, s)
+		their, theirErr := b.run(r.against.script, path)
+		our, ourErr := b.run(r.script, path)
+		if err := errors.Join(theirErr, ourErr); err != nil {
+			return result{}, err
 		}
-	}
-	if err := b.checkCount(r); err != nil {
-		return "", err
+		ours, theirs = append(ours, our), append(theirs, their)
 	}
 	size, err := sizeOf(path)
-	s, peer := median(ours), ""
-	if len(theirs) > 0 {
-		t := median(theirs)
-		peer = fmt.Sprintf("%s %.2f s: **%.1f×**", r.peer.name, t.wall.Seconds(), t.wall.Seconds()/s.wall.Seconds())
-	}
-	return fmt.Sprintf("| %s | %s | %.3f s | %.2f s | %s | %.1f | %s |", r.name, humanize.Bytes(size), s.wall.Seconds(), s.cpu.Seconds(),
-		humanize.Bytes(s.peak), s.wall.Seconds()/median(floor).wall.Seconds(), peer), err
+	return result{r, size, median(ours), median(theirs)}, errors.Join(err, b.checkCount(r))
 }
 
 func (b bench) output() string { return filepath.Join(b.dir, "output") }
@@ -94,7 +73,7 @@ func (b bench) run(script, path string) (sample, error) {
 	}
 	defer out.Close()
 	child := exec.Command("sh", "-c", "exec "+script, "sh", path)
-	child.Env = append(os.Environ(), "SELF="+self, "TASKDUMP="+b.taskdump, "SCRATCH="+b.output()+".d")
+	child.Env = slices.Concat(os.Environ(), b.environment, []string{"SELF=" + self, "TASKDUMP=" + b.taskdump, "INPUTS=" + b.dir, "SCRATCH=" + b.output() + ".d"})
 	child.Stdout, child.Stderr = out, os.Stderr
 	start := time.Now()
 	if err := child.Run(); err != nil {
@@ -157,36 +136,4 @@ func sizeOf(root string) (size uint64, err error) {
 		return err
 	})
 	return size, err
-}
-
-// readAndHash is the floor: the least that any reader of lines must do, on one core.
-func readAndHash(root string) error {
-	var sum uint64
-	buffer := make([]byte, 256<<10)
-	err := eachFile(root, func(path string, _ fs.DirEntry) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		lines := bufio.NewScanner(file)
-		lines.Buffer(buffer, 1<<30)
-		for lines.Scan() {
-			sum ^= xxhash.Sum64(lines.Bytes())
-		}
-		return lines.Err()
-	})
-	fmt.Println(sum)
-	return err
-}
-
-func parseWithPeer(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	goroutines, problems := gostackparse.Parse(file)
-	fmt.Println(len(goroutines), len(problems))
-	return nil
 }

@@ -8,9 +8,9 @@ import (
 	"math/rand/v2"
 )
 
-// A crowd is the tasks of a made-up service. A few stacks have most of them, as in real dumps,
+// A workload is the tasks of a made-up service. A few stacks have most of them, as in real dumps,
 // unless each task has one of its own.
-type crowd struct {
+type workload struct {
 	tasks, stacks, depth int
 	seed                 uint64
 	firstStack           int  // the number of its first stack
@@ -18,7 +18,7 @@ type crowd struct {
 	chained              bool // each task waits for a monitor that the next one holds
 }
 
-// A task is one member of a crowd.
+// A task is one member of a workload.
 type task struct {
 	id     int
 	wait   int // an index into a dialect's waits
@@ -39,8 +39,8 @@ var (
 
 const kindsOfWait = 4
 
-// stack returns the same frames for the same number, in every crowd.
-func (c crowd) stack(number int, frames []frame) []frame {
+// stack returns the same frames for the same number, in every workload.
+func (c workload) stack(number int, frames []frame) []frame {
 	random := rand.New(rand.NewPCG(uint64(number), 1))
 	frames = frames[:0]
 	for range c.depth*3/4 + random.IntN(c.depth/2+1) {
@@ -50,7 +50,7 @@ func (c crowd) stack(number int, frames []frame) []frame {
 	return frames
 }
 
-func (c crowd) each(visit func(task)) {
+func (c workload) each(visit func(task)) {
 	random := rand.New(rand.NewPCG(c.seed, 2))
 	popular := rand.NewZipf(random, 1.2, 2, uint64(c.stacks-1))
 	var frames []frame
@@ -64,13 +64,13 @@ func (c crowd) each(visit func(task)) {
 	}
 }
 
-// A dialect writes a crowd in one format.
+// A dialect writes a workload in one format.
 type dialect struct {
 	head, tail string
-	task       func(*bufio.Writer, crowd, task)
+	task       func(*bufio.Writer, workload, task)
 }
 
-func (d dialect) of(c crowd) func(*bufio.Writer) error {
+func (d dialect) of(c workload) func(*bufio.Writer) error {
 	return func(w *bufio.Writer) error {
 		fmt.Fprint(w, d.head)
 		c.each(func(t task) { d.task(w, c, t) })
