@@ -41,16 +41,13 @@ func (l *lexer) lex(window []byte, e *entry) int {
 		if len(guess) == 0 {
 			guess = l.guessAfter(recent)
 		}
-		s, length := guess[0], 0
-		if s == nil {
-			s, length = l.frame(window[at:])
-			guess[0], guess = s, guess[1:]
-		} else if length = s.match(window[at:]); length > 0 {
+		s := guess[0]
+		length := s.match(window[at:])
+		if length > 0 {
 			guess = guess[1:]
-		} else if s, length = l.frame(window[at:]); s != nil && s.callHash == guess[0].callHash {
-			guess = guess[1:] // Another line of the same function mostly has the same callers.
 		} else {
-			guess = nil
+			s, length = l.frame(window[at:])
+			guess = afterMiss(guess, s)
 		}
 		if s == nil {
 			if line, length = text.Line(window[at:]); !isElision(line) {
@@ -74,7 +71,18 @@ func (l *lexer) lex(window []byte, e *entry) int {
 	return at
 }
 
-// guessAfter returns the sites that are likely to come next. The caller fills in those that are nil.
+// afterMiss returns what is left of a guess whose first site was wrong or unknown, now that found has come instead.
+func afterMiss(guess []*site, found *site) []*site {
+	switch {
+	case guess[0] == nil:
+		guess[0] = found
+	case found == nil || found.callHash != guess[0].callHash: // Another line of the same function mostly has the same callers.
+		return nil
+	}
+	return guess[1:]
+}
+
+// guessAfter returns the sites that are likely to come next. Those that are nil are yet to be learnt.
 func (l *lexer) guessAfter(recent uint64) []*site {
 	at, known := l.guessesAt[recent]
 	if !known {

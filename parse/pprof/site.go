@@ -44,9 +44,9 @@ func (s *site) moveTo(symbols *graph.Symbols) {
 }
 
 // match returns the length of the two lines at the front of window if they are this site's and
-// have no registers, or zero.
+// have no registers, or zero. A nil site matches nothing.
 func (s *site) match(window []byte) int {
-	if !hasPrefix(window, s.call) {
+	if s == nil || !hasPrefix(window, s.call) {
 		return 0
 	}
 	rest := window[len(s.call):]
