@@ -16,6 +16,7 @@ type Input struct {
 	Problems []Problem        // why Status is not OK
 	Events   map[string]int64 // for a recording, its events by type
 	Named    bool             // the user named this very file, rather than a folder or archive around it
+	Unread   bool             // it is Skipped without a search, being binary or in an encoding that is not read
 }
 
 // A Status says how much of an input could be read.

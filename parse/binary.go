@@ -2,6 +2,11 @@ package parse
 
 import "bytes"
 
+// An unread is a [notDump] that was not searched, and so may hide a dump.
+type unread struct{ notDump }
+
+func (u unread) Unwrap() error { return u.notDump }
+
 // foreign names the binary files that people take for something readable here.
 var foreign = []struct {
 	magic  string

@@ -95,7 +95,7 @@ func decode(content *stream.Reader) (found []text.Found, err error) {
 		return orElse(found, err, "not a dump: it is a profile or document of another kind")
 	}
 	if reason := notText(head); reason != "" {
-		return nil, reason
+		return nil, unread{reason}
 	}
 	found, err = text.Scan(content, lineFormats())
 	return orElse(found, err, "not a dump: no goroutine, thread or coroutine stacks were found in it")

@@ -216,7 +216,7 @@ func describe(name string, named bool, found []text.Found, err error) graph.Inpu
 	case useful:
 		input.Status = graph.OK
 	case errors.As(err, new(notDump)), errors.Is(err, unpack.ErrEmptyArchive):
-		input.Status = graph.Skipped
+		input.Status, input.Unread = graph.Skipped, errors.As(err, new(unread))
 	case len(input.Problems) == 0:
 		input.Status, input.Problems = graph.Failed, []graph.Problem{{Message: "the dump lists no tasks"}}
 	default:

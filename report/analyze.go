@@ -22,6 +22,8 @@ type Options struct {
 	App []string
 	// Detail asks for whole stacks and single tasks, in [Process.Detail].
 	Detail bool
+	// EveryPin reports even the recorded pins that cost too little to matter, for a build that allows none.
+	EveryPin bool
 	// Redact puts stand-ins for the names of tasks, labels, messages, the writers of a log and the
 	// user's name in paths. It changes no verdict and no id.
 	Redact bool

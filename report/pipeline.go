@@ -41,7 +41,11 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 	} else if !inFleet && process.Runtime.PID != 0 && !g.IsGo() {
 		a.Target = "--pid " + strconv.Itoa(process.Runtime.PID)
 	}
-	faults := findFaults(g)
+	var briefPins []*fault.Fault
+	if options.EveryPin {
+		briefPins = checks.BriefPins(g)
+	}
+	faults := findFaults(g, briefPins...)
 
 	d := &Diagnosis{Seen: span(process), Process: a.summarize(a.Gaps(faults))}
 	d.Process.Activity, d.Process.Crowds = a.activity(d.Process.Groups), a.crowds(faults)
@@ -79,8 +83,8 @@ func (a *analysis) of(moments []*graph.Snapshot) *analysis {
 	return &analysis{Writer: &writer}
 }
 
-func findFaults(g *waitgraph.Graph) []*fault.Fault {
-	faults := slices.Concat(checks.Faults(g), walk.Faults(g))
+func findFaults(g *waitgraph.Graph, more ...*fault.Fault) []*fault.Fault {
+	faults := slices.Concat(checks.Faults(g), walk.Faults(g), more)
 	if !slices.ContainsFunc(faults, func(f *fault.Fault) bool { return f.Level == strain.Alarm }) {
 		faults = append(faults, checks.Busiest(g)...)
 	}

@@ -25,6 +25,8 @@ type Report struct {
 	Gone        []Gone `json:"gone,omitempty"`
 	Unconfirmed []Gone `json:"unconfirmed,omitempty"` // they are not found, but may not be gone
 
+	UnusedMutes []UnusedMute `json:"unused_mutes,omitempty"` // see package mute
+
 	// Fleet is set in a report that [Merge] made. Inputs, Processes and Instances may then be cut short.
 	Fleet   *Fleet           `json:"fleet,omitempty"`
 	History *history.History `json:"history,omitempty"` // likewise
@@ -32,15 +34,25 @@ type Report struct {
 	upgraded bool // its ids were of an earlier version
 }
 
-// Worst returns the highest severity of any finding that is neither Known nor Fixed, or zero if there is none.
+// Worst returns the highest severity of any finding that is not [Finding.Excused], or zero if there is none.
 func (r *Report) Worst() Severity {
 	var worst Severity
 	for i := range r.Findings {
-		if f := &r.Findings[i]; !f.Known && !f.Fixed {
+		if f := &r.Findings[i]; !f.Excused() {
 			worst = max(worst, f.Severity)
 		}
 	}
 	return worst
+}
+
+// Excused reports whether the finding fails no build: it is muted, in the baseline, or fixed.
+func (f *Finding) Excused() bool { return f.Muted != "" || f.Known || f.Fixed }
+
+// An UnusedMute is an entry of a mute file that matches no finding.
+type UnusedMute struct {
+	Line   int    `json:"line"`
+	Match  string `json:"match"` // such as "id 9f2c41d0"
+	Reason string `json:"reason"`
 }
 
 // An Input is one file that was looked at.
@@ -147,6 +159,7 @@ type Finding struct {
 	Basis     Basis    `json:"basis"`
 	Unsettled bool     `json:"unsettled,omitzero"` // it rests on a guess at which dumps are of one process
 	Known     bool     `json:"known,omitzero"`     // the baseline has it too
+	Muted     string   `json:"muted,omitempty"`    // the reason, if it is muted
 
 	Doing     string   `json:"doing,omitempty"` // what happens at the site
 	Via       []string `json:"via,omitempty"`   // the path to the wait, outermost first

@@ -46,7 +46,7 @@ type SourceSearch struct{ Found, Missed int }
 func FindSource(sources fs.FS, wanted []WantedSource) (SourceSearch, error) {
 	tree := sourceTree{FS: sources, named: map[string][]string{}, lines: map[string][]string{}}
 	for _, w := range wanted {
-		for _, file := range sitePaths(w.Site) {
+		for _, file := range SitePaths(w.Site) {
 			tree.named[path.Base(file)] = nil
 		}
 	}
@@ -102,7 +102,7 @@ func (t sourceTree) read(file string) []string {
 
 func (t sourceTree) around(site Frame) *Source {
 	file := ""
-	for _, wanted := range sitePaths(site) {
+	for _, wanted := range SitePaths(site) {
 		fitting := slices.DeleteFunc(slices.Clone(t.named[path.Base(wanted)]), func(file string) bool { return !holds(t.read(file), site) })
 		file = cmp.Or(file, closest(wanted, fitting))
 	}
@@ -123,9 +123,9 @@ func (t sourceTree) around(site Frame) *Source {
 	return source
 }
 
-// sitePaths returns the file of a frame, under its package's folders if the dump gives none. A flight
+// SitePaths returns the file of a frame, under its package's folders if the dump gives none. A flight
 // recording gives no file at all, so there it is named after the outermost class.
-func sitePaths(site Frame) []string {
+func SitePaths(site Frame) []string {
 	file := strings.ReplaceAll(site.File, `\`, "/")
 	if strings.Contains(file, "/") {
 		return []string{file}

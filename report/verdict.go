@@ -17,6 +17,9 @@ func (r *Report) Verdict() Verdict {
 	if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= Warning && !f.Fixed }) {
 		return Verdict{}
 	}
+	if len(r.Processes)+len(r.Findings) == 0 && r.Fleet == nil {
+		return Verdict{Text: "No dump was found, so nothing was checked."}
+	}
 	var unseen []string
 	for i := range r.Processes {
 		for _, gap := range r.Processes[i].NotChecked {
@@ -38,7 +41,9 @@ func (r *Report) Verdict() Verdict {
 		if v.Clear {
 			v = Verdict{Text: "No fault is proved."}
 		}
-		v.Text += " Worth a look: " + r.Findings[0].Title + "."
+		if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Muted == "" && !f.Fixed }); i >= 0 {
+			v.Text += " Worth a look: " + r.Findings[i].Title + "."
+		}
 	}
 	return v
 }

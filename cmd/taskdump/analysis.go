@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -17,6 +16,10 @@ type analysisFlags struct {
 	app      []string
 	redact   bool
 	standIns report.StandIns // one for all the reports of a command, such as the two sides of a diff
+
+	// Only some commands set these.
+	everyPin   bool
+	allowEmpty bool
 }
 
 func (a *analysisFlags) register(command *cobra.Command) {
@@ -49,46 +52,6 @@ func (a *analysisFlags) options() (report.Options, error) {
 		return report.Options{}, err
 	}
 	options, err := analysis.Options()
-	options.StandIns = &a.standIns
+	options.StandIns, options.EveryPin = &a.standIns, a.everyPin
 	return options, err
-}
-
-// sourceFlag is --source.
-type sourceFlag struct {
-	dir  string
-	root *os.Root // Neither a link nor a path in a dump leads out of it.
-}
-
-func (s *sourceFlag) register(command *cobra.Command) {
-	command.Flags().Var(s, "source", "show the lines around each site, from the code in `DIR`")
-}
-
-func (s *sourceFlag) String() string { return s.dir }
-
-func (s *sourceFlag) Type() string { return "string" }
-
-func (s *sourceFlag) Set(dir string) (err error) {
-	s.dir = dir
-	s.root, err = os.OpenRoot(dir)
-	return err
-}
-
-// A sourceTaker is a result with sites in the code.
-type sourceTaker interface {
-	AttachSource(fs.FS) (report.SourceSearch, error)
-}
-
-// attach gives the result its lines of code, if the flag is set.
-func (s *sourceFlag) attach(result sourceTaker) error {
-	if s.root == nil {
-		return nil
-	}
-	search, err := result.AttachSource(s.root.FS())
-	if err != nil {
-		return fmt.Errorf("--source %s: %w", s.dir, err)
-	}
-	if search.Found == 0 && search.Missed > 0 {
-		complain("--source: no single file there has a site's function at its line; is it the version that was running?")
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -9,7 +8,6 @@ import (
 
 type analyzeFlags struct {
 	analysis analysisFlags
-	source   sourceFlag
 	output   outputFlags
 	live     liveFlags
 }
@@ -26,7 +24,8 @@ a short series, which --keep saves. A Go core file is read if its executable is 
 Formats are told by content. Several dumps of one process are a series, which tells a leak from a
 queue; sub-folders are a fleet; one moment in two formats is joined.
 
-Exit status: 0 analysed; 1 a finding reaches --fail-on; 2 bad usage, no dump found, or a named file unreadable.`,
+Exit status: 0 analysed; 1 --fail-on is met; 2 bad usage, no dump found (but see --allow-empty), or a named
+file unreadable.`,
 		Example: `  taskdump analyze --pid 4242
   taskdump analyze goroutines.txt
   taskdump analyze core.4242 ./server
@@ -34,13 +33,14 @@ Exit status: 0 analysed; 1 a finding reaches --fail-on; 2 bad usage, no dump fou
   taskdump analyze http://127.0.0.1:6060 -o report.html --keep incident
   kubectl logs --previous checkout-7d9f | taskdump analyze -
   taskdump analyze dumps/ --redact --format markdown
-  taskdump analyze dumps/ --baseline known.json --fail-on warning`,
+  taskdump analyze dumps/ --baseline known.json --fail-on warning
+  taskdump analyze recording.jfr --fail-on pinning --mute taskdump-mutes.yaml -o taskdump.sarif`,
 		Args: flags.live.needTargets,
 		RunE: flags.run,
 	}
 	command.Flags().SortFlags = false
 	flags.output.register(command)
-	flags.source.register(command)
+	command.Flags().BoolVar(&flags.analysis.allowEmpty, "allow-empty", false, "pass if the inputs are readable and hold no dump, as a clean log does")
 	flags.analysis.register(command)
 	flags.live.register(command)
 	flags.live.registerKeep(command)
@@ -51,11 +51,12 @@ func (f *analyzeFlags) run(command *cobra.Command, paths []string) error {
 	if err := f.output.prepare(slices.Concat(paths, f.analysis.catalogs)); err != nil {
 		return err
 	}
+	f.analysis.everyPin = f.output.gate.failOn.ForbidsPins()
 	result, err := f.analysis.analyze(command, &f.live, paths, f.output.needsDetail())
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(f.source.attach(result), f.output.spareDumps(result.read)); err != nil {
+	if err := f.output.spareDumps(result.read); err != nil {
 		return err
 	}
 	return result.status(f.output.finish(result.Report))

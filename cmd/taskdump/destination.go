@@ -49,15 +49,9 @@ func (d *destination[T]) prepare(inputs []string) error {
 	if d.file == "-" {
 		d.file = ""
 	}
-	extension := strings.ToLower(filepath.Ext(d.file))
-	i := slices.IndexFunc(d.formats, func(f format[T]) bool {
-		if d.format.value != "" {
-			return f.name == d.format.value
-		}
-		return extension == "" || slices.Contains(f.extensions, extension)
-	})
+	i := d.formatIndex()
 	if i < 0 {
-		return fmt.Errorf("-o %s: no format goes by %s; add --format %s", d.file, extension, d.format.Type())
+		return fmt.Errorf("-o %s: no format goes by %s; add --format %s", d.file, strings.ToLower(filepath.Ext(d.file)), d.format.Type())
 	}
 	d.chosen = d.formats[i]
 	if d.file != "" {
@@ -69,6 +63,24 @@ func (d *destination[T]) prepare(inputs []string) error {
 		return fmt.Errorf("%s is binary; add -o FILE or a pipe", d.chosen.name)
 	}
 	return nil
+}
+
+// formatIndex goes by --format, or else by the longest extension that fits, since .sarif.json is no plain .json.
+func (d *destination[T]) formatIndex() int {
+	if d.format.value != "" {
+		return slices.Index(d.format.options, d.format.value)
+	} else if filepath.Ext(d.file) == "" {
+		return 0
+	}
+	best, longest := -1, 0
+	for i, f := range d.formats {
+		for _, extension := range f.extensions {
+			if len(extension) > longest && strings.HasSuffix(strings.ToLower(d.file), extension) {
+				best, longest = i, len(extension)
+			}
+		}
+	}
+	return best
 }
 
 func (d *destination[T]) checkFile(inputs []string) error {

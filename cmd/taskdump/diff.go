@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"taskdump/report"
 	"taskdump/report/dig"
 	"taskdump/report/render"
 )
@@ -16,7 +17,7 @@ type diffFlags struct {
 	analysis analysisFlags
 	source   sourceFlag
 	output   destination[*dig.Diff]
-	failOn   threshold
+	gate     gateFlags
 	all      bool
 	options  dig.CompareOptions
 	live     liveFlags
@@ -39,7 +40,7 @@ Tasks are grouped by function and by what they wait on, without lines or the num
 the sides may be different builds. If they prove to be one process, or with --same-process, single
 tasks are followed by their ids.
 
-Exit status: 0 compared; 1 a new finding reaches --fail-on; 2 bad usage, no dump found, or a named file unreadable.`,
+Exit status: 0 compared; 1 a new finding meets --fail-on; 2 bad usage, no dump found, or a named file unreadable.`,
 		Example: `  taskdump diff goroutines-1.txt goroutines-2.txt
   taskdump diff threads-1.json threads-3.json --same-process
   taskdump diff before-fix.jfr after-fix.jfr
@@ -68,7 +69,7 @@ Exit status: 0 compared; 1 a new finding reaches --fail-on; 2 bad usage, no dump
 		{name: "json", extensions: []string{".json"}, write: render.DiffJSON},
 	}
 	f.output.register(command)
-	f.failOn.register(command, "exit with status 1 if a new finding is at least this severe")
+	f.gate.register(command, "a new finding")
 	command.Flags().BoolVar(&f.all, "all", false, "show unchanged groups, hints, and every change")
 	command.Flags().BoolVar(&f.options.SameProcess, "same-process", false, "both sides are one run of a process: follow single tasks even if the dumps cannot prove it")
 	f.source.register(command)
@@ -79,9 +80,10 @@ Exit status: 0 compared; 1 a new finding reaches --fail-on; 2 bad usage, no dump
 }
 
 func (f *diffFlags) run(command *cobra.Command, paths []string) error {
-	if err := f.output.prepare(slices.Concat(paths, f.analysis.catalogs)); err != nil {
+	if err := cmp.Or(f.gate.load(), f.output.prepare(slices.Concat(paths, f.analysis.catalogs, []string{f.gate.muteFile}))); err != nil {
 		return err
 	}
+	f.analysis.everyPin = f.gate.failOn.ForbidsPins()
 	if f.live.given() {
 		paths = append(paths, "")
 	}
@@ -93,9 +95,15 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	f.gate.mutes.Apply(after.Report)
 	diff := dig.Compare(before.Report, after.Report, f.options)
 	if err := cmp.Or(f.source.attach(diff), f.output.spareDumps(slices.Concat(before.read, after.read))); err != nil {
 		return err
 	}
-	return after.status(before.status(cmp.Or(f.output.write(diff), f.failOn.judge(diff.Worst()))))
+	outcome := f.output.write(diff)
+	if outcome == nil {
+		after.Findings = slices.DeleteFunc(after.Findings, func(found report.Finding) bool { return !diff.IsNew(found.ID) })
+		outcome = f.gate.judge(after.Report)
+	}
+	return after.status(before.status(outcome))
 }

@@ -18,7 +18,7 @@ import (
 type exitStatus int
 
 const (
-	exitFinding  exitStatus = 1 // a finding reaches --fail-on
+	exitFinding  exitStatus = 1 // --fail-on is met
 	exitBadInput exitStatus = 2 // bad usage, no dump found, or a named file unreadable
 )
 
@@ -54,4 +54,15 @@ func main() {
 // complain writes one line to standard error. File names can hold anything, so it is made plain.
 func complain(message string) {
 	stderr.show("taskdump: " + render.Plain(hidePasswords(message)) + "\n")
+}
+
+// complainOfMany writes the first few messages, and counts the others with the format rest.
+func complainOfMany(messages []string, rest string) {
+	const most = 10
+	for _, message := range messages[:min(len(messages), most)] {
+		complain(message)
+	}
+	if len(messages) > most {
+		complain(fmt.Sprintf(rest, len(messages)-most))
+	}
 }

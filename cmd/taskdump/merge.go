@@ -21,7 +21,6 @@ import (
 
 type mergeFlags struct {
 	output     outputFlags
-	source     sourceFlag
 	ifComplete bool
 }
 
@@ -35,7 +34,7 @@ exist, in which services, on how many instances, and since when. It reads no dum
 
 DIR, -o and --baseline may each be s3://bucket/key.
 
-Exit status: 0 reported; 1 a finding reaches --fail-on; 2 bad usage, a shard is missing, or no dump was found.`,
+Exit status: 0 reported; 1 --fail-on is met; 2 bad usage, a shard is missing, or no dump was found.`,
 		Example: `  taskdump merge results/
   taskdump merge results/ -o fleet.csv
   taskdump merge s3://reports/prod --baseline yesterday.json --fail-on warning -o today.json`,
@@ -49,7 +48,6 @@ Exit status: 0 reported; 1 a finding reaches --fail-on; 2 bad usage, a shard is 
 	}
 	f.output.register(command, reportFormat{name: "csv", extensions: []string{".csv"}, write: render.CSV})
 	f.output.formats[slices.Index(f.output.format.options, "pprof")].write = render.FindingsPprof
-	f.source.register(command)
 	command.Flags().BoolVar(&f.ifComplete, "if-complete", false, "while a shard is missing, write nothing and exit with status 0")
 	return command
 }
@@ -113,9 +111,6 @@ func (f *mergeFlags) merge(ctx context.Context, results bucket.Store) (*report.R
 	if f.output.baseline != nil {
 		merged.ApplyFleetBaseline(f.output.baseline)
 		f.output.baseline = nil
-	}
-	if err := f.source.attach(merged); err != nil {
-		return nil, err
 	}
 	return merged, nil
 }

@@ -18,7 +18,8 @@ type reportFormat = format[*report.Report]
 // then prepare before its work, and finish after it.
 type outputFlags struct {
 	destination[*report.Report]
-	failOn       threshold
+	gate         gateFlags
+	source       sourceFlag
 	baselineFile string
 	all          bool
 
@@ -37,37 +38,55 @@ func (o *outputFlags) register(command *cobra.Command, more ...reportFormat) {
 		}},
 		{name: "html", extensions: []string{".html", ".htm"}, detail: true, write: render.HTML},
 		{name: "pprof", extensions: []string{".pprof", ".prof", ".pb", ".gz"}, detail: true, binary: true, write: render.Pprof},
+		{name: "junit", extensions: []string{".xml"}, write: o.forCI(render.JUnit)},
+		{name: "sarif", extensions: []string{".sarif", ".sarif.json"}, write: o.forCI(render.SARIF)},
 	}, more...)
 	o.destination.register(command)
-	o.failOn.register(command, "exit with status 1 if a finding is at least this severe")
+	o.gate.register(command, "a finding")
 	command.Flags().StringVar(&o.baselineFile, "baseline", "", "mark the findings of an earlier `REPORT.json` as known, so that only new or worse ones fail")
 	command.Flags().BoolVar(&o.all, "all", false, "show idle tasks, and every finding, process and skipped file")
+	o.source.register(command)
 }
 
-// prepare checks the flags and reads the baseline. The inputs are the paths that the command will read.
-func (o *outputFlags) prepare(inputs []string) error {
-	if o.baselineFile == "" {
-		return o.destination.prepare(inputs)
+func (o *outputFlags) forCI(write func(io.Writer, *report.Report, render.CIOptions) error) func(io.Writer, *report.Report) error {
+	return func(w io.Writer, r *report.Report) error {
+		paths, err := o.source.repositoryPaths(r)
+		if err != nil {
+			return fmt.Errorf("looking for the code of the findings: %w", err)
+		}
+		return write(w, r, render.CIOptions{Gate: o.gate.failOn.Gate, Paths: paths, Version: version()})
 	}
-	var err error
-	if o.baseline, err = readReport(o.baselineFile); err != nil {
-		return fmt.Errorf("--baseline: %w", err)
+}
+
+// prepare checks the flags, and reads the mutes and the baseline. The inputs are the paths that the command will read.
+func (o *outputFlags) prepare(inputs []string) (err error) {
+	if err := o.gate.load(); err != nil {
+		return err
 	}
-	return o.destination.prepare(append([]string{o.baselineFile}, inputs...))
+	if o.baselineFile != "" {
+		if o.baseline, err = readReport(o.baselineFile); err != nil {
+			return fmt.Errorf("--baseline: %w", err)
+		}
+	}
+	return o.destination.prepare(append([]string{o.baselineFile, o.gate.muteFile}, inputs...))
 }
 
 // needsDetail reports whether the chosen format needs report.Options.Detail.
 func (o *outputFlags) needsDetail() bool { return o.chosen.detail }
 
-// finish applies the baseline and writes the report. It returns exitFinding if --fail-on is reached.
+// finish applies the baseline, the mutes and --source, and writes the report. It returns exitFinding if that fails the gate.
 func (o *outputFlags) finish(r *report.Report) error {
 	if o.baseline != nil {
 		r.ApplyBaseline(o.baseline)
 	}
+	o.gate.mutes.Apply(r)
+	if err := o.source.attach(r); err != nil {
+		return err
+	}
 	if err := o.write(r); err != nil {
 		return err
 	}
-	return o.failOn.judge(r.Worst())
+	return o.gate.judge(r)
 }
 
 func readReport(name string) (*report.Report, error) {
@@ -81,20 +100,4 @@ func readReport(name string) (*report.Report, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return saved, nil
-}
-
-// A threshold is --fail-on.
-type threshold struct{ choice }
-
-func (t *threshold) register(command *cobra.Command, usage string) {
-	t.options = []string{report.Warning.String(), report.Critical.String()}
-	t.choice.register(command, "fail-on", usage)
-}
-
-// judge returns exitFinding if the flag is set and worst reaches it.
-func (t *threshold) judge(worst report.Severity) error {
-	if t.value != "" && (worst == report.Critical || worst.String() == t.value) {
-		return exitFinding
-	}
-	return nil
 }

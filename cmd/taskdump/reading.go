@@ -29,7 +29,7 @@ type reading struct {
 	unreadable bool
 }
 
-// analyze reads and diagnoses the targets. If they hold no dump, it says why and returns exitBadInput.
+// analyze reads and diagnoses the targets. If they hold no dump and must, it says why and returns exitBadInput.
 func (a *analysisFlags) analyze(command *cobra.Command, live *liveFlags, targets []string, detail bool) (*reading, error) {
 	options, err := a.options()
 	if err != nil {
@@ -42,7 +42,27 @@ func (a *analysisFlags) analyze(command *cobra.Command, live *liveFlags, targets
 		return nil, err
 	}
 	working.say("analysing")
-	return diagnose(incident, targets, options)
+	if !a.allowEmpty {
+		return diagnose(incident, targets, options)
+	}
+	return diagnoseOrPass(incident, options)
+}
+
+// diagnoseOrPass is diagnose for --allow-empty. To hold no dump is no fault in a file that was searched to its end.
+func diagnoseOrPass(incident *graph.Incident, options report.Options) (*reading, error) {
+	result := &reading{Report: report.Analyze(incident, options), read: incident.Inputs}
+	empty := len(incident.Processes) == 0
+	for i, input := range incident.Inputs {
+		if lost := input.Status == graph.Failed || input.Unread; lost && (input.Named || empty) {
+			result.complaints = append(result.complaints, result.Inputs[i].Path+": "+result.Inputs[i].Message)
+			result.unreadable = true
+		}
+	}
+	if empty && result.unreadable {
+		complainOfMany(result.complaints, "%d more files could not be read")
+		return nil, exitBadInput
+	}
+	return result, nil
 }
 
 // readTargets leaves its progress showing, for the caller to go on with and to stop.
@@ -91,14 +111,12 @@ func (r *reading) status(outcome error) error {
 }
 
 func complainOfNoDump(paths []string, inputs []report.Input) {
-	const most = 10
-	for _, input := range inputs[:min(len(inputs), most)] {
-		complain(input.Path + ": " + input.Message)
-	}
-	switch {
-	case len(inputs) == 0:
+	if len(inputs) == 0 {
 		complain("there are no files to read in " + strings.Join(paths, ", "))
-	case len(inputs) > most:
-		complain(fmt.Sprintf("no dump in the other %d files either", len(inputs)-most))
 	}
+	var messages []string
+	for _, input := range inputs {
+		messages = append(messages, input.Path+": "+input.Message)
+	}
+	complainOfMany(messages, "no dump in the other %d files either")
 }

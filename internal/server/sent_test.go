@@ -42,6 +42,7 @@ func TestASentReportIsValidated(t *testing.T) {
 		"count is out of":   func(r *report.Report) { r.Processes[0].Snapshots[0].Tasks = -1 },
 		"differ in length":  func(r *report.Report) { r.Processes[0].Detail.Tasks.Serial = nil },
 		"has a baseline":    func(r *report.Report) { r.Findings[0].Known = true },
+		"or mutes":          func(r *report.Report) { r.Findings[0].Muted = "why" },
 		"is merged":         func(r *report.Report) { r.Fleet = &report.Fleet{} },
 		"is not redacted":   func(r *report.Report) { r.Redacted = true },
 	} {
@@ -107,7 +108,7 @@ func TestWhateverIsAcceptedIsShownAsText(t *testing.T) {
 	try := func(field reflect.Value, value any) {
 		before := reflect.ValueOf(field.Interface())
 		field.Set(reflect.ValueOf(value).Convert(field.Type()))
-		valid := r.Validate() == nil
+		valid := r.Validate() == nil && r.Findings[0].Muted == "" // The server refuses mutes.
 		if valid && field.Kind() != reflect.String {
 			if body, err := codec.EncodeUpload(r); err == nil {
 				accepted += s.showsAsText(s.sendBytes(body))

@@ -74,6 +74,7 @@ type FindingChange struct {
 	Before int            `json:"before"` // its tasks
 	After  int            `json:"after"`
 	Doubt  *history.Doubt `json:"doubt,omitempty"` // why it is unconfirmed
+	Muted  string         `json:"muted,omitempty"` // the reason, if the later side has it muted
 	Source *report.Source `json:"source,omitempty"`
 }
 
@@ -226,7 +227,7 @@ func compareFindings(before, after *report.Report) []FindingChange {
 	var fresh, known []FindingChange
 	for i := range marked.Findings {
 		f := &marked.Findings[i]
-		change := FindingChange{Change: New, Finding: brief(f), After: f.Tasks}
+		change := FindingChange{Change: New, Finding: brief(f), After: f.Tasks, Muted: f.Muted}
 		if old := earlier[f.ID]; old != nil {
 			change.Before = old.Tasks
 		}
@@ -292,15 +293,9 @@ func unchecked(r *report.Report) []string {
 	return all
 }
 
-// Worst returns the highest severity of any new finding, or zero if there is none.
-func (d *Diff) Worst() report.Severity {
-	var worst report.Severity
-	for _, f := range d.Findings {
-		if f.Change == New {
-			worst = max(worst, f.Severity)
-		}
-	}
-	return worst
+// IsNew reports whether the finding of the later side with this id is [New].
+func (d *Diff) IsNew(id string) bool {
+	return slices.ContainsFunc(d.Findings, func(f FindingChange) bool { return f.ID == id && f.Change == New })
 }
 
 // AttachSource gives the findings of the later side the lines around their sites.

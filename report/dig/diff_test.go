@@ -158,13 +158,13 @@ func TestReplicasAreNotCalledStuck(t *testing.T) {
 func TestFindingChanges(t *testing.T) {
 	leak, crash := fixture(t, "go-leak-series"), fixture(t, "go-panic")
 	d := Compare(leak, crash, vouched)
-	if f := d.Findings; len(f) != 2 || f[0].Change != New || f[0].Kind != "crash" || f[1].Change != Unconfirmed || f[1].Before != 198 || d.Worst() == 0 {
+	if f := d.Findings; len(f) != 2 || f[0].Change != New || f[0].Kind != "crash" || f[1].Change != Unconfirmed || f[1].Before != 198 || !d.IsNew(f[0].ID) {
 		t.Errorf("%+v", f)
 	}
 	if d = Compare(leak, fixture(t, "go-fleet-outlier", "quotes-1"), vouched); d.Findings[0].Change != Gone || !hasNote(d.Notes, "may be gone only because the second side cannot show growth") {
 		t.Errorf("%+v, %q", d.Findings, d.Notes)
 	}
-	if d = Compare(leak, leak, vouched); d.Findings[0].Change != Known || d.Worst() != 0 || leak.Findings[0].Known || d.Notes == nil {
+	if d = Compare(leak, leak, vouched); d.Findings[0].Change != Known || d.IsNew(d.Findings[0].ID) || leak.Findings[0].Known || d.Notes == nil {
 		t.Errorf("%+v", d)
 	}
 	page := Compare(leak, leak, CompareOptions{Page: Page{Offset: 1, Limit: 2}})

@@ -20,7 +20,7 @@ func CSV(w io.Writer, r *report.Report) error {
 	rows := [][]string{{
 		"id", "severity", "kind", "title", "services", "instances", "tasks", "first_seen", "last_seen",
 		"outlier", "lapsed", "baseline", "function", "file", "line", "worst_instance", "example", "fix",
-		"change", "first_release",
+		"change", "first_release", "muted",
 	}}
 	text := newCellGuard()
 	for i := range r.Findings {
@@ -44,14 +44,14 @@ func CSV(w io.Writer, r *report.Report) error {
 			strconv.Itoa(cmp.Or(f.InstanceCount, len(f.Instances))), strconv.Itoa(f.Tasks), timeCell(f.FirstSeen), timeCell(f.LastSeen),
 			strconv.FormatBool(f.Outlier), strconv.FormatBool(f.Fixed), standing,
 			text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), text(worst), text(example), text(f.Fix),
-			string(f.Change), text(firstRelease(r.History.Of(f.ID))),
+			string(f.Change), text(firstRelease(r.History.Of(f.ID))), text(f.Muted),
 		})
 	}
 	missing := func(standing string, findings []report.Gone) {
 		for _, f := range findings {
 			rows = append(rows, []string{
 				text(f.ID), "", text(string(f.Kind)), text(f.Title), "", "0", "0", "", "", "", "", standing,
-				text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), "", "", "", "", "",
+				text(f.Site.Function), text(f.Site.File), strconv.Itoa(f.Site.Line), "", "", "", "", "", "",
 			})
 		}
 	}

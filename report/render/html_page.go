@@ -41,7 +41,7 @@ func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 		if card.Severity >= report.Warning {
 			page.Alarms++
 		}
-		if !card.Known && open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
+		if !card.Excused() && open < maxOpenFindings && (card.Severity >= report.Warning || i == 0) {
 			card.Open = true
 			open++
 		}
@@ -59,7 +59,7 @@ func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(web.Style()) }, //nolint:gosec // It is our own file.
 		"number": words.Number, "count": words.Count, "verb": words.Verb, "series": words.Series,
-		"place": place, "site": site, "columns": columns, "seen": seenSpan,
+		"place": place, "site": site, "columns": columns, "seen": seenSpan, "unusedMute": DescribeUnusedMute,
 		"add": func(a, b int) int { return a + b },
 	}
 }

@@ -30,7 +30,7 @@ func TasksJSON(w io.Writer, l *dig.Listing) error { return writeJSON(w, l) }
 // DiffJSON writes a comparison in the form that docs/commands.md describes.
 func DiffJSON(w io.Writer, d *dig.Diff) error { return writeJSON(w, d) }
 
-func writeJSON[T report.Report | dig.Listing | dig.Diff](w io.Writer, value *T) error {
+func writeJSON[T report.Report | dig.Listing | dig.Diff | sarifLog](w io.Writer, value *T) error {
 	encoder := json.NewEncoder(jsonEscaper{w})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

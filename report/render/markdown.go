@@ -82,6 +82,8 @@ func (m markdown) heading(o outline) {
 	switch count := len(fresh) + len(known); {
 	case o.verdict.Clear:
 		m.block("## " + strings.TrimSuffix(o.verdict.Text, "."))
+	case count == 0 && o.verdict.Text == "":
+		m.block("## Only muted faults found")
 	case count == 0:
 		m.block("## No fault proved")
 		m.paragraph(o.verdict.Text)
@@ -102,6 +104,9 @@ func (m markdown) heading(o outline) {
 	}
 	if m.HasBaseline {
 		m.paragraph(m.baseline())
+	}
+	for _, unused := range m.UnusedMutes {
+		m.paragraph(DescribeUnusedMute(unused))
 	}
 	if m.Redacted {
 		m.block("Task names, labels, messages and home folders are replaced by stand-ins.")
@@ -140,8 +145,8 @@ func (m markdown) findings(o outline) {
 
 func (m markdown) finding(f *report.Finding, withStack bool) {
 	status := capital(f.Severity.String())
-	if f.Known {
-		status = "Known " + f.Severity.String()
+	if excuse(f) != "" {
+		status = capital(excuse(f)) + " " + f.Severity.String()
 	}
 	m.block("### " + prose(fmt.Sprintf("%s (%s): %s", status, f.Kind, f.Title)))
 	var items []string

@@ -86,7 +86,11 @@ func (b *profileBuilder) describe(r *report.Report) {
 	}
 	b.PeriodType, b.Period = b.SampleType[0], 1
 	for _, f := range r.Findings[:min(len(r.Findings), maxFindings)] {
-		b.Comments = append(b.Comments, Plain(f.Severity.String()+" "+string(f.Kind)+" "+f.ID+": "+f.Title))
+		comment := f.Severity.String() + " " + string(f.Kind) + " " + f.ID + ": " + f.Title
+		if f.Muted != "" {
+			comment += " (muted: " + f.Muted + ")"
+		}
+		b.Comments = append(b.Comments, Plain(comment))
 	}
 }
 

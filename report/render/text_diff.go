@@ -54,7 +54,7 @@ func (t comparison) side(label string, side dig.Side, when string) {
 }
 
 func (t comparison) findingChanges() {
-	findings := slices.DeleteFunc(slices.Clone(t.diff.Findings), func(f dig.FindingChange) bool { return f.Severity < report.Warning && !t.all })
+	findings := slices.DeleteFunc(slices.Clone(t.diff.Findings), func(f dig.FindingChange) bool { return f.Severity < report.Warning && f.Muted == "" && !t.all })
 	switch {
 	case len(t.diff.Findings) == 0:
 		t.line("No fault found on either side, in what could be checked.", color.FgGreen)
@@ -72,7 +72,11 @@ func (t comparison) findingChanges() {
 		case dig.Known:
 			status = strings.ToUpper("still " + f.Severity.String())
 		}
+		if f.Muted != "" {
+			status, hue = "MUTED "+status, color.Faint
+		}
 		t.headline(status, hue, string(f.Kind), f.Title, color.Bold)
+		t.field("muted", f.Muted)
 		if f.Site.Function != "" {
 			t.field("where", place(f.Site))
 		}

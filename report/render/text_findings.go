@@ -17,10 +17,12 @@ import (
 )
 
 // sortFindings parts the warnings and criticals that are new from those that the baseline has, and from hints.
+// It leaves out the muted ones.
 func (t text) sortFindings() (fresh, known, hints []*report.Finding) {
 	for i := range t.Findings {
 		switch f := &t.Findings[i]; {
 		case f.Fixed: // It gets a line among the changes.
+		case f.Muted != "":
 		case f.Severity < report.Warning:
 			hints = append(hints, f)
 		case f.Known:
@@ -30,6 +32,20 @@ func (t text) sortFindings() (fresh, known, hints []*report.Finding) {
 		}
 	}
 	return fresh, known, hints
+}
+
+func (t text) muted() (muted []*report.Finding) {
+	for i := range t.Findings {
+		if f := &t.Findings[i]; f.Muted != "" && !f.Fixed {
+			muted = append(muted, f)
+		}
+	}
+	return muted
+}
+
+// DescribeUnusedMute says which mute matches nothing.
+func DescribeUnusedMute(m report.UnusedMute) string {
+	return fmt.Sprintf("The mute on line %d (%s) matches no finding.", m.Line, m.Match)
 }
 
 // An outline is what there is room to say of the findings, for text and Markdown alike.
@@ -43,15 +59,15 @@ type outline struct {
 
 func (t text) outline() outline {
 	fresh, known, hints := t.sortFindings()
-	fixed := t.fixed()
+	fixed, muted := t.fixed(), t.muted()
 	gone := slices.DeleteFunc(slices.Clone(t.Gone), func(g report.Gone) bool { return len(t.History.Of(g.ID)) > 0 })
 	o := outline{
 		verdict:  t.Verdict(),
-		findings: slices.Concat(fresh[:t.first(len(fresh), maxFindings)], known[:t.first(len(known), maxFindings)], hints[:t.first(len(hints), maxHints)]),
+		findings: slices.Concat(fresh[:t.first(len(fresh), maxFindings)], known[:t.first(len(known), maxFindings)], hints[:t.first(len(hints), maxHints)], muted),
 		fixed:    fixed[:t.first(len(fixed), maxFindings)],
 		gone:     gone[:t.first(len(gone), maxFindings)],
 	}
-	o.hidden = len(fresh) + len(known) + len(hints) + len(fixed) + len(gone) - len(o.findings) - len(o.fixed) - len(o.gone)
+	o.hidden = len(fresh) + len(known) + len(hints) + len(muted) + len(fixed) + len(gone) - len(o.findings) - len(o.fixed) - len(o.gone)
 	slices.SortStableFunc(o.findings, func(a, b *report.Finding) int { return t.sectionOf(a).rank - t.sectionOf(b).rank })
 	return o
 }
@@ -60,7 +76,7 @@ func moreFindings(count int) string { return words.Count(count, "more finding") 
 
 // inFull reports whether a finding gets more than its place and evidence.
 func (t text) inFull(f *report.Finding) bool {
-	return t.all || f.Severity >= report.Warning && !f.Known
+	return t.all || f.Severity >= report.Warning && !f.Excused()
 }
 
 func (t text) findings() {
@@ -91,6 +107,10 @@ func (t text) findings() {
 		t.line(moreFindings(o.hidden))
 		t.gap()
 	}
+	for _, unused := range t.UnusedMutes {
+		t.line(DescribeUnusedMute(unused), color.FgYellow)
+	}
+	t.gap()
 }
 
 func tint(severity report.Severity) color.Attribute {
@@ -107,9 +127,20 @@ func (p *page) headline(status string, tint color.Attribute, kind, title string,
 	p.hang(label, indent, title, attributes...)
 }
 
+// excuse returns the word that goes before the severity of a finding that fails no build.
+func excuse(f *report.Finding) string {
+	switch {
+	case f.Muted != "":
+		return "muted"
+	case f.Known:
+		return "known"
+	}
+	return ""
+}
+
 func (t text) finding(f *report.Finding) {
-	if severity := strings.ToUpper(f.Severity.String()); f.Known {
-		t.headline("KNOWN "+severity, color.Faint, string(f.Kind), f.Title)
+	if severity := strings.ToUpper(f.Severity.String()); excuse(f) != "" {
+		t.headline(strings.ToUpper(excuse(f))+" "+severity, color.Faint, string(f.Kind), f.Title)
 	} else {
 		t.headline(severity, tint(f.Severity), string(f.Kind), f.Title, color.Bold)
 	}
@@ -129,7 +160,7 @@ func (t text) finding(f *report.Finding) {
 type fact struct{ name, text string }
 
 func (t text) facts(f *report.Finding) []fact {
-	facts := slices.Concat(t.changes(f), []fact{{"via", strings.Join(f.Via, " → ")}, {"on", t.instances(f)}}, t.spread(f), []fact{{"why", strings.Join(f.Why, "; ")}})
+	facts := slices.Concat([]fact{{"muted", f.Muted}}, t.changes(f), []fact{{"via", strings.Join(f.Via, " → ")}, {"on", t.instances(f)}}, t.spread(f), []fact{{"why", strings.Join(f.Why, "; ")}})
 	if t.inFull(f) {
 		facts = append(facts, fact{"chain", strings.Join(f.Chain, " ← ")}, fact{"so", f.So}, fact{"also", strings.Join(f.Symptoms, "; ")}, fact{"fix", f.Fix})
 	}

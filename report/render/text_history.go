@@ -32,6 +32,8 @@ func (t text) sectionOf(f *report.Finding) section {
 	switch {
 	case !t.History.HasPast():
 		return section{}
+	case f.Muted != "":
+		return section{len(history.Changes()) + 1, "Muted"}
 	case f.Severity < report.Warning:
 		return section{len(history.Changes()), "Worth a look"}
 	}

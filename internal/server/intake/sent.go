@@ -47,13 +47,13 @@ func (u *upload) decode(ctx context.Context, sent io.Reader) (r *report.Report, 
 // vet checks that a client's report is one that an analysis here could have given.
 func (in *Intake) vet(r *report.Report) error {
 	ofMergeOrBaseline := func(f report.Finding) bool {
-		return f.Known || f.Fixed || f.Change != "" || f.InstanceCount > 0 || len(f.Services)+len(f.Example) > 0
+		return f.Excused() || f.Change != "" || f.InstanceCount > 0 || len(f.Services)+len(f.Example) > 0
 	}
 	switch err := r.Validate(); {
 	case err != nil:
 		return refusal.New(http.StatusBadRequest, "the report is invalid: %v; use the server's release of taskdump, or send the dumps themselves", err)
-	case r.Fleet != nil || r.History != nil || r.HasBaseline || len(r.Gone)+len(r.Unconfirmed) > 0 || slices.ContainsFunc(r.Findings, ofMergeOrBaseline):
-		return refusal.New(http.StatusBadRequest, "the report is merged or has a baseline; upload the dumps that it was made from")
+	case r.Fleet != nil || r.History != nil || r.HasBaseline || len(r.Gone)+len(r.Unconfirmed)+len(r.UnusedMutes) > 0 || slices.ContainsFunc(r.Findings, ofMergeOrBaseline):
+		return refusal.New(http.StatusBadRequest, "the report is merged, or has a baseline or mutes; upload the dumps that it was made from")
 	case in.settings.Redact && !r.Redacted:
 		return refusal.New(http.StatusBadRequest, "the report is not redacted, and this server keeps only those that are; upload it with --redact")
 	}

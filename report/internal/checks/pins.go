@@ -54,9 +54,23 @@ func (r recordings) pins() (faults []*fault.Fault) {
 	return faults
 }
 
+// BriefPins returns, as hints, the pins that [Faults] leaves out for being short but that can recur.
+func BriefPins(g *waitgraph.Graph) (brief []*fault.Fault) {
+	for _, f := range newRecordings(g).pins() {
+		if f.Level == strain.None && !pinsOnce(f.Delay) {
+			f.Level, brief = strain.Hint, append(brief, f)
+		}
+	}
+	return brief
+}
+
+// pinsOnce reports whether the pins are in a class's initializer, where only a slow one matters.
+func pinsOnce(d *fault.Delay) bool {
+	return d.Pin.Cause == graph.PinClassInit || d.Pin.Cause == graph.PinClassWaiter
+}
+
 func (r recordings) pinLevel(d *fault.Delay) strain.Level {
-	// Classes are initialized once, so only a slow one matters.
-	once := d.Pin.Cause == graph.PinClassInit || d.Pin.Cause == graph.PinClassWaiter
+	once := pinsOnce(d)
 	switch {
 	case d.Total == 0: // A pin trace has no durations.
 		return strain.AlarmIf(!once && slices.ContainsFunc(d.Waits, func(w *graph.TimedWait) bool {
