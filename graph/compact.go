@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"hash/maphash"
-	"slices"
 	"strings"
 )
 
@@ -32,36 +30,4 @@ func (c *Compactor) Compact(p *Process) {
 	}
 	s.strings, s.frames, s.stacks = shrink(s.strings), shrink(s.frames), shrink(s.stacks)
 	s.indexes = nil
-}
-
-func shrink[T any](column []T) []T {
-	if cap(column)-len(column) > len(column)/8 {
-		return slices.Clone(column)
-	}
-	return column
-}
-
-// indexes find the ids in a [Symbols]. Only interning needs them.
-type indexes struct{ strings, frames, stacks index }
-
-// indexed returns the indexes, and makes them anew if they were freed.
-func (s *Symbols) indexed() *indexes {
-	if s.indexes == nil {
-		s.reindex()
-	}
-	return s.indexes
-}
-
-func (s *Symbols) reindex() {
-	s.indexes = &indexes{}
-	unlike := func(uint32) bool { return false }
-	for id, text := range s.strings {
-		s.indexes.strings.intern(maphash.String(stringSeed, text), id, unlike)
-	}
-	for id, key := range s.frames {
-		s.indexes.frames.intern(key.hash(), id, unlike)
-	}
-	for id := range s.stacks {
-		s.indexes.stacks.intern(hashStack(s.Stack(StackID(id))), id, unlike)
-	}
 }

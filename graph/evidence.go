@@ -36,7 +36,7 @@ const AllTasks = AllGoroutines | AllPlatformThreads | AllVirtualThreads | AllCor
 // Has reports whether any of the evidence in other is in e.
 func (e Evidence) Has(other Evidence) bool { return e&other != 0 }
 
-// Census returns the evidence that says that all tasks of this kind are listed.
-func (k TaskKind) Census() Evidence {
+// AllListed returns the evidence that says that all tasks of this kind are listed.
+func (k TaskKind) AllListed() Evidence {
 	return [...]Evidence{0, AllGoroutines, AllCoroutines, AllVirtualThreads, AllPlatformThreads}[k]
 }

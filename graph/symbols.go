@@ -133,3 +133,28 @@ func (s *Symbols) Frames() int { return len(s.frames) }
 
 // Stacks returns the number of stack ids in use, zero included.
 func (s *Symbols) Stacks() int { return len(s.stacks) }
+
+// indexes find the ids in a [Symbols]. Only interning needs them.
+type indexes struct{ strings, frames, stacks index }
+
+// indexed returns the indexes, and makes them anew if they were freed.
+func (s *Symbols) indexed() *indexes {
+	if s.indexes == nil {
+		s.reindex()
+	}
+	return s.indexes
+}
+
+func (s *Symbols) reindex() {
+	s.indexes = &indexes{}
+	unlike := func(uint32) bool { return false }
+	for id, text := range s.strings {
+		s.indexes.strings.intern(maphash.String(stringSeed, text), id, unlike)
+	}
+	for id, key := range s.frames {
+		s.indexes.frames.intern(key.hash(), id, unlike)
+	}
+	for id := range s.stacks {
+		s.indexes.stacks.intern(hashStack(s.Stack(StackID(id))), id, unlike)
+	}
+}

@@ -15,15 +15,15 @@ func Collapses(series []*graph.Snapshot) []int {
 	var places []int
 	runs := map[graph.Evidence][]*graph.Snapshot{} // by the kinds of task that they count
 	for i, now := range series {
-		census := now.Evidence & graph.AllTasks
-		if census == 0 || now.Partial {
+		allListed := now.Evidence & graph.AllTasks
+		if allListed == 0 || now.Partial {
 			continue
 		}
-		if run := runs[census]; len(run) >= 2 && collapsed(run[len(run)-2], run[len(run)-1], now) {
+		if run := runs[allListed]; len(run) >= 2 && collapsed(run[len(run)-2], run[len(run)-1], now) {
 			places = append(places, i)
 			clear(runs)
 		}
-		runs[census] = append(runs[census], now)
+		runs[allListed] = append(runs[allListed], now)
 	}
 	return places
 }

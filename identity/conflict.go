@@ -152,7 +152,7 @@ func (f *Fingerprint) creatorConflict(other *Fingerprint) Conflict {
 		return ""
 	}
 	o := overlapOf(f, other)
-	if o.impostors > 0 && !f.partial && !other.partial || o.impostors > 1 && tolerance*o.impostors > o.shared {
+	if o.otherCreator > 0 && !f.partial && !other.partial || o.otherCreator > 1 && tolerance*o.otherCreator > o.shared {
 		return "the same goroutine id has different creators"
 	}
 	return ""
@@ -160,20 +160,20 @@ func (f *Fingerprint) creatorConflict(other *Fingerprint) Conflict {
 
 // threadConflict cannot go by a changed name alone, since servers rename a thread for each request.
 func (f *Fingerprint) threadConflict(other *Fingerprint, order Order) Conflict {
-	const enoughMisfits = 2
+	const enoughMismatches = 2
 	if _, fell := f.cpuTrend(other); fell && order == TakenFirst {
 		return cpuGoesBack
 	}
 	if f.sharesPID(other) && f.reusesIDs() {
 		return ""
 	}
-	var renamed []mark
-	misfits := 0
+	var renamed []taskMark
+	mismatches := 0
 	for a, b := range f.sharedMarks(other) {
 		switch {
 		case !differ(a.stem, b.stem):
 		case f.format == other.format && (a.id&coroutineBit != 0 || differ(a.origin, b.origin)):
-			misfits++
+			mismatches++
 		default:
 			renamed = append(renamed, a)
 		}
@@ -183,11 +183,11 @@ func (f *Fingerprint) threadConflict(other *Fingerprint, order Order) Conflict {
 		ours, theirs := f.nameCounts(), other.nameCounts()
 		for _, a := range renamed {
 			if ours[a.name] == 1 && theirs[a.name] == 1 {
-				misfits++
+				mismatches++
 			}
 		}
 	}
-	if misfits >= enoughMisfits {
+	if mismatches >= enoughMismatches {
 		return "the same ids have different names"
 	}
 	return ""
@@ -203,9 +203,9 @@ func (f *Fingerprint) nameCounts() map[uint32]int {
 
 // idConflict goes by who is missing. That has innocent causes too, so any likeness outweighs it.
 func (f *Fingerprint) idConflict(other *Fingerprint, order Order) Conflict {
-	const enoughJVMStrangers = 3 // A thread gets its id when it is made, and may be started much later.
+	const enoughMissedOnJVM = 3 // A thread gets its id when it is made, and may be started much later.
 	telling := func(o overlap) bool {
-		return tolerance*o.strangers > o.shared && (f.runtime.Family == graph.Go || o.strangers >= enoughJVMStrangers)
+		return tolerance*o.missedEarlier > o.shared && (f.runtime.Family == graph.Go || o.missedEarlier >= enoughMissedOnJVM)
 	}
 	o := overlapOf(f, other)
 	switch {
@@ -224,7 +224,7 @@ const enoughCoroutines = 16
 // countsCoroutinesLike reports whether both dumps list all of many coroutines. Those have no
 // creators or addresses to compare, and often hashes for ids.
 func (f *Fingerprint) countsCoroutinesLike(other *Fingerprint) bool {
-	return f.census == graph.AllCoroutines && other.census == f.census && min(len(f.roster().entries), len(other.roster().entries)) >= enoughCoroutines
+	return f.allListed == graph.AllCoroutines && other.allListed == f.allListed && min(len(f.taskList().entries), len(other.taskList().entries)) >= enoughCoroutines
 }
 
 // TurnoverConflict is for what takes three dumps to see: many coroutines have lasted from first to

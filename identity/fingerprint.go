@@ -37,21 +37,21 @@ type Fingerprint struct {
 	uptime   time.Duration
 
 	heap     []uint64          // the regions that heap addresses lie in
-	marks    []mark            // by id
+	marks    []taskMark        // by id
 	counters map[uint32]uint64 // by stack, what only ever rises; nil unless the dump is of such counts
 
-	census     graph.Evidence  // the kinds of task of which it lists every one
+	allListed  graph.Evidence  // the kinds of task of which it lists every one
 	coroutines map[uint32]bool // the outermost functions of its coroutines
 
-	// What the roster is made of, once two dumps are compared.
-	tasks      []graph.Task
-	groups     []lineage
-	makeRoster sync.Once
-	madeRoster *roster
+	// What the task list is made of, once two dumps are compared.
+	tasks        []graph.Task
+	groups       []groupOrigin
+	makeTaskList sync.Once
+	madeTaskList *taskList
 }
 
-// A mark describes one task by what stays the same all its life, or for long. Zero is unknown.
-type mark struct {
+// A taskMark describes one task by what stays the same all its life, or for long. Zero is unknown.
+type taskMark struct {
 	id         taskKey
 	origin     uint32 // a hash of a thread's outermost frames
 	stem, name uint32 // hashes
@@ -82,7 +82,7 @@ func NewFingerprint(process *graph.Process, snapshot *graph.Snapshot, format str
 	}
 	f.partial, f.vmThread, f.taken, f.uptime = snapshot.Partial, snapshot.VMThread, snapshot.Time, snapshot.Uptime
 	if !snapshot.Partial && len(snapshot.Tasks) >= snapshot.Total() {
-		f.census = snapshot.Evidence & graph.AllTasks
+		f.allListed = snapshot.Evidence & graph.AllTasks
 	}
 	if snapshot.Evidence.Has(graph.LeakVerdicts) && len(snapshot.Tasks) == 0 && !snapshot.Partial {
 		f.counters = map[uint32]uint64{}
@@ -90,7 +90,7 @@ func NewFingerprint(process *graph.Process, snapshot *graph.Snapshot, format str
 	if snapshot.Evidence.Has(graph.Identities) {
 		f.tasks = snapshot.Tasks
 	}
-	f.groups = make([]lineage, len(snapshot.Groups))
+	f.groups = make([]groupOrigin, len(snapshot.Groups))
 	for i := range snapshot.Groups {
 		f.groups[i] = f.noteGroup(process.Symbols, &snapshot.Groups[i])
 	}
@@ -117,16 +117,16 @@ func (f *Fingerprint) noteRecordings(process *graph.Process) *graph.Snapshot {
 	return last
 }
 
-// A lineage is what the tasks of a group keep all their lives.
-type lineage struct {
+// A groupOrigin is what the tasks of a group keep all their lives.
+type groupOrigin struct {
 	kind   graph.TaskKind
 	origin uint32 // a hash of a goroutine's go statement, or of a thread's outermost frames
 	system bool   // it is the runtime's own, which some dumps hide and some show
 }
 
-func (f *Fingerprint) noteGroup(symbols *graph.Symbols, group *graph.Group) lineage {
+func (f *Fingerprint) noteGroup(symbols *graph.Symbols, group *graph.Group) groupOrigin {
 	const outermostFrames = 3
-	l := lineage{kind: group.Kind, system: group.Flags.Has(graph.System | graph.Guest)}
+	l := groupOrigin{kind: group.Kind, system: group.Flags.Has(graph.System | graph.Guest)}
 	frames := symbols.Stack(group.Stack)
 	if f.counters != nil && group.Flags.Has(graph.Leaked) {
 		f.counters[counterKey(symbols, group.Stack)] += uint64(group.Count)
@@ -171,7 +171,7 @@ func (f *Fingerprint) noteTasks(symbols *graph.Symbols, snapshot *graph.Snapshot
 	for i := range snapshot.Tasks {
 		task := &snapshot.Tasks[i]
 		l := f.groups[task.Group]
-		m := mark{id: keyOf(task.ID, l.kind)}
+		m := taskMark{id: keyOf(task.ID, l.kind)}
 		if l.kind == graph.Goroutine {
 			m.awaits, m.receiver = f.noteHeap(task.Awaits), receivers[graph.TaskIndex(i)]
 		}
@@ -192,7 +192,7 @@ func (f *Fingerprint) noteTasks(symbols *graph.Symbols, snapshot *graph.Snapshot
 		}
 		f.marks = append(f.marks, m)
 	}
-	slices.SortStableFunc(f.marks, func(a, b mark) int { return cmp.Compare(a.id, b.id) })
+	slices.SortStableFunc(f.marks, func(a, b taskMark) int { return cmp.Compare(a.id, b.id) })
 }
 
 // noteHeap returns the low half of an address in a Go heap, and zero for any other.
@@ -220,8 +220,8 @@ func (f *Fingerprint) Started() time.Time {
 }
 
 // sharedMarks yields the two marks of each id that both fingerprints have.
-func (f *Fingerprint) sharedMarks(other *Fingerprint) iter.Seq2[mark, mark] {
-	return func(yield func(a, b mark) bool) {
+func (f *Fingerprint) sharedMarks(other *Fingerprint) iter.Seq2[taskMark, taskMark] {
+	return func(yield func(a, b taskMark) bool) {
 		for a, b := f.marks, other.marks; len(a) > 0 && len(b) > 0; {
 			switch {
 			case a[0].id < b[0].id:

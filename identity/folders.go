@@ -7,16 +7,16 @@ import (
 )
 
 // A Location is a path taken apart into where and when. Folders that differ only in when they were
-// captured are moments of one process.
+// captured hold snapshots of one process.
 type Location struct {
 	Folder string // without times, words such as "before", and intervals such as 0003; empty for the top
 	File   string // the last name, without times
 	Time   PathTime
-	// Moment is the words and intervals that were taken out of Folder.
-	Moment string
+	// TimeFolders is the words and intervals that were taken out of Folder.
+	TimeFolders string
 }
 
-const folderMoments = " before after earlier later first second third "
+const timeWords = " before after earlier later first second third "
 
 // Locate reads the path of a file, with forward slashes.
 func Locate(file string) Location {
@@ -25,8 +25,8 @@ func Locate(file string) Location {
 	where := Location{File: names[len(names)-1], Time: at}
 	where.Folder = strings.Join(slices.DeleteFunc(names[:len(names)-1], func(name string) bool {
 		interval := len(name) >= 4 && name[0] == '0' && strings.Trim(name, digits) == ""
-		if interval || among(folderMoments, strings.ToLower(name)) {
-			where.Moment += name + "/"
+		if interval || among(timeWords, strings.ToLower(name)) {
+			where.TimeFolders += name + "/"
 			return true
 		}
 		return name == "."
@@ -38,11 +38,11 @@ func Locate(file string) Location {
 // further up the path may be that of a whole incident.
 func IsDated(file string) bool {
 	at, _ := CutTimes(path.Base(file))
-	return at.Clock || IsMomentFolder(path.Dir(file))
+	return at.Clock || IsTimeFolder(path.Dir(file))
 }
 
-// IsMomentFolder reports whether a folder is named by a time of day alone, as those of a capture are.
-func IsMomentFolder(folder string) bool {
+// IsTimeFolder reports whether a folder is named by a time of day alone, as those of a capture are.
+func IsTimeFolder(folder string) bool {
 	at, rest := CutTimes(path.Base(folder))
 	return at.Clock && rest == ""
 }

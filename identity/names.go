@@ -19,9 +19,9 @@ type Name struct {
 	// Subject is the words of the file's own name that say neither when nor how it was taken.
 	Subject string
 	// Ordinal is the number or letter after the subject, as in web-2, if nothing shows whether it
-	// counts replicas or moments.
+	// counts replicas or snapshots.
 	Ordinal string
-	// Counters is all else that may tell one moment from the next. A copy has those of its original.
+	// Counters is all else that may tell one snapshot from the next. A copy has those of its original.
 	Counters string
 
 	stage int // in stages
@@ -30,7 +30,7 @@ type Name struct {
 // Compare orders a series by words such as "before" and "after", then by times, and then naturally.
 // Folders come last, since some of a series may be in an archive and some beside it.
 func (n *Name) Compare(other *Name) int {
-	if order := cmp.Or(cmp.Compare(n.stage, other.stage), n.Time.Compare(other.Time.Time), CompareNames(n.Moment, other.Moment)); order != 0 {
+	if order := cmp.Or(cmp.Compare(n.stage, other.stage), n.Time.Compare(other.Time.Time), CompareNames(n.TimeFolders, other.TimeFolders)); order != 0 {
 		return order
 	}
 	return cmp.Or(CompareNames(path.Base(n.Path), path.Base(other.Path)), CompareNames(n.Path, other.Path))
@@ -101,7 +101,7 @@ func ReadName(file string) *Name {
 		case afterKept && among(hostWords, words[i-1]), inAddress(words, i):
 			kept = append(kept, word)
 		case afterSubject && (n.Time.Clock || countedLater(words[i+1:])):
-			kept = append(kept, word) // In web-0.goroutine-3.txt, something else counts the moments.
+			kept = append(kept, word) // In web-0.goroutine-3.txt, something else counts the snapshots.
 		case afterSubject && isOrdinal(word) && !continuesNumber(words[i+1:]):
 			n.Ordinal = word
 		case i == 0 || words[i-1] != "debug":
@@ -145,7 +145,7 @@ func nameWords(name string) []string {
 	return words
 }
 
-// isCounter reports whether a word could number a moment: 3, b, 30s or 10h15.
+// isCounter reports whether a word could number a snapshot: 3, b, 30s or 10h15.
 func isCounter(word string) bool {
 	if len(word) == 1 {
 		return true

@@ -8,14 +8,14 @@ import (
 	"slices"
 
 	"taskdump/graph"
-	"taskdump/parse/coroutines"
+	"taskdump/parse/internal/coroutines"
+	"taskdump/parse/internal/jfr"
+	"taskdump/parse/internal/pprof"
 	"taskdump/parse/internal/stream"
 	"taskdump/parse/internal/text"
-	"taskdump/parse/jfr"
+	"taskdump/parse/internal/threads"
+	"taskdump/parse/internal/trace"
 	"taskdump/parse/memory"
-	"taskdump/parse/pprof"
-	"taskdump/parse/threads"
-	"taskdump/parse/trace"
 )
 
 // wholeFormats are the formats that fill a file, and are told by its first bytes.
@@ -38,7 +38,7 @@ func lineFormats() []text.Format {
 
 // isUnbrokenJSON leaves a copy from a terminal to the text scanner, which joins its lines.
 func isUnbrokenJSON(head []byte) bool {
-	return threads.IsJSON(head) && !text.Folded(head, lineFormats())
+	return threads.IsJSON(head) && !text.HardWrapped(head, lineFormats())
 }
 
 // readJSONAndText also reads the text dumps that follow a JSON one, as they do after "cat *".

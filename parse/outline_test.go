@@ -144,7 +144,7 @@ func fixtures(t testing.TB) folder {
 func textDumps(t testing.TB) folder {
 	t.Helper()
 	texts := folder{"actuator": actuatorSample, "vertx": vertxSample, "visualvm": visualVMSample, "intellij": intelliJSample}
-	delve, err := os.ReadFile("pprof/testdata/delve.txt")
+	delve, err := os.ReadFile("internal/pprof/testdata/delve.txt")
 	must(err)
 	texts["wild/delve"] = string(delve)
 	for name, content := range fixtures(t) {

@@ -13,9 +13,9 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/arrange"
+	"taskdump/parse/internal/pprof"
 	"taskdump/parse/internal/text"
 	"taskdump/parse/internal/unpack"
-	"taskdump/parse/pprof"
 )
 
 // A result is what one file gave.
@@ -25,7 +25,7 @@ type result struct {
 }
 
 // readAll reads sources on all cores, but takes their results in order. So the outcome does not
-// depend on timing, and only a few dumps are ever held that the sorter has not folded in.
+// depend on timing, and only a few dumps are ever held that the sorter has not merged.
 func readAll(ctx context.Context, sources []source) (*graph.Incident, error) {
 	sources = chainRotatedLogs(sources)
 	ctx, cancel := context.WithCancel(ctx)

@@ -41,7 +41,7 @@ func TestBrokenLinesAreJoinedOrNoticed(t *testing.T) {
 				width := 60 + l.IntN(60)
 				how, broken := "mailed", mailed(clean, width)
 				if round%3 == 2 {
-					how, broken = "folded", folded(clean, width, l.IntN(2) == 0)
+					how, broken = "hard-wrapped", hardWrapped(clean, width, l.IntN(2) == 0)
 				}
 				if round%2 == 1 {
 					how, broken = how+" and quoted", quoted(l, broken)
@@ -61,7 +61,7 @@ func TestRowsThatWereThenQuotedOrLoggedAreJoined(t *testing.T) {
 		// A wrapping is learnt from whole lines, and a job tree or a JSON dump may have too few left.
 		if strings.Count(dump, "\n") > 10 && dump[0] != '{' && !strings.Contains(dump, "continuation is") && len(dump) < 50_000**rounds {
 			l, wrap := newLogger(uint64(i)), []func(*logger, string) string{quoted, inJSONLines, inCRI}[i%3]
-			if got, want := outline(read(t, wrap(l, folded(dump, 64+l.IntN(16), false)))), outline(read(t, dump)); got != want {
+			if got, want := outline(read(t, wrap(l, hardWrapped(dump, 64+l.IntN(16), false)))), outline(read(t, dump)); got != want {
 				t.Errorf("%s: %s", name, firstDifference(got, want))
 			}
 		}

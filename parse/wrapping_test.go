@@ -166,8 +166,8 @@ func expanded(text string) string {
 	})
 }
 
-// folded breaks lines as fold(1) does.
-func folded(text string, width int, atSpaces bool) string {
+// hardWrapped breaks lines as fold(1) does.
+func hardWrapped(text string, width int, atSpaces bool) string {
 	return eachLine(text, func(line string) string {
 		var rows []string
 		for {
@@ -272,20 +272,20 @@ var wrappings = map[string]func(l *logger, dump string) string{
 	"buildkite": func(_ *logger, dump string) string {
 		return eachLine(dump, func(line string) string { return "\x1b_bk;t=1777000000000\a" + line })
 	},
-	"terminal": func(l *logger, dump string) string { return folded(dump, l.width(), false) },
+	"terminal": func(l *logger, dump string) string { return hardWrapped(dump, l.width(), false) },
 	"terminal with a log": func(l *logger, dump string) string {
-		return folded(eachLine(dump, func(line string) string { return l.time(time.RFC3339Nano) + " " + line }), l.width(), false)
+		return hardWrapped(eachLine(dump, func(line string) string { return l.time(time.RFC3339Nano) + " " + line }), l.width(), false)
 	},
 	"tmux": func(l *logger, dump string) string {
-		return eachLine(folded(expanded(dump), l.width(), false), func(row string) string { return strings.TrimRight(row, " ") })
+		return eachLine(hardWrapped(expanded(dump), l.width(), false), func(row string) string { return strings.TrimRight(row, " ") })
 	},
 	"windows console": func(l *logger, dump string) string {
 		width := l.width()
-		return eachLine(folded(expanded(dump), width, false), func(row string) string { return fmt.Sprintf("%-*s\r", width, row) })
+		return eachLine(hardWrapped(expanded(dump), width, false), func(row string) string { return fmt.Sprintf("%-*s\r", width, row) })
 	},
-	"fold -s": func(_ *logger, dump string) string { return folded(dump, 72, true) },
+	"fold -s": func(_ *logger, dump string) string { return hardWrapped(dump, 72, true) },
 	"terminal in a paste": func(_ *logger, dump string) string {
-		return "It hangs" + strings.Repeat(", and so on", 30) + "\n```\n" + folded(dump, 80, false) + "```\n"
+		return "It hangs" + strings.Repeat(", and so on", 30) + "\n```\n" + hardWrapped(dump, 80, false) + "```\n"
 	},
 	"changing word": func(l *logger, dump string) string {
 		word, every := "alpha", []int{2, 30, 100}[l.IntN(3)]
@@ -468,11 +468,11 @@ func TestMailIsJoinedButNotTrusted(t *testing.T) {
 func TestFirstBrokenLineComesLate(t *testing.T) {
 	long := "\ngoroutine 999999 [select]:\nmain.wait()\n\t/" + strings.Repeat("folder/", 20) + "main.go:5 +0x1\nmain.run()\n\t/src/main.go:7 +0x1\n"
 	dump := goDump(1, 3000) + long
-	if got, want := outline(read(t, folded(dump, 120, false))), outline(read(t, dump)); got != want {
+	if got, want := outline(read(t, hardWrapped(dump, 120, false))), outline(read(t, dump)); got != want {
 		t.Error(firstDifference(got, want))
 	}
 	// This much is not kept to be read again.
-	if input := read(t, folded(goDump(1, 40_000)+long, 120, false)).Inputs[0]; !strings.Contains(fmt.Sprint(input.Problems), "broken") {
+	if input := read(t, hardWrapped(goDump(1, 40_000)+long, 120, false)).Inputs[0]; !strings.Contains(fmt.Sprint(input.Problems), "broken") {
 		t.Errorf("a large dump is %v: %v", input.Status, input.Problems)
 	}
 }
@@ -541,8 +541,8 @@ func TestVertxWarningsKeepTheirTimes(t *testing.T) {
 		"records":    regexp.MustCompile(`(?m)^(\S+) (\S+),(\d+) WARN (.*)$`).ReplaceAllString(log, `{"time":"${1}T$2.${3}Z","message":"$4"}`),
 		"grep -n":    numbered("%d:%s", log),
 		"grep -n -A": grepped("", true, log),
-		"fold -s 60": folded(log, 60, true),
-		"fold -s 72": folded(log, 72, true),
+		"fold -s 60": hardWrapped(log, 60, true),
+		"fold -s 72": hardWrapped(log, 72, true),
 	} {
 		if incident := read(t, text); counts(incident) != "input: 1 2 1" || incident.Inputs[0].Status != graph.OK {
 			t.Errorf("%s: got %q and %v", name, counts(incident), incident.Inputs[0].Problems)

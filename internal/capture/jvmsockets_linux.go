@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"taskdump/parse/memory/inspect"
-	"taskdump/parse/threads"
+	"taskdump/parse/socketline"
 )
 
 // A thread in a native call is "runnable" to the JVM. Its nid is its thread id in its own pid namespace.
@@ -73,7 +73,7 @@ func (p *process) socketLine(thread int, sockets *socketTable) []byte {
 	if _, err := fmt.Sscan(string(state), &call, &first, &second, &third); err != nil {
 		return nil
 	}
-	var socket threads.Socket
+	var socket socketline.Socket
 	switch {
 	case slices.Contains(readingCalls, call), slices.Contains(writingCalls, call):
 		socket.Descriptor, socket.Writing = int(first), slices.Contains(writingCalls, call)

@@ -15,8 +15,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"taskdump/graph"
-	"taskdump/parse/internal/crowd"
 	"taskdump/parse/internal/golang"
+	"taskdump/parse/internal/tasklimit"
 )
 
 const (
@@ -179,7 +179,7 @@ func (in *reader) addGoroutine(g *Goroutine) error {
 	if shape.Flags.Has(graph.Leaked) {
 		b.Evidence |= graph.LeakVerdicts
 	}
-	if crowd.Absorbs(b, task) {
+	if tasklimit.CountInstead(b, task) {
 		return nil
 	}
 	return in.addFacts(g, b.AddTask(task))

@@ -89,7 +89,7 @@ func (p *pair) whyApart(vouched bool) string {
 		return "a profile only counts them"
 	case p.link() == 0:
 		return "no task id is on both sides"
-	case !vouched && was.Kinship(is).Strength == identity.Unproved:
+	case !vouched && was.Similarity(is).Strength == identity.Unproved:
 		return "nothing shows that this is one process, and not two replicas or runs; if it is, add --same-process"
 	}
 	return ""

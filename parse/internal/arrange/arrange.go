@@ -29,7 +29,7 @@ type Piece struct {
 	alone bool // it is the only snapshot of all
 }
 
-// A Sorter takes dumps one at a time, and folds a series together as it grows. The zero value is ready to use.
+// A Sorter takes dumps one at a time, and merges a series as it grows. The zero value is ready to use.
 type Sorter struct {
 	places    []*place
 	byPlace   map[placeKey]*place
@@ -61,7 +61,7 @@ func (s *Sorter) add(piece Piece) {
 	key := placeKey{found.place, piece.Writer}
 	if original := s.originals.find(piece, found); original != nil {
 		// What else an archive holds belongs with the files that were unpacked from it.
-		s.place(placeKey{original.place, piece.Writer}).annex(s.place(key))
+		s.place(placeKey{original.place, piece.Writer}).merge(s.place(key))
 		return
 	}
 	if !piece.alone {
@@ -82,8 +82,8 @@ func (s *Sorter) place(key placeKey) *place {
 		p = &place{}
 		s.byPlace[key], s.places = p, append(s.places, p)
 	}
-	for p.annexedBy != nil {
-		p = p.annexedBy
+	for p.mergedInto != nil {
+		p = p.mergedInto
 	}
 	return p
 }
@@ -97,7 +97,7 @@ func (s *Sorter) Processes() []*graph.Process {
 	var elsewhere index[identity.Key]
 	for _, p := range s.places {
 		p.close()
-		p.clusters = slices.DeleteFunc(p.clusters, func(c *cluster) bool { return moveToKin(c, &elsewhere) })
+		p.clusters = slices.DeleteFunc(p.clusters, func(c *cluster) bool { return moveToSameProcess(c, &elsewhere) })
 		for _, c := range p.clusters {
 			elsewhere.add(c, c.keys()...)
 		}
@@ -116,18 +116,18 @@ func (s *Sorter) Processes() []*graph.Process {
 	return processes
 }
 
-// moveToKin gives c to a cluster of another place, if its content shows that to be the same process.
-func moveToKin(c *cluster, elsewhere *index[identity.Key]) (moved bool) {
-	for _, home := range elsewhere.find(c.keys()...) {
+// moveToSameProcess gives c to a cluster of another place, if its content shows that to be the same process.
+func moveToSameProcess(c *cluster, elsewhere *index[identity.Key]) (moved bool) {
+	for _, target := range elsewhere.find(c.keys()...) {
 		// Folders with the very same file are the user's way to say that there are several.
-		if differ(home.writer, c.writer) || home.sharesContent(c) || home.conflict(c) != "" {
+		if differ(target.writer, c.writer) || target.sharesContent(c) || target.conflict(c) != "" {
 			continue
 		}
 		// A folder for each format is usual. Two with the same format are two processes unless proved one.
-		if kin := home.kinship(c); kin.Strength == identity.Proved || kin.Strength == identity.Likely && !home.sharesFormat(c) {
-			home.absorb(c, kin)
-			home.sameBecause = kin.Reason
-			elsewhere.add(home, home.keys()...)
+		if similar := target.similarity(c); similar.Strength == identity.Proved || similar.Strength == identity.Likely && !target.sharesFormat(c) {
+			target.absorb(c, similar)
+			target.sameBecause = similar.Reason
+			elsewhere.add(target, target.keys()...)
 			return true
 		}
 	}

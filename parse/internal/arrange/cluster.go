@@ -14,7 +14,7 @@ import (
 // A cluster is dumps that are taken for one run of one process.
 type cluster struct {
 	process *graph.Process // It has the symbols, but gets its snapshots only at the end.
-	tracks  []*track
+	series  []*formatSeries
 	files   []*file
 	tags    map[tag]bool
 	serial  int // of its first dump, among all
@@ -23,10 +23,10 @@ type cluster struct {
 
 	from, until time.Time // zero if neither a dump nor a path says when
 	listed      int       // single tasks
-	shed        int       // the snapshots that keep only their groups
+	countsOnly  int       // the snapshots that keep only their groups
 
 	guessed      bool // two dumps of one format are in it only because nothing speaks against it
-	counted      bool // the ordinals in its names are known to count moments
+	counted      bool // the ordinals in its names are known to count snapshots
 	sameBecause  string
 	apartBecause identity.Conflict
 }
@@ -37,36 +37,17 @@ type tag struct {
 	digest               uint64
 }
 
-func momentTag(f *file) tag {
+func timeTag(f *file) tag {
 	return tag{folder: path.Dir(f.Path), number: "#" + identity.LastNumber(path.Base(f.Path))}
 }
 
-// A track is the dumps of a process in one format.
-type track struct {
-	format  form
-	subject subject
-	moments []*moment // none for recordings
-
-	// A new dump is compared with the first and the latest. Comparing it with all would make a long series quadratic.
-	first, latest witness
-}
-
-// A moment is a snapshot and what is known of its place in a series.
-type moment struct {
-	*graph.Snapshot
-	in        *file
-	highestID graph.TaskID // of a full goroutine dump; otherwise zero
-	final     bool         // the process died with this dump
-	joined    bool
-}
-
 func newCluster(run Piece, f *file, serial int) *cluster {
-	t := &track{format: run.form(), subject: f.subject}
-	c := &cluster{process: run.Process, tracks: []*track{t}, files: []*file{f}, serial: serial, writer: run.Writer, named: run.Named}
-	c.tags = map[tag]bool{{path: f.Path}: true, {digest: f.digest}: true, {folder: path.Dir(f.Path)}: true, momentTag(f): true}
-	t.first = newWitness(run, run.Newest(), f)
+	t := &formatSeries{format: run.form(), subject: f.subject}
+	c := &cluster{process: run.Process, series: []*formatSeries{t}, files: []*file{f}, serial: serial, writer: run.Writer, named: run.Named}
+	c.tags = map[tag]bool{{path: f.Path}: true, {digest: f.digest}: true, {folder: path.Dir(f.Path)}: true, timeTag(f): true}
+	t.first = newProcessFingerprint(run, run.Newest(), f)
 	if t.latest = t.first; len(run.Snapshots) > 1 {
-		t.first = newWitness(run, run.Snapshots[0], f)
+		t.first = newProcessFingerprint(run, run.Snapshots[0], f)
 	}
 	c.from, c.until = t.first.taken, t.latest.taken
 	for _, recording := range run.Recordings {
@@ -77,22 +58,22 @@ func newCluster(run Piece, f *file, serial int) *cluster {
 	}
 	for _, snapshot := range run.Snapshots {
 		snapshot.Sources = run.sources()
-		m := &moment{Snapshot: snapshot, in: f, final: run.Crash != nil && snapshot == run.Newest()}
+		e := &seriesEntry{Snapshot: snapshot, in: f, final: run.Crash != nil && snapshot == run.Newest()}
 		if snapshot.Evidence.Has(graph.AllGoroutines) {
-			m.highestID = identity.HighestID(snapshot)
+			e.highestID = identity.HighestID(snapshot)
 		}
-		t.moments, c.listed = append(t.moments, m), c.listed+len(snapshot.Tasks)
+		t.entries, c.listed = append(t.entries, e), c.listed+len(snapshot.Tasks)
 	}
 	c.process.Snapshots = nil
 	return c
 }
 
 // detail is greater for a cluster that has more by which to tell its process from another.
-func (c *cluster) detail() int { return c.tracks[0].latest.Detail() }
+func (c *cluster) detail() int { return c.series[0].latest.Detail() }
 
 func (c *cluster) keys() []identity.Key {
 	var keys []identity.Key
-	for _, t := range c.tracks {
+	for _, t := range c.series {
 		if keys = append(keys, t.latest.Keys()...); t.first != t.latest {
 			keys = append(keys, t.first.Keys()...)
 		}
@@ -102,8 +83,8 @@ func (c *cluster) keys() []identity.Key {
 
 // conflict says why the content of two clusters is not that of one run; it is empty if it could be.
 func (c *cluster) conflict(other *cluster) identity.Conflict {
-	for _, ours := range c.tracks {
-		for _, theirs := range other.tracks {
+	for _, ours := range c.series {
+		for _, theirs := range other.series {
 			if conflict := ours.conflict(theirs); conflict != "" {
 				return conflict
 			}
@@ -115,13 +96,13 @@ func (c *cluster) conflict(other *cluster) identity.Conflict {
 	return identity.RuntimeConflict(c.process.Runtime, other.process.Runtime)
 }
 
-// kinship returns the strongest likeness of two clusters that have no conflict.
-func (c *cluster) kinship(other *cluster) identity.Kinship {
-	var best identity.Kinship
-	for _, ours := range c.tracks {
-		for _, theirs := range other.tracks {
-			if kin := ours.latest.Kinship(theirs.first.Fingerprint); kin.Strength > best.Strength {
-				best = kin
+// similarity returns the strongest likeness of two clusters that have no conflict.
+func (c *cluster) similarity(other *cluster) identity.Similarity {
+	var best identity.Similarity
+	for _, ours := range c.series {
+		for _, theirs := range other.series {
+			if similar := ours.latest.Similarity(theirs.first.Fingerprint); similar.Strength > best.Strength {
+				best = similar
 			}
 		}
 	}
@@ -131,12 +112,12 @@ func (c *cluster) kinship(other *cluster) identity.Kinship {
 // namedApart reports whether two clusters have dumps of one format whose paths name different subjects.
 // Dumps of different formats are often named with no thought of each other, but not node1 and node2.
 func (c *cluster) namedApart(other *cluster) bool {
-	for _, theirs := range other.tracks {
-		for _, ours := range c.tracks {
+	for _, theirs := range other.series {
+		for _, ours := range c.series {
 			a, b := ours.subject, theirs.subject
 			// A name that says nothing is believed to match only where the tasks could have shown otherwise.
 			nameless := (a.name == "" || b.name == "") && ours.latest.Detail() > 0 && theirs.first.Detail() > 0
-			byOrdinal := differ(a.ordinal, b.ordinal) && !c.counted && len(theirs.moments) > 0
+			byOrdinal := differ(a.ordinal, b.ordinal) && !c.counted && len(theirs.entries) > 0
 			if ours.format.name == theirs.format.name && (a.folder != b.folder || a.name != b.name && !nameless || byOrdinal) ||
 				a.name != b.name && identity.NumberedAlike(a.name, b.name) {
 				return true
@@ -169,7 +150,7 @@ func (c *cluster) affinity(dump *cluster) []int {
 	f := dump.files[0]
 	return []int{
 		rank(c.files[0].subject == f.subject),
-		rank(identity.LastNumber(path.Base(f.Path)) != "" && c.tags[momentTag(f)]),
+		rank(identity.LastNumber(path.Base(f.Path)) != "" && c.tags[timeTag(f)]),
 		rank(c.spans(dump, sameTasksWithin)),
 		rank(c.tags[tag{folder: path.Dir(f.Path)}]),
 		commonPrefix(c.files[len(c.files)-1].Path, f.Path),
@@ -197,28 +178,28 @@ func (c *cluster) sharesContent(other *cluster) bool {
 }
 
 func (c *cluster) sharesFormat(other *cluster) bool {
-	return slices.ContainsFunc(other.tracks, func(t *track) bool { return c.track(t.format) != nil })
+	return slices.ContainsFunc(other.series, func(t *formatSeries) bool { return c.seriesOf(t.format) != nil })
 }
 
-func (c *cluster) track(format form) *track {
-	if i := slices.IndexFunc(c.tracks, func(t *track) bool { return t.format == format }); i >= 0 {
-		return c.tracks[i]
+func (c *cluster) seriesOf(format form) *formatSeries {
+	if i := slices.IndexFunc(c.series, func(t *formatSeries) bool { return t.format == format }); i >= 0 {
+		return c.series[i]
 	}
 	return nil
 }
 
-func (c *cluster) absorb(other *cluster, kin identity.Kinship) {
-	for _, theirs := range other.tracks {
-		for _, m := range theirs.moments {
-			other.process.Snapshots = append(other.process.Snapshots, m.Snapshot)
+func (c *cluster) absorb(other *cluster, similar identity.Similarity) {
+	for _, theirs := range other.series {
+		for _, e := range theirs.entries {
+			other.process.Snapshots = append(other.process.Snapshots, e.Snapshot)
 		}
-		ours := c.track(theirs.format)
+		ours := c.seriesOf(theirs.format)
 		if ours == nil {
-			c.tracks = append(c.tracks, theirs)
+			c.series = append(c.series, theirs)
 			continue
 		}
-		c.guessed = c.guessed || kin.Strength == identity.Unproved
-		c.counted = c.counted || kin.Strength > identity.Unproved && differ(ours.subject.ordinal, theirs.subject.ordinal)
+		c.guessed = c.guessed || similar.Strength == identity.Unproved
+		c.counted = c.counted || similar.Strength > identity.Unproved && differ(ours.subject.ordinal, theirs.subject.ordinal)
 		ours.absorb(theirs)
 	}
 	c.process.Absorb(other.process)
@@ -231,7 +212,7 @@ func (c *cluster) absorb(other *cluster, kin identity.Kinship) {
 	maps.Copy(c.tags, other.tags)
 	c.cover(other.from, other.until)
 	c.serial, c.writer = min(c.serial, other.serial), cmp.Or(c.writer, other.writer)
-	c.guessed, c.listed, c.shed = c.guessed || other.guessed, c.listed+other.listed, c.shed+other.shed
+	c.guessed, c.listed, c.countsOnly = c.guessed || other.guessed, c.listed+other.listed, c.countsOnly+other.countsOnly
 	*other = cluster{}
 }
 
@@ -241,39 +222,5 @@ func (c *cluster) cover(from, until time.Time) {
 	}
 	if until.After(c.until) {
 		c.until = until
-	}
-}
-
-func (t *track) absorb(other *track) {
-	if t.moments = append(t.moments, other.moments...); t.subject.name == "" {
-		t.subject = other.subject
-	}
-	if other.latest.Detail() >= t.latest.Detail() {
-		t.latest = other.latest
-	}
-}
-
-// A long series keeps single tasks only at its ends, where rules compare them; all of it keeps its groups.
-const (
-	maxListedTasks = 1 << 20
-	keptOldest     = 1
-	keptNewest     = 3
-)
-
-func (c *cluster) shedTasks() {
-	for _, t := range c.tracks {
-		if c.listed <= maxListedTasks || len(t.moments) <= keptOldest+keptNewest {
-			continue
-		}
-		t.date()
-		t.sort(c.process)
-		for _, m := range t.moments[keptOldest : len(t.moments)-keptNewest] {
-			if len(m.Tasks) > 0 && c.listed > maxListedTasks {
-				c.listed -= len(m.Tasks)
-				m.Tasks, m.Holdings, m.Receivers, m.Mounts, m.Targets = nil, nil, graph.Receivers{}, nil, graph.Targets{}
-				m.Evidence &^= graph.Identities | graph.Creators | graph.CPUTimes | graph.MonitorOwners | graph.LockOwners | graph.WaitTargets
-				c.shed++
-			}
-		}
 	}
 }

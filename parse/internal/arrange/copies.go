@@ -75,8 +75,8 @@ func besideKey(piece Piece, f *file) string {
 	case newest == nil || !newest.Time.IsZero():
 		return f.place
 	case len(newest.Tasks) > 0: // A frozen process prints the same bytes at different times.
-		return fmt.Sprintf("%q %q %v", f.place, f.Moment, f.Time)
+		return fmt.Sprintf("%q %q %v", f.place, f.TimeFolders, f.Time)
 	}
 	// In a profile so do one that is merely steady, and idle replicas.
-	return fmt.Sprintf("%q %q %v %q %q", f.place, f.Moment, f.Time, f.subject, f.Counters)
+	return fmt.Sprintf("%q %q %v %q %q", f.place, f.TimeFolders, f.Time, f.subject, f.Counters)
 }

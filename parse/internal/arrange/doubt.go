@@ -15,7 +15,7 @@ func findDoubts(instances []*instance) []*instance {
 	var all []*instance
 	var lone []*cluster
 	for _, i := range instances {
-		if c := i.clusters[0]; len(i.clusters) == 1 && len(c.tracks[0].moments) > 0 {
+		if c := i.clusters[0]; len(i.clusters) == 1 && len(c.series[0].entries) > 0 {
 			lone = append(lone, c)
 		} else {
 			all = append(all, i)
@@ -26,13 +26,13 @@ func findDoubts(instances []*instance) []*instance {
 		folder, name string // of those that differ only in an ordinal
 	}
 	for _, members := range groupBy(lone, func(c *cluster) family {
-		t := c.tracks[0]
+		t := c.series[0]
 		if t.subject.ordinal == "" {
 			return family{format: t.format.name}
 		}
 		return family{t.format.name, t.subject.folder, t.subject.name}
 	}) {
-		numbered := members[0].tracks[0].subject.ordinal != ""
+		numbered := members[0].series[0].subject.ordinal != ""
 		series := possibleSeries(members, numbered)
 		for _, parts := range series {
 			// If some are known to be apart, so are the others, most likely.
@@ -47,7 +47,7 @@ func possibleSeries(clusters []*cluster, numbered bool) [][]*cluster {
 	timed := sortInTime(clusters)
 	snapshots := make([]*graph.Snapshot, len(clusters))
 	for i, c := range clusters {
-		snapshots[i] = c.tracks[0].moments[0].Snapshot
+		snapshots[i] = c.series[0].entries[0].Snapshot
 	}
 	collapses := identity.Collapses(snapshots)
 	var series [][]*cluster
@@ -70,11 +70,11 @@ func looksLikeSequel(c, next *cluster) bool {
 	return next.from.Sub(c.until) >= shortestPause && !identity.NumberedAlike(c.lastFile().Path, next.firstFile().Path)
 }
 
-// countsMoments reports whether ordinals are too high to number so few replicas, as times of day are.
-func countsMoments(parts []*cluster) bool {
+// countsSnapshots reports whether ordinals are too high to number so few replicas, as times of day are.
+func countsSnapshots(parts []*cluster) bool {
 	const mostReplicas = 100
 	return !slices.ContainsFunc(parts, func(c *cluster) bool {
-		ordinal, _ := strconv.Atoi(c.tracks[0].subject.ordinal) // A letter is zero.
+		ordinal, _ := strconv.Atoi(c.series[0].subject.ordinal) // A letter is zero.
 		return ordinal < mostReplicas
 	})
 }

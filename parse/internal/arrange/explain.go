@@ -20,7 +20,7 @@ func (c *cluster) explain(line *timeline) []string {
 	}
 	folder := path.Dir(c.files[0].Path)
 	spread := slices.ContainsFunc(c.files, func(f *file) bool { return path.Dir(f.Path) != folder })
-	laidOut := !slices.ContainsFunc(c.files, func(f *file) bool { return !identity.IsMomentFolder(path.Dir(f.Path)) })
+	laidOut := !slices.ContainsFunc(c.files, func(f *file) bool { return !identity.IsTimeFolder(path.Dir(f.Path)) })
 	together := "they are in one folder"
 	switch {
 	case c.sameBecause != "":
@@ -33,9 +33,9 @@ func (c *cluster) explain(line *timeline) []string {
 	say(c.writer != "", "The lines of a log that name the same writer are taken for one process.")
 	say(c.sameBecause != "" || c.guessed && !laidOut, fmt.Sprintf("%d files are taken for one process: %s.", len(c.files), together))
 	say(c.apartBecause != "" && c.apartBecause != identity.OtherRuntime, fmt.Sprintf("It is kept apart from the dumps beside it: %s.", c.apartBecause))
-	say(line.guessedBy != "", fmt.Sprintf("%d snapshots are a series, ordered by %s.", len(line.moments), line.guessedBy))
+	say(line.guessedBy != "", fmt.Sprintf("%d snapshots are a series, ordered by %s.", len(line.entries), line.guessedBy))
 
-	if joined := slices.DeleteFunc(slices.Clone(line.moments), func(m *moment) bool { return !m.joined }); len(joined) > 0 && !laidOut {
+	if joined := slices.DeleteFunc(slices.Clone(line.entries), func(e *seriesEntry) bool { return !e.joined }); len(joined) > 0 && !laidOut {
 		last := joined[len(joined)-1].Sources
 		say(len(joined) == 1 && len(last) > 1, list(last)+" show one moment, and are joined.")
 		say(len(joined) > 1 && len(last) > 1, fmt.Sprintf("%d moments come in several formats and are joined, such as %s.", len(joined), list(last)))
@@ -46,7 +46,7 @@ func (c *cluster) explain(line *timeline) []string {
 	}
 	say(len(copies) == 1, list(copies)+" is an exact copy of another file, and is left out.")
 	say(len(copies) > 1, list(copies)+" are exact copies of other files, and are left out.")
-	say(c.shed > 0, fmt.Sprintf("To save memory, %d snapshots in the middle keep their counts but not their single tasks.", c.shed))
+	say(c.countsOnly > 0, fmt.Sprintf("To save memory, %d snapshots in the middle keep their counts but not their single tasks.", c.countsOnly))
 	return sentences
 }
 

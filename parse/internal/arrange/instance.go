@@ -59,7 +59,7 @@ func (i *instance) finishInDoubt(parts []*graph.Process) []*graph.Process {
 	if i.apart {
 		return parts
 	}
-	if !countsMoments(i.clusters) {
+	if !countsSnapshots(i.clusters) {
 		whole.Doubt = doubt
 	}
 	return []*graph.Process{whole}
@@ -81,9 +81,9 @@ func numberRuns(runs []*graph.Process, name string) {
 
 func (c *cluster) finish() *graph.Process {
 	p := c.process
-	line := weave(p, c.tracks)
-	for _, m := range line.moments {
-		p.Snapshots = append(p.Snapshots, m.Snapshot)
+	line := mergeTimelines(p, c.series)
+	for _, e := range line.entries {
+		p.Snapshots = append(p.Snapshots, e.Snapshot)
 	}
 	p.Recordings = mergeChunks(p.Recordings)
 	p.Writer, p.Grouping = strings.TrimSpace(c.writer), c.explain(line)

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A site is where the dumps of a process were found, which it is named after.
-type site struct {
+// An origin is where the dumps of a process were found, which it is named after.
+type origin struct {
 	files  []*file
 	writer string
 	named  bool
@@ -17,14 +17,14 @@ type site struct {
 
 // nameInstances names the processes that the names suggest, and those that they would be otherwise.
 func nameInstances(instances []*instance) {
-	var suggested, allApart []site
+	var suggested, allApart []origin
 	for _, i := range instances {
-		whole := site{i.files(), i.clusters[0].writer, i.clusters[0].named, &i.name}
-		parts := []site{whole}
+		whole := origin{i.files(), i.clusters[0].writer, i.clusters[0].named, &i.name}
+		parts := []origin{whole}
 		if i.inDoubt() {
 			parts, i.partNames = nil, make([]string, len(i.clusters))
 			for at, c := range i.clusters {
-				parts = append(parts, site{c.files, c.writer, c.named, &i.partNames[at]})
+				parts = append(parts, origin{c.files, c.writer, c.named, &i.partNames[at]})
 			}
 		}
 		if allApart = append(allApart, parts...); i.apart {
@@ -33,22 +33,22 @@ func nameInstances(instances []*instance) {
 			suggested = append(suggested, whole)
 		}
 	}
-	nameSites(allApart)
-	nameSites(suggested)
+	nameOrigins(allApart)
+	nameOrigins(suggested)
 }
 
-// nameSites gives each site the shortest of pod, folder and file that no other has.
-func nameSites(sites []site) {
+// nameOrigins gives each origin the shortest of pod, folder and file that no other has.
+func nameOrigins(origins []origin) {
 	type label struct{ path, writer string }
-	labels, uses := make([]label, len(sites)), map[label]int{}
-	for i, s := range sites {
+	labels, uses := make([]label, len(origins)), map[label]int{}
+	for i, s := range origins {
 		if labels[i].writer = s.writer; s.writer == "" {
 			labels[i].path = s.folder()
 		}
 		uses[labels[i]]++
 	}
 	var paths []*string
-	for i, s := range sites {
+	for i, s := range origins {
 		if uses[labels[i]] > 1 {
 			labels[i].path = s.files[0].Path
 		}
@@ -59,10 +59,10 @@ func nameSites(sites []site) {
 	shorten(paths)
 	total, seen := map[string]int{}, map[string]int{}
 	for i, l := range labels {
-		*sites[i].name = strings.TrimSpace(l.path + " " + l.writer)
-		total[*sites[i].name]++
+		*origins[i].name = strings.TrimSpace(l.path + " " + l.writer)
+		total[*origins[i].name]++
 	}
-	for _, s := range sites {
+	for _, s := range origins {
 		name := *s.name
 		if seen[name]++; total[name] > 1 {
 			*s.name = fmt.Sprintf("%s (%d)", name, seen[name])
@@ -99,7 +99,7 @@ func shorten(paths []*string) {
 }
 
 // folder returns the deepest folder that holds all of the files, or the only file if that says more.
-func (s site) folder() string {
+func (s origin) folder() string {
 	first := s.files[0].Path
 	folder, alone := path.Dir(first), true
 	for _, f := range s.files[1:] {

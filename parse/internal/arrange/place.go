@@ -11,7 +11,7 @@ type placeKey struct{ folder, writer string }
 
 // A place is the dumps that are one process unless their names or their content say otherwise.
 type place struct {
-	annexedBy *place
+	mergedInto *place
 
 	// Dumps wait, so that those that can tell processes apart go first and the others choose among them.
 	pending      []*cluster
@@ -20,7 +20,7 @@ type place struct {
 	clusters  []*cluster
 	byKey     index[identity.Key]
 	bySubject index[subject]
-	byMoment  index[tag]
+	byTime    index[tag]
 }
 
 // Each dump that waits has symbols of its own, and all its tasks.
@@ -32,77 +32,77 @@ const (
 func (p *place) add(c *cluster) {
 	p.pending = append(p.pending, c)
 	if p.pendingTasks += c.listed; len(p.pending) >= maxPending || p.pendingTasks >= maxPendingTasks {
-		p.settle((*cluster).near)
+		p.assignPending((*cluster).near)
 	}
 }
 
-// annex takes over another place, with all that will come to it.
-func (p *place) annex(other *place) {
+// merge takes over another place, with all that will come to it.
+func (p *place) merge(other *place) {
 	if other != p {
 		p.pending = slices.Concat(p.pending, other.clusters, other.pending)
-		*other = place{annexedBy: p}
+		*other = place{mergedInto: p}
 	}
 }
 
 // close settles all dumps. A format that has found no company near it then takes any that it fits.
 func (p *place) close() {
-	p.settle((*cluster).near)
-	if slices.ContainsFunc(p.clusters, func(c *cluster) bool { return len(c.tracks) > 1 || !c.sharesFormat(p.clusters[0]) }) {
+	p.assignPending((*cluster).near)
+	if slices.ContainsFunc(p.clusters, func(c *cluster) bool { return len(c.series) > 1 || !c.sharesFormat(p.clusters[0]) }) {
 		*p = place{pending: p.clusters}
 		for _, c := range p.pending {
 			c.apartBecause = ""
 		}
-		p.settle(func(_, _ *cluster) bool { return true })
+		p.assignPending(func(_, _ *cluster) bool { return true })
 	}
 }
 
-// settle finds a home for each dump that waits, among the clusters that suit it.
-func (p *place) settle(suits func(home, c *cluster) bool) {
+// assignPending finds a cluster for each dump that waits, among the clusters that suit it.
+func (p *place) assignPending(suits func(target, c *cluster) bool) {
 	slices.SortStableFunc(p.pending, func(a, b *cluster) int {
 		return cmp.Or(cmp.Compare(b.detail(), a.detail()), a.files[0].Compare(b.files[0].Name))
 	})
 	for _, c := range p.pending {
-		keys, about, moment := c.keys(), c.files[0].subject, momentTag(c.files[0])
+		keys, about, when := c.keys(), c.files[0].subject, timeTag(c.files[0])
 		// Comparing it with every cluster would make a crash loop or a fleet quadratic.
 		recent := p.clusters[max(len(p.clusters)-maxCandidates, 0):]
-		candidates := slices.Concat(p.byKey.find(keys...), p.byMoment.find(moment), recent, p.bySubject.find(about))
-		home := chooseHome(c, slices.DeleteFunc(candidates, func(home *cluster) bool { return !suits(home, c) }))
-		if home == c {
+		candidates := slices.Concat(p.byKey.find(keys...), p.byTime.find(when), recent, p.bySubject.find(about))
+		target := chooseCluster(c, slices.DeleteFunc(candidates, func(target *cluster) bool { return !suits(target, c) }))
+		if target == c {
 			p.clusters = append(p.clusters, c)
 		}
-		p.byKey.add(home, keys...)
-		p.bySubject.add(home, about)
-		p.byMoment.add(home, moment)
+		p.byKey.add(target, keys...)
+		p.bySubject.add(target, about)
+		p.byTime.add(target, when)
 	}
 	p.pending, p.pendingTasks = nil, 0
 }
 
-// chooseHome gives c to the candidate that it is closest to, of those that nothing speaks against.
+// chooseCluster gives c to the candidate that it is closest to, of those that nothing speaks against.
 // If there is none it returns c.
-func chooseHome(c *cluster, candidates []*cluster) *cluster {
+func chooseCluster(c *cluster, candidates []*cluster) *cluster {
 	var best, closestOther *cluster
-	var bestKin identity.Kinship
+	var bestSimilarity identity.Similarity
 	var objection identity.Conflict
-	for i, home := range candidates {
-		if slices.Contains(candidates[i+1:], home) {
+	for i, target := range candidates {
+		if slices.Contains(candidates[i+1:], target) {
 			continue
 		}
-		conflict, kin := home.conflict(c), identity.Kinship{}
+		conflict, similar := target.conflict(c), identity.Similarity{}
 		if conflict == "" {
-			if kin = home.kinship(c); kin.Strength == identity.Unproved && home.namedApart(c) {
+			if similar = target.similarity(c); similar.Strength == identity.Unproved && target.namedApart(c) {
 				conflict = otherNames
 			}
 		}
 		switch {
 		case conflict != "":
-			closestOther, objection = home, conflict
-		case best == nil || cmp.Or(cmp.Compare(kin.Strength, bestKin.Strength), slices.Compare(home.affinity(c), best.affinity(c))) >= 0:
-			best, bestKin = home, kin
+			closestOther, objection = target, conflict
+		case best == nil || cmp.Or(cmp.Compare(similar.Strength, bestSimilarity.Strength), slices.Compare(target.affinity(c), best.affinity(c))) >= 0:
+			best, bestSimilarity = target, similar
 		}
 	}
 	if best != nil {
-		best.absorb(c, bestKin)
-		best.shedTasks()
+		best.absorb(c, bestSimilarity)
+		best.dropMiddleTasks()
 		return best
 	}
 	if closestOther != nil {

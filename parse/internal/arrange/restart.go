@@ -59,9 +59,9 @@ func sortInTime(clusters []*cluster) (timed bool) {
 	return timed
 }
 
-func (c *cluster) firstFile() *file { return c.tracks[0].first.in }
+func (c *cluster) firstFile() *file { return c.series[0].first.in }
 
-func (c *cluster) lastFile() *file { return c.tracks[0].latest.in }
+func (c *cluster) lastFile() *file { return c.series[0].latest.in }
 
 // endsBefore reports whether all of c's dumps were taken before next's.
 func (c *cluster) endsBefore(next *cluster, timed bool) bool {
@@ -79,7 +79,7 @@ func restartBetween(c, next *cluster, timed, hasRestarted bool) string {
 	if !conflict.MayBeRestart() || !c.endsBefore(next, timed) || differ(last.Ordinal, first.Ordinal) && !c.counted && !next.counted {
 		return ""
 	}
-	oneFile, started := last.Path == first.Path, next.tracks[0].first.Started()
+	oneFile, started := last.Path == first.Path, next.series[0].first.Started()
 	sure := false
 	switch {
 	case !oneFile && !last.CountsOnTo(first.Name):

@@ -13,25 +13,25 @@ import (
 // the stack that created it. Older spellings of the marker are read as this one.
 const CreationMarker = "_COROUTINE._CREATION._"
 
-// A site is the parts of a frame's text.
-type site struct {
+// A frameParts is the parts of a frame's text.
+type frameParts struct {
 	function, file []byte
 	line           int
 }
 
 // parseFrame reads the frame at the front of a trimmed line. The tail is whatever else is on the
 // line, such as a log message that was written before the dump's last line had ended.
-func parseFrame(line []byte) (s site, tail []byte, ok bool) {
+func parseFrame(line []byte) (s frameParts, tail []byte, ok bool) {
 	line, marked := bytes.CutPrefix(line, []byte("at "))
 	if after, found := bytes.CutPrefix(bytes.TrimLeft(line, "\b "), []byte("(Coroutine creation stacktrace")); found {
 		_, tail, _ = bytes.Cut(after, []byte(")"))
-		return site{function: []byte(CreationMarker)}, tail, true
+		return frameParts{function: []byte(CreationMarker)}, tail, true
 	}
 	if after, found := bytes.CutPrefix(line, []byte("- ")); found {
 		return parseForcedFrame(after)
 	}
 	if s, tail, ok = splitFrame(line, marked); !ok {
-		return site{}, nil, false
+		return frameParts{}, nil, false
 	}
 	// Logging libraries name the jar after each frame.
 	if bytes.HasPrefix(tail, []byte(" ~[")) || bytes.HasPrefix(tail, []byte(" [")) && tail[len(tail)-1] == ']' {
@@ -42,7 +42,7 @@ func parseFrame(line []byte) (s site, tail []byte, ok bool) {
 
 // splitFrame reads "function(location)". Unless something has marked the text as a frame, it must
 // look like nothing else: Kotlin allows spaces and brackets in names, but so does prose.
-func splitFrame(frame []byte, marked bool) (s site, tail []byte, ok bool) {
+func splitFrame(frame []byte, marked bool) (s frameParts, tail []byte, ok bool) {
 	const maxBrackets = 3
 	for from, tries := 0, 0; tries < maxBrackets; tries++ {
 		before, after, opened := bytes.Cut(frame[from:], []byte("("))
@@ -58,13 +58,13 @@ func splitFrame(frame []byte, marked bool) (s site, tail []byte, ok bool) {
 			if ok && !bytes.ContainsRune(function, ' ') { // JRockit prints the method's descriptor.
 				function = s.function
 			}
-			return site{function, file, line}, rest, true
+			return frameParts{function, file, line}, rest, true
 		}
 		if !marked {
 			break
 		}
 		if !ok {
-			s, tail, ok = site{function: function}, rest, true
+			s, tail, ok = frameParts{function: function}, rest, true
 		}
 		from = len(frame) - len(rest)
 	}
@@ -101,14 +101,14 @@ func parseLocation(location []byte) (file []byte, line int, ok bool) {
 }
 
 // parseForcedFrame reads a frame of jstack -F, "a.B.c(int) @bci=4, line=12 (Compiled frame)".
-func parseForcedFrame(frame []byte) (s site, tail []byte, ok bool) {
+func parseForcedFrame(frame []byte) (s frameParts, tail []byte, ok bool) {
 	function, rest, _ := bytes.Cut(frame, []byte("("))
 	if !bytes.Contains(rest, []byte(") @bci=")) || !isFunction(function, false) {
-		return site{}, nil, false
+		return frameParts{}, nil, false
 	}
 	_, digits, _ := bytes.Cut(rest, []byte(", line="))
 	line, _, _ := text.Uint(digits, 10)
-	return site{function: function, line: int(min(line, math.MaxInt32))}, nil, true
+	return frameParts{function: function, line: int(min(line, math.MaxInt32))}, nil, true
 }
 
 // appendFunction appends the name without its loader, its module and a hidden class's address,

@@ -77,7 +77,7 @@ func TestReadWait(t *testing.T) {
 		await   = juc + "locks.AbstractQueuedSynchronizer$ConditionObject.await "
 		virtual = "java.lang.VirtualThread."
 	)
-	for stack, want := range map[string]Reading{
+	for stack, want := range map[string]StackWait{
 		"":                  {},
 		"shop.Cart.add":     {},
 		"shop.Object.wait":  {},
@@ -105,7 +105,7 @@ func TestReadWait(t *testing.T) {
 		for function := range strings.FieldsSeq(stack) {
 			ids = append(ids, frames.Intern([]byte(function), nil, 0))
 		}
-		if got := new(Waits).Read(frames.Symbols, ids); got != want {
+		if got := new(WaitReader).Read(frames.Symbols, ids); got != want {
 			t.Errorf("%s: got %+v, want %+v", stack, got, want)
 		}
 	}

@@ -31,7 +31,7 @@ type Memo struct {
 	slots  []memoSlot // a power of two of them, half free; a map takes four times as long for a line
 	used   int
 	frames []graph.FrameID
-	seen   sightings
+	seen   recentKeys
 }
 
 type memoSlot struct {
@@ -79,11 +79,11 @@ func (m *Memo) Put(key Key, frames []graph.FrameID, note int) {
 	*m.slot(key) = memoSlot{key, uint32(from), uint32(len(m.frames)), uint32(note)}
 }
 
-// sightings remembers most of the recent keys. The zero value has none.
-type sightings struct{ recent *[1 << 15]uint32 }
+// recentKeys remembers most of the recent keys. The zero value has none.
+type recentKeys struct{ recent *[1 << 15]uint32 }
 
 // again notes key, and reports whether it seems to have come before.
-func (s *sightings) again(key Key) bool {
+func (s *recentKeys) again(key Key) bool {
 	if s.recent == nil {
 		s.recent = new([len(s.recent)]uint32)
 	}

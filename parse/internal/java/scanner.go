@@ -21,17 +21,17 @@ type Scanner struct {
 	Unended bool            // the line at hand is the stream's last and has no line end
 	Version string          // the JDK's version, if a frame has named it
 
-	headerByte  byte
-	other       func(line []byte) bool
-	lines, runs Memo
-	run         run
+	headerByte    byte
+	other         func(line []byte) bool
+	lines, blocks Memo
+	frameBlock    frameBlock
 
 	open        bool // frames belong to Stack
 	inException bool // but not until this exception's trace has ended
 	afterBlank  bool // the last line was blank
 	spaced      bool // blank lines stand before this stack's frames, so one does not end it
 	foreign     int  // the foreign lines since the last frame
-	tryRun      bool // no text ahead has been hashed yet, which keeps the hashing linear
+	tryBlock    bool // no text ahead has been hashed yet, which keeps the hashing linear
 	layout      layout
 }
 
@@ -45,14 +45,14 @@ func NewScanner(symbols *graph.Symbols, headerByte byte, other func(line []byte)
 // Use makes the scanner intern into another table.
 func (s *Scanner) Use(symbols *graph.Symbols) {
 	if symbols != s.Symbols {
-		s.Symbols, s.Version, s.lines, s.runs = symbols, "", Memo{}, Memo{}
+		s.Symbols, s.Version, s.lines, s.blocks = symbols, "", Memo{}, Memo{}
 	}
 }
 
 // Begin opens an empty stack.
 func (s *Scanner) Begin() {
 	s.Stack = s.Stack[:0]
-	s.open, s.tryRun, s.foreign = true, true, 0
+	s.open, s.tryBlock, s.foreign = true, true, 0
 	s.inException, s.afterBlank, s.spaced = false, false, false
 }
 
@@ -86,8 +86,8 @@ func (s *Scanner) Take(window []byte) (taken int) {
 	return taken
 }
 
-// step takes the line or the run at the front of window, and returns its length or zero.
-func (s *Scanner) step(window []byte, cut *run) int {
+// step takes the line or the block at the front of window, and returns its length or zero.
+func (s *Scanner) step(window []byte, cut *frameBlock) int {
 	whole, length := text.Line(window)
 	line := bytes.TrimSpace(whole)
 	s.Unended = window[length-1] != '\n'
@@ -97,15 +97,15 @@ func (s *Scanner) step(window []byte, cut *run) int {
 	case s.other(whole):
 		s.afterBlank = false
 	default:
-		if run := s.takeRun(window, cut); run > 0 {
-			return run
+		if frameBlock := s.takeBlock(window, cut); frameBlock > 0 {
+			return frameBlock
 		}
 		if !s.takeFrame(line) {
 			s.interrupt(line, s.Unended)
 			return 0
 		}
 	}
-	s.tryRun = s.tryRun || bytes.IndexByte(line, '<') >= 0
+	s.tryBlock = s.tryBlock || bytes.IndexByte(line, '<') >= 0
 	return length
 }
 
@@ -114,8 +114,8 @@ func (s *Scanner) takeFrame(line []byte) bool {
 		return false
 	}
 	if s.inException {
-		site, _, ok := parseFrame(line)
-		if s.name = appendFunction(s.name[:0], site.function); isRoot(string(s.name)) || bytes.HasPrefix(line, []byte("... ")) {
+		frameParts, _, ok := parseFrame(line)
+		if s.name = appendFunction(s.name[:0], frameParts.function); isRoot(string(s.name)) || bytes.HasPrefix(line, []byte("... ")) {
 			s.inException = false
 			return true
 		}
@@ -154,7 +154,7 @@ func (s *Scanner) frame(line []byte) (frame graph.FrameID, tail []byte, ok bool)
 }
 
 func (s *Scanner) parse(line []byte) (frame graph.FrameID, tail []byte, ok bool) {
-	site, tail, ok := parseFrame(line)
+	frameParts, tail, ok := parseFrame(line)
 	if !ok {
 		return 0, nil, false
 	}
@@ -162,7 +162,7 @@ func (s *Scanner) parse(line []byte) (frame graph.FrameID, tail []byte, ok bool)
 		_, version, _ := bytes.Cut(line, []byte("java.base@"))
 		s.Version, _ = Version(version)
 	}
-	return s.Intern(site.function, site.file, site.line), tail, true
+	return s.Intern(frameParts.function, frameParts.file, frameParts.line), tail, true
 }
 
 // interrupt notes a line that is not the format's. A stack that was not over goes on after it.

@@ -9,16 +9,16 @@ import (
 	"taskdump/graph"
 )
 
-// A Reading is what the innermost frames of a stack say.
-type Reading struct {
-	Wait      graph.Wait // UnknownWait if the frames show no wait: the thread runs, or enters a monitor
+// A StackWait is what the innermost frames of a stack say.
+type StackWait struct {
+	Wait      graph.Wait // UnknownWait if the frames show no wait: the thread blocks, or enters a monitor
 	Timed     bool       // the wait has a time limit
 	Unmounted bool       // a virtual thread that has left its carrier
 	Pinned    bool       // a virtual thread that is parked on its carrier
 }
 
-// Waits reads what stacks wait on. It looks at the name of each function once. The zero value is ready for use.
-type Waits struct {
+// WaitReader reads what stacks wait on. It looks at the name of each function once. The zero value is ready for use.
+type WaitReader struct {
 	methods PerID[graph.StringID, method]
 }
 
@@ -46,8 +46,8 @@ func readMethod(symbols *graph.Symbols, function graph.StringID) method {
 // Read says what a stack waits on. Its top frame shows that the thread waits, and the JDK
 // frames below it say for what: the outermost one that is known wins, so that a queue's take is a
 // receive rather than the condition that it is built on.
-func (w *Waits) Read(symbols *graph.Symbols, stack []graph.FrameID) Reading {
-	var reading Reading
+func (w *WaitReader) Read(symbols *graph.Symbols, stack []graph.FrameID) StackWait {
+	var reading StackWait
 	var above method
 	var caller string // the first function outside the JDK
 	for depth, frame := range stack {
@@ -63,7 +63,7 @@ func (w *Waits) Read(symbols *graph.Symbols, stack []graph.FrameID) Reading {
 		case reading.Wait == graph.UnknownWait && m.blocks:
 			reading.Wait = m.on
 		case reading.Wait == graph.UnknownWait && !reading.Pinned && !m.inWaitPlumbing:
-			return Reading{}
+			return StackWait{}
 		case m.on == graph.UnknownWait, reading.Wait == graph.UnknownWait:
 		case reading.Wait == graph.WaitLock && !m.on.IsLock():
 			// A queue's own lock is still a lock.
@@ -77,7 +77,7 @@ func (w *Waits) Read(symbols *graph.Symbols, stack []graph.FrameID) Reading {
 		above = m
 	}
 	if reading.Wait == graph.WaitNetwork && cannotBlock(symbols, stack, caller) {
-		return Reading{}
+		return StackWait{}
 	}
 	if (reading.Wait == graph.WaitParked || reading.Wait == graph.WaitCondition) && isFutureWait(caller) {
 		reading.Wait = graph.WaitFuture

@@ -2,41 +2,41 @@ package join
 
 import "taskdump/graph"
 
-// A donor copies the parts of one snapshot into a builder, and keeps their references in step.
-type donor struct {
+// A copier copies the parts of one snapshot into a builder, and keeps their references in step.
+type copier struct {
 	*graph.Snapshot
 	to     *graph.Builder
 	pools  []graph.PoolID    // the new id of each pool
 	copied []graph.TaskIndex // the new index of each task, plus one; zero if it was left out
 }
 
-func newDonor(from *graph.Snapshot, to *graph.Builder) *donor {
-	d := &donor{Snapshot: from, to: to, pools: make([]graph.PoolID, max(len(from.Pools), 1)), copied: make([]graph.TaskIndex, len(from.Tasks))}
+func newCopier(from *graph.Snapshot, to *graph.Builder) *copier {
+	d := &copier{Snapshot: from, to: to, pools: make([]graph.PoolID, max(len(from.Pools), 1)), copied: make([]graph.TaskIndex, len(from.Tasks))}
 	for i := 1; i < len(from.Pools); i++ {
 		d.pools[i] = to.AddPool(from.Pools[i])
 	}
 	return d
 }
 
-func (d *donor) shape(i int) graph.Shape { return d.Groups[d.Tasks[i].Group].Shape }
+func (d *copier) shape(i int) graph.Shape { return d.Groups[d.Tasks[i].Group].Shape }
 
 // task returns task i with its pool renumbered for the builder.
-func (d *donor) task(i int) graph.Task {
+func (d *copier) task(i int) graph.Task {
 	task := d.Tasks[i]
 	task.Pool = d.pools[task.Pool]
 	return task
 }
 
 // add adds a task that takes the place of task i, and so has its locks and receivers.
-func (d *donor) add(i int, task graph.Task, shape graph.Shape) {
+func (d *copier) add(i int, task graph.Task, shape graph.Shape) {
 	task.Group = d.to.Group(shape)
 	d.copied[i] = d.to.AddTask(task) + 1
 }
 
-func (d *donor) copy(i int) { d.add(i, d.task(i), d.shape(i)) }
+func (d *copier) copy(i int) { d.add(i, d.task(i), d.shape(i)) }
 
 // unlisted returns, for each group, how many of its tasks are only counted.
-func (d *donor) unlisted() []int {
+func (d *copier) unlisted() []int {
 	counts := make([]int, len(d.Groups))
 	for i, group := range d.Groups {
 		counts[i] = group.Count
@@ -47,7 +47,7 @@ func (d *donor) unlisted() []int {
 	return counts
 }
 
-func (d *donor) copyUnlisted() {
+func (d *copier) copyUnlisted() {
 	for i, count := range d.unlisted() {
 		addCount(d.to, d.Groups[i].Shape, count)
 	}
@@ -60,7 +60,7 @@ func addCount(to *graph.Builder, shape graph.Shape, count int) {
 }
 
 // copyEdges copies the holdings, receivers and targets of the tasks that were added.
-func (d *donor) copyEdges() {
+func (d *copier) copyEdges() {
 	d.to.AppendRenumbered(d.Targets, d.copied)
 	for _, holding := range d.Holdings {
 		if index := d.copied[holding.Task]; index != 0 {

@@ -11,8 +11,8 @@ import (
 // it become one task, which has the coroutine's identity and the thread's stack.
 func mountCoroutines(symbols *graph.Symbols, threads, coroutines *graph.Snapshot) *graph.Snapshot {
 	builder := graph.NewBuilder(threads.Evidence | coroutines.Evidence)
-	t, c := newDonor(threads, builder), newDonor(coroutines, builder)
-	m := matcher{symbols: symbols, threads: t, coroutines: c, riders: map[int]int{}, riding: make([]bool, len(coroutines.Tasks))}
+	t, c := newCopier(threads, builder), newCopier(coroutines, builder)
+	m := matcher{symbols: symbols, threads: t, coroutines: c, coroutineOf: map[int]int{}, matched: make([]bool, len(coroutines.Tasks))}
 	// The dumps are not taken at once, so a thread may have gone on to a coroutine that the other dump
 	// shows suspended. Those that it shows running come first, or one thread would count twice.
 	m.byName(func(shape graph.Shape) bool { return shape.Hold != graph.HoldsNothing })
@@ -23,10 +23,10 @@ func mountCoroutines(symbols *graph.Symbols, threads, coroutines *graph.Snapshot
 	m.unlistedByFrames(unlisted)
 	for i := range threads.Tasks {
 		task, shape := t.task(i), t.shape(i)
-		if rider, ok := m.riders[i]; ok {
-			coroutine := c.task(rider)
+		if index, ok := m.coroutineOf[i]; ok {
+			coroutine := c.task(index)
 			task.ID, task.Parent, task.Pool = coroutine.ID, coroutine.Parent, cmp.Or(task.Pool, coroutine.Pool)
-			shape = mounted(c.shape(rider), shape)
+			shape = mounted(c.shape(index), shape)
 		} else if group, ok := m.nameless[i]; ok {
 			task.ID, task.Parent = 0, 0
 			shape = mounted(c.Groups[group].Shape, shape)
@@ -34,7 +34,7 @@ func mountCoroutines(symbols *graph.Symbols, threads, coroutines *graph.Snapshot
 		t.add(i, task, shape)
 	}
 	for i := range coroutines.Tasks {
-		if !m.riding[i] {
+		if !m.matched[i] {
 			c.copy(i)
 		}
 	}
@@ -61,11 +61,11 @@ func mounted(coroutine, thread graph.Shape) graph.Shape {
 // A matcher finds the coroutine that each thread runs.
 type matcher struct {
 	symbols             *graph.Symbols
-	threads, coroutines *donor
+	threads, coroutines *copier
 
-	riders   map[int]int // the index of a thread's coroutine
-	nameless map[int]int // the group of a thread's coroutine, if the dump only counts it
-	riding   []bool      // by the index of a coroutine
+	coroutineOf map[int]int // the index of a thread's coroutine
+	nameless    map[int]int // the group of a thread's coroutine, if the dump only counts it
+	matched     []bool      // by the index of a coroutine
 
 	free     map[uint64][]int           // the threads that are still unmatched, by their frames above resumeWith
 	prefixes map[graph.StackID][]uint64 // for each stack, the keys of its first 1, 2, ... frames
@@ -76,14 +76,14 @@ func (m *matcher) byName(wanted func(coroutine graph.Shape) bool) {
 	threadOf := map[graph.TaskID]int{}
 	for i, task := range m.threads.Tasks {
 		stem := m.symbols.String(task.Name.Stem)
-		_, taken := m.riders[i]
+		_, taken := m.coroutineOf[i]
 		if id, ok := task.Name.Serial(); ok && !taken && strings.HasSuffix(stem, "#") && strings.Contains(stem, " @") {
 			threadOf[graph.TaskID(id)] = i
 		}
 	}
 	for i, task := range m.coroutines.Tasks {
-		if thread, ok := threadOf[task.ID]; ok && !m.riding[i] && wanted(m.coroutines.shape(i)) {
-			m.riders[thread], m.riding[i] = i, true
+		if thread, ok := threadOf[task.ID]; ok && !m.matched[i] && wanted(m.coroutines.shape(i)) {
+			m.coroutineOf[thread], m.matched[i] = i, true
 			delete(threadOf, task.ID)
 		}
 	}
@@ -99,16 +99,16 @@ func (m *matcher) byFrames() {
 		}
 	}
 	for i, task := range m.threads.Tasks {
-		if _, taken := m.riders[i]; !taken && keys[task.Group] != 0 {
+		if _, taken := m.coroutineOf[i]; !taken && keys[task.Group] != 0 {
 			m.free[keys[task.Group]] = append(m.free[keys[task.Group]], i)
 		}
 	}
 	for i := range m.coroutines.Tasks {
-		if m.riding[i] {
+		if m.matched[i] {
 			continue
 		}
 		if thread, ok := m.claim(m.coroutines.shape(i)); ok {
-			m.riders[thread], m.riding[i] = i, true
+			m.coroutineOf[thread], m.matched[i] = i, true
 		}
 	}
 }

@@ -60,7 +60,7 @@ func Fits(base, more *graph.Snapshot) bool {
 // Snapshots joins two snapshots that fit and share symbols. Neither may be used afterwards.
 func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapshot {
 	var joined *graph.Snapshot
-	whole := wholeCensus(base) | wholeCensus(more)
+	whole := completeKinds(base) | completeKinds(more)
 	switch role := RoleOf(more); {
 	case role == Leaks:
 		joined = markLeaks(symbols, base, more)
@@ -77,7 +77,7 @@ func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapsh
 		joined = richer(base, more)
 		adoptLabels(symbols, joined, base)
 		adoptLabels(symbols, joined, more)
-		whole = wholeCensus(joined)
+		whole = completeKinds(joined)
 	}
 	joined.Partial = joined.Evidence&graph.AllTasks != whole
 	sources := slices.Clone(base.Sources)
@@ -91,8 +91,8 @@ func Snapshots(symbols *graph.Symbols, base, more *graph.Snapshot) *graph.Snapsh
 	return joined
 }
 
-// wholeCensus returns the kinds of task of which s lacks none.
-func wholeCensus(s *graph.Snapshot) graph.Evidence {
+// completeKinds returns the kinds of task of which s lacks none.
+func completeKinds(s *graph.Snapshot) graph.Evidence {
 	if s.Partial {
 		return 0
 	}

@@ -89,9 +89,9 @@ func TestThreadsWithMadeUpIDsAreMatchedByName(t *testing.T) {
 
 func TestCountedThreadsAreNeitherLostNorDoubled(t *testing.T) {
 	p := newProcess()
-	a := p.snapshot(file, graph.VirtualThread, in("main", 1), counted("crowd", 500))
-	b := p.snapshot(file, graph.VirtualThread, in("main", 1), counted("crowd", 510))
-	p.expect(t, a, b, "1 main", "510 crowd")
+	a := p.snapshot(file, graph.VirtualThread, in("main", 1), counted("worker", 500))
+	b := p.snapshot(file, graph.VirtualThread, in("main", 1), counted("worker", 510))
+	p.expect(t, a, b, "1 main", "510 worker")
 }
 
 func TestLockHasOneOwner(t *testing.T) {

@@ -14,12 +14,12 @@ func adoptLabels(symbols *graph.Symbols, dump, profile *graph.Snapshot) {
 	}
 	groups := map[string][]graph.GroupID{}
 	for id, group := range dump.Groups {
-		at := place(symbols, group.Stack)
+		at := stackKey(symbols, group.Stack)
 		groups[at] = append(groups[at], graph.GroupID(id))
 	}
 	labelled := make([]int, len(dump.Groups))
 	for _, labels := range profile.Labels {
-		same := groups[place(symbols, profile.Groups[labels.Group].Stack)]
+		same := groups[stackKey(symbols, profile.Groups[labels.Group].Stack)]
 		if len(same) != 1 {
 			continue
 		}

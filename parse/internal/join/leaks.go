@@ -11,28 +11,28 @@ import (
 func markLeaks(symbols *graph.Symbols, dump, leaks *graph.Snapshot) *graph.Snapshot {
 	proved := map[string]int{}
 	for _, group := range leaks.Groups {
-		proved[place(symbols, group.Stack)] += group.Count
+		proved[stackKey(symbols, group.Stack)] += group.Count
 	}
-	places := make([]string, len(dump.Groups))
+	keys := make([]string, len(dump.Groups))
 	seen := map[string]bool{}
 	for i, group := range dump.Groups {
-		places[i] = place(symbols, group.Stack)
-		seen[places[i]] = true
+		keys[i] = stackKey(symbols, group.Stack)
+		seen[keys[i]] = true
 		if group.Flags.Has(graph.Leaked) {
-			proved[places[i]] -= group.Count
+			proved[keys[i]] -= group.Count
 		}
 	}
 	leaked := make([]int, len(dump.Groups))
 	for i, group := range dump.Groups {
 		awake := group.Wait == graph.NoWait || group.Wait == graph.WaitScheduler
 		if !awake && !group.Flags.Has(graph.Leaked) {
-			leaked[i] = max(min(group.Count, proved[places[i]]), 0)
-			proved[places[i]] -= leaked[i]
+			leaked[i] = max(min(group.Count, proved[keys[i]]), 0)
+			proved[keys[i]] -= leaked[i]
 		}
 	}
 
 	builder := graph.NewBuilder(dump.Evidence | leaks.Evidence)
-	from := newDonor(dump, builder)
+	from := newCopier(dump, builder)
 	larger := make([]graph.Shape, len(dump.Groups)) // The labels of a group that splits go to its larger part.
 	for i, group := range dump.Groups {
 		if larger[i] = group.Shape; 2*leaked[i] > group.Count {
@@ -53,7 +53,7 @@ func markLeaks(symbols *graph.Symbols, dump, leaks *graph.Snapshot) *graph.Snaps
 	}
 	// A leaked goroutine never ends, so one that the dump lacks was started after it.
 	for _, group := range leaks.Groups {
-		if !seen[place(symbols, group.Stack)] {
+		if !seen[stackKey(symbols, group.Stack)] {
 			addCount(builder, asLeaked(group.Shape), group.Count)
 		}
 	}
@@ -70,9 +70,9 @@ func asLeaked(shape graph.Shape) graph.Shape {
 	return shape
 }
 
-// place is a key for a stack that is the same in every Go format. Formats differ in the runtime
+// stackKey is a key for a stack that is the same in every Go format. Formats differ in the runtime
 // frames and wrappers that they show, and in where they cut a deep stack.
-func place(symbols *graph.Symbols, stack graph.StackID) string {
+func stackKey(symbols *graph.Symbols, stack graph.StackID) string {
 	const depth = 20
 	var key []byte
 	kept := 0

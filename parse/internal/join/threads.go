@@ -25,23 +25,23 @@ func byLockDetail(a, b *graph.Snapshot) (first, second *graph.Snapshot) {
 // the first if it has a say: mixing two instants could show a cycle that never existed.
 func unite(symbols *graph.Symbols, first, second *graph.Snapshot) *graph.Snapshot {
 	builder := graph.NewBuilder(first.Evidence | second.Evidence)
-	a, b := newDonor(first, builder), newDonor(second, builder)
-	twins := findTwins(first, second)
-	translateAddresses(symbols, first, second, twins)
+	a, b := newCopier(first, builder), newCopier(second, builder)
+	counterparts := findCounterparts(first, second)
+	translateAddresses(symbols, first, second, counterparts)
 
 	replaced := make([]bool, len(second.Tasks))
 	for i := range first.Tasks {
-		twin, ok := twins[i]
+		counterpart, ok := counterparts[i]
 		switch {
 		case !ok:
 			a.copy(i)
 		case !a.shape(i).Flags.Has(graph.Guest):
-			task, other := a.task(i), b.task(twin)
+			task, other := a.task(i), b.task(counterpart)
 			task.ID, task.Parent = cmp.Or(task.ID, other.ID), cmp.Or(task.Parent, other.Parent)
 			task.Pool, task.CPUMillis = cmp.Or(task.Pool, other.Pool), cmp.Or(task.CPUMillis, other.CPUMillis)
 			task.Elapsed = cmp.Or(task.Elapsed, other.Elapsed)
 			a.add(i, task, a.shape(i))
-			replaced[twin] = true
+			replaced[counterpart] = true
 		}
 	}
 	for i := range second.Tasks {
@@ -66,9 +66,9 @@ func unite(symbols *graph.Symbols, first, second *graph.Snapshot) *graph.Snapsho
 	return builder.Snapshot
 }
 
-// findTwins maps the index of a task in a to its index in b. Where one of the formats has no ids,
+// findCounterparts maps the index of a task in a to its index in b. Where one of the formats has no ids,
 // platform threads are matched by name.
-func findTwins(a, b *graph.Snapshot) map[int]int {
+func findCounterparts(a, b *graph.Snapshot) map[int]int {
 	byID := make(map[graph.TaskID][]int, len(a.Tasks))
 	byName := map[graph.Name][]int{}
 	for i, task := range a.Tasks {
@@ -79,54 +79,54 @@ func findTwins(a, b *graph.Snapshot) map[int]int {
 			byName[task.Name] = append(byName[task.Name], i)
 		}
 	}
-	twins := map[int]int{}
-	var strangers []int
+	counterparts := map[int]int{}
+	var unmatched []int
 	for i, task := range b.Tasks {
 		if same := byID[task.ID]; len(same) > 0 {
-			twins[same[0]], byID[task.ID] = i, same[1:]
+			counterparts[same[0]], byID[task.ID] = i, same[1:]
 		} else if b.Groups[task.Group].Kind == graph.PlatformThread {
-			strangers = append(strangers, i)
+			unmatched = append(unmatched, i)
 		}
 	}
-	for _, i := range strangers {
+	for _, i := range unmatched {
 		name := b.Tasks[i].Name
 		for len(byName[name]) > 0 {
 			candidate := byName[name][0]
 			byName[name] = byName[name][1:]
-			if _, taken := twins[candidate]; !taken {
-				twins[candidate] = i
+			if _, taken := counterparts[candidate]; !taken {
+				counterparts[candidate] = i
 				break
 			}
 		}
 	}
-	return twins
+	return counterparts
 }
 
 // translateAddresses renames the locks of b to those of a. One format names a lock by its address
 // and another by its hash, so only a thread that does the same with it in both can link the two.
-func translateAddresses(symbols *graph.Symbols, a, b *graph.Snapshot, twins map[int]int) {
+func translateAddresses(symbols *graph.Symbols, a, b *graph.Snapshot, counterparts map[int]int) {
 	names := map[graph.Address]graph.Address{}
 	for i, task := range a.Tasks {
-		twin, ok := twins[i]
-		if !ok || task.Awaits == 0 || b.Tasks[twin].Awaits == 0 {
+		counterpart, ok := counterparts[i]
+		if !ok || task.Awaits == 0 || b.Tasks[counterpart].Awaits == 0 {
 			continue
 		}
-		if x, y := a.Groups[task.Group], b.Groups[b.Tasks[twin].Group]; x.Wait == y.Wait && x.Object == y.Object {
-			names[b.Tasks[twin].Awaits] = task.Awaits
+		if x, y := a.Groups[task.Group], b.Groups[b.Tasks[counterpart].Group]; x.Wait == y.Wait && x.Object == y.Object {
+			names[b.Tasks[counterpart].Awaits] = task.Awaits
 		}
 	}
-	type grip struct {
+	type heldLock struct {
 		task            int
 		class, function graph.StringID
 	}
-	grips := map[grip]graph.Address{}
+	heldLocks := map[heldLock]graph.Address{}
 	for _, h := range a.Holdings {
-		if twin, ok := twins[int(h.Task)]; ok {
-			grips[grip{twin, h.Class, symbols.FunctionID(h.Frame)}] = h.Lock
+		if counterpart, ok := counterparts[int(h.Task)]; ok {
+			heldLocks[heldLock{counterpart, h.Class, symbols.FunctionID(h.Frame)}] = h.Lock
 		}
 	}
 	for _, h := range b.Holdings {
-		if lock, ok := grips[grip{int(h.Task), h.Class, symbols.FunctionID(h.Frame)}]; ok {
+		if lock, ok := heldLocks[heldLock{int(h.Task), h.Class, symbols.FunctionID(h.Frame)}]; ok {
 			names[h.Lock] = cmp.Or(names[h.Lock], lock)
 		}
 	}

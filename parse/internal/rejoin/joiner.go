@@ -24,7 +24,7 @@ func (j *Joiner) Join(window []byte) []byte {
 	for ended := range bytes.Lines(window) {
 		text := withoutEnd(ended)
 		if len(j.line) > 0 {
-			if line := j.line[:len(j.line)-1]; len(line) < maxJoined && j.seam(line, j.last, text) != LineEnd {
+			if line := j.line[:len(j.line)-1]; len(line) < maxJoined && j.lineBreak(line, j.last, text) != LineEnd {
 				if j.line = line; j.lostSpace(j.last, text) {
 					j.line = append(j.line, ' ')
 				}

@@ -9,7 +9,7 @@ func (j *Joiner) learnMail(rows []row) bool {
 	found := false
 	for i := 1; i < len(rows) && !found; i++ {
 		r := rows[i-1]
-		found = r.inked == r.width && r.inked > 0 && (j.width == 0 || r.width < j.width-1) && j.grammar.lacksSpace(r.text, rows[i].text)
+		found = r.trimmedWidth == r.width && r.trimmedWidth > 0 && (j.width == 0 || r.width < j.width-1) && j.grammar.lacksSpace(r.text, rows[i].text)
 	}
 	if !found {
 		return false
@@ -21,14 +21,14 @@ func (j *Joiner) learnMail(rows []row) bool {
 		}
 	}
 	j.Margin = Margin{width: width, atSpaces: true, mailed: true}
-	j.lead = j.commonLead(rows)
+	j.prefixShape = j.commonPrefixShape(rows)
 	return true
 }
 
 // lostSpace reports whether a space stood between r and the row that goes on from it.
 func (j *Joiner) lostSpace(r row, next []byte) bool {
 	switch {
-	case r.inked < r.width || isSpace(next[0]):
+	case r.trimmedWidth < r.width || isSpace(next[0]):
 		return false
 	case j.mailed: // Some programs do cut a word that is wider than a row.
 		return r.width < j.width || !isOneWord(r.text) || r.text[len(r.text)-1] == ',' || j.grammar.lacksSpace(r.text, next)

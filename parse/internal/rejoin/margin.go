@@ -4,11 +4,11 @@ import "bytes"
 
 // A Margin is where a terminal or a mail program broke long lines into rows.
 type Margin struct {
-	width    int
-	padded   bool   // spaces fill every row
-	atSpaces bool   // words were kept whole, so the true width may show only later
-	mailed   bool   // and the space at each break was dropped
-	lead     []byte // the shape of a log's prefix, if nearly all lines start with one
+	width       int
+	padded      bool   // spaces fill every row
+	atSpaces    bool   // words were kept whole, so the true width may show only later
+	mailed      bool   // and the space at each break was dropped
+	prefixShape []byte // the shape of a log's prefix, if nearly all lines start with one
 }
 
 // Guessed reports whether the places of the breaks are only a good guess.
@@ -69,7 +69,7 @@ func (j *Joiner) countBreaks(rows []row) (likely, sure int) {
 			if !j.reachesMargin(r, rows[i].text) {
 				continue
 			}
-			switch j.seam(r.text, r, rows[i].text) {
+			switch j.lineBreak(r.text, r, rows[i].text) {
 			case LineEnd:
 				continue
 			case LikelyBreak:
@@ -77,12 +77,12 @@ func (j *Joiner) countBreaks(rows []row) (likely, sure int) {
 			case SureBreak:
 				sure++
 			}
-			j.atSpaces = j.atSpaces || r.inked < r.width && r.width < j.width && rows[i].text[0] != '\t'
+			j.atSpaces = j.atSpaces || r.trimmedWidth < r.width && r.width < j.width && rows[i].text[0] != '\t'
 		}
 		if likely+sure == 0 {
 			break
 		}
-		j.lead = j.commonLead(rows)
+		j.prefixShape = j.commonPrefixShape(rows)
 	}
 	return likely, sure
 }
@@ -92,7 +92,7 @@ func (j *Joiner) reachesMargin(r row, next []byte) bool {
 	switch {
 	case r.width > j.width:
 		return j.mailed && isOneWord(r.text)
-	case r.inked >= j.width-1: // A copy drops a space in the last column.
+	case r.trimmedWidth >= j.width-1: // A copy drops a space in the last column.
 		return true
 	case j.padded:
 		return false
@@ -106,5 +106,5 @@ func (j *Joiner) reachesMargin(r row, next []byte) bool {
 	if j.mailed { // It may have counted a tab as one column.
 		return r.width+word+tabWidth >= j.width
 	}
-	return r.inked < r.width && r.width+word >= j.width
+	return r.trimmedWidth < r.width && r.width+word >= j.width
 }

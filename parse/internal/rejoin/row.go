@@ -9,15 +9,15 @@ const tabWidth = 8
 
 // A row is one line of the text as it was saved.
 type row struct {
-	text  []byte
-	width int // in columns
-	inked int // the same without white space at its end
+	text         []byte
+	width        int // in columns
+	trimmedWidth int // the same without white space at its end
 }
 
 func newRow(text []byte) row {
-	ink := len(trimEnd(text))
-	inked := advance(0, text[:ink])
-	return row{text, advance(inked, text[ink:]), inked}
+	trimmed := len(trimEnd(text))
+	trimmedWidth := advance(0, text[:trimmed])
+	return row{text, advance(trimmedWidth, text[trimmed:]), trimmedWidth}
 }
 
 // withoutEnd returns a line without its "\n" or "\r\n".

@@ -23,7 +23,7 @@ type Syntax struct {
 	Cut func(Rows) bool
 
 	// Gapped judges lines that have runs of white space in them, which would pass for padding or indentation.
-	Gapped func(Rows) Seam
+	Gapped func(Rows) LineBreak
 
 	// LacksSpace recognizes the spaces at which the format's lines are most often broken.
 	LacksSpace func(row, next []byte) bool

@@ -33,12 +33,6 @@ const (
 	epochMillis
 )
 
-// Cut returns the time that [Find] finds, and text without it.
-func Cut(text string) (at time.Time, rest string) {
-	at, start, end := Find(text)
-	return at, text[:start] + text[end:]
-}
-
 // Find returns the first time in text, and where it stands. The time is zero if there is none, and
 // is read as UTC if it names no zone. Unix times in seconds or milliseconds count too.
 func Find(text string) (at time.Time, start, end int) {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func TestCut(t *testing.T) {
+func TestFind(t *testing.T) {
 	for _, test := range []struct{ text, at, rest string }{
 		{"nats-20270102T172046.txt", "2027-01-02T17:20:46Z", "nats-.txt"},
 		{"stacks-2026-05-02T100001+0800.log", "2026-05-02T02:00:01Z", "stacks-.log"},
@@ -16,8 +16,9 @@ func TestCut(t *testing.T) {
 		{"build-20261399000000", "0001-01-01T00:00:00Z", "build-20261399000000"},
 		{"goroutine-12.txt", "0001-01-01T00:00:00Z", "goroutine-12.txt"},
 	} {
-		if at, rest := Cut(test.text); at.Format(time.RFC3339Nano) != test.at || rest != test.rest {
-			t.Errorf("Cut(%q) = %v, %q", test.text, at, rest)
+		at, start, end := Find(test.text)
+		if rest := test.text[:start] + test.text[end:]; at.Format(time.RFC3339Nano) != test.at || rest != test.rest {
+			t.Errorf("Find(%q) = %v, leaving %q", test.text, at, rest)
 		}
 	}
 }

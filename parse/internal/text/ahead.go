@@ -124,13 +124,13 @@ func (p *pass) preparation() stream.Preparation {
 	if s.joiner != nil {
 		return nil
 	}
-	if e, ok := s.envelope.(separable); ok {
-		if s.letters == nil {
-			s.letters = NewAhead(func() Lexer[letter] { return newLetterLexer(e.clone()) })
+	if e, ok := s.envelope.(statelessEnvelope); ok {
+		if s.payloads == nil {
+			s.payloads = NewAhead(func() Lexer[payload] { return newPayloadLexer(e.clone()) })
 		}
-		return s.letters.preparation()
+		return s.payloads.preparation()
 	}
-	if s.envelope == nil && s.router.warm() {
+	if s.envelope == nil && s.router.active() {
 		if parser, ok := s.router.current.Parser.(preparer); ok {
 			return parser.preparation()
 		}

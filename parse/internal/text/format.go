@@ -3,7 +3,7 @@
 // or wrappings.
 //
 // A scanner hands clean lines to a parser in large windows, and skims the text between dumps for
-// the formats' clues. When it meets a line of a dump that is wrapped, it learns an envelope from
+// the formats' keywords. When it meets a line of a dump that is wrapped, it learns an envelope from
 // that line: a prefix, a record of a structured log, or noise such as colour. It then opens every
 // line and passes the content to a further scanner, so wrappings combine in any order. Each writer
 // that an envelope names, such as a pod, gets a router with parsers of its own. Lines that
@@ -20,10 +20,10 @@ const Mixed = "two processes wrote to this log at once"
 
 // A Format is a line-based dump format.
 type Format struct {
-	// Clues are literal strings, at least one of which is in every line that Opens accepts. They
-	// let a long log be searched quickly, and a line be found behind an unknown prefix. A clue that
+	// Keywords are literal strings, at least one of which is in every line that Opens accepts. They
+	// let a long log be searched quickly, and a line be found behind an unknown prefix. A keyword that
 	// ordinary log lines have too makes the search slow.
-	Clues []string
+	Keywords []string
 
 	// Opens reports whether line, without its line end, can be the first line of a dump or of a
 	// fragment of one: a banner or a task's header. It is strict, so that prose and ordinary log

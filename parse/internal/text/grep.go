@@ -32,8 +32,8 @@ func greppedOf(lines [][]byte) *grepped {
 func (g grepped) explains(lines [][]byte) (context bool) {
 	var first uint64
 	for i, line := range lines {
-		var l letter
-		if !g.open(line, &l) {
+		var out payload
+		if !g.open(line, &out) {
 			return context && i > 1
 		}
 		number, _, _ := Uint(line[len(g.file)+min(len(g.file), 1):], 10)
@@ -43,7 +43,7 @@ func (g grepped) explains(lines [][]byte) (context bool) {
 		if g.numbered && number != first+uint64(i) {
 			return context && i > 1
 		}
-		context = context || line[len(line)-len(l.text)-1] == '-'
+		context = context || line[len(line)-len(out.text)-1] == '-'
 	}
 	return context && len(lines) > 1
 }
@@ -56,7 +56,7 @@ func isGrepNumber(prefix []byte) bool {
 		(len(file) == 0 || bytes.IndexByte(file, ':') == len(file)-1)
 }
 
-func (g grepped) open(line []byte, l *letter) bool {
+func (g grepped) open(line []byte, out *payload) bool {
 	line, ok := bytes.CutPrefix(line, g.file)
 	if ok && len(g.file) > 0 {
 		line, ok = cutGrepMark(line)
@@ -66,7 +66,7 @@ func (g grepped) open(line []byte, l *letter) bool {
 			line, ok = cutGrepMark(line)
 		}
 	}
-	*l = letter{text: line, writer: g.file}
+	*out = payload{text: line, writer: g.file}
 	return ok
 }
 

@@ -17,7 +17,7 @@ func JSON(keys []string, is func(head []byte) bool, read func(io.Reader) ([]*gra
 	for _, key := range keys {
 		f.keys = append(f.keys, `"`+key+`"`)
 	}
-	return Format{Clues: f.keys, Opens: f.opens, New: func() Parser { return &jsonParser{jsonFormat: f} }}
+	return Format{Keywords: f.keys, Opens: f.opens, New: func() Parser { return &jsonParser{jsonFormat: f} }}
 }
 
 type jsonFormat struct {
@@ -38,13 +38,6 @@ func (f jsonFormat) opens(line []byte) bool {
 	}
 	value, ok := bytes.CutPrefix(trimIndent(rest[len(f.keys[i]):]), []byte(":"))
 	return ok && (braced && f.is(line[:min(len(line), lookaheadBytes)]) || len(bytes.Trim(value, " {[\r")) == 0 && !isBlank(value))
-}
-
-func trimIndent(line []byte) []byte {
-	for len(line) > 0 && isSpace(line[0]) {
-		line = line[1:]
-	}
-	return line
 }
 
 // A jsonParser pushes lines to a reader that pulls them, which runs as a coroutine.
@@ -101,7 +94,6 @@ func continuesJSON(text []byte) bool {
 	case '{', '[':
 		return len(bytes.Trim(text, "{}[], ")) == 0 || rejoin.HasPrefix(text, `{"thread`, `{"tid"`, `{"container"`, `{"class`, `{"methodName"`, `{"module`) ||
 			rejoin.HasPrefix(text, `{"`) && text[len(text)-1] == ','
-
 	}
 	return string(bytes.TrimRight(text, ", ")) == "null"
 }

@@ -66,3 +66,18 @@ func IsEllipsis(line []byte) bool {
 	}
 	return false
 }
+
+func isBlank(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
+
+var newline = []byte{'\n'}
+
+func trimIndent(line []byte) []byte {
+	for len(line) > 0 && isSpace(line[0]) {
+		line = line[1:]
+	}
+	return line
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+func isSpace(c byte) bool { return c == ' ' || c == '\t' }
+func isWord(c byte) bool  { return isDigit(c) || c|0x20-'a' < 26 }

@@ -17,14 +17,14 @@ func listOf(line []byte, at int) *list {
 		return nil
 	}
 	x := &list{key: bytes.Clone(keyBefore(line[:at]))}
-	var l letter
-	if !x.open(line, &l) || bytes.Count(l.text, newline)+1 < fewest {
+	var out payload
+	if !x.open(line, &out) || bytes.Count(out.text, newline)+1 < fewest {
 		return nil
 	}
 	return x
 }
 
-func (x *list) open(line []byte, l *letter) bool {
+func (x *list) open(line []byte, out *payload) bool {
 	x.text = x.text[:0]
 	inArray, end := false, 0
 	for at, value := range quotedValues(line) {
@@ -39,6 +39,6 @@ func (x *list) open(line []byte, l *letter) bool {
 			}
 		}
 	}
-	*l = letter{text: bytes.TrimSuffix(x.text, newline)}
+	*out = payload{text: bytes.TrimSuffix(x.text, newline)}
 	return len(x.text) > 0
 }

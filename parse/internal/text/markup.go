@@ -30,8 +30,8 @@ func hasMarkup(text []byte) bool {
 	return false
 }
 
-func (markup) open(line []byte, l *letter) bool {
-	*l = letter{text: unmarked(line)}
+func (markup) open(line []byte, out *payload) bool {
+	*out = payload{text: unmarked(line)}
 	return true
 }
 

@@ -62,7 +62,7 @@ func syslogByte(digits []byte) byte {
 
 var startsNoise = [256]bool{'\x1b': true, '#': true, '\r': true, '\\': true, 0xc2: true, 0xef: true}
 
-func (n *noise) open(line []byte, l *letter) bool {
+func (n *noise) open(line []byte, out *payload) bool {
 	n.text = n.text[:0]
 	for len(line) > 0 {
 		plain := 0
@@ -86,7 +86,7 @@ func (n *noise) open(line []byte, l *letter) bool {
 			n.text = append(n.text, c)
 		}
 	}
-	*l = letter{text: n.text}
+	*out = payload{text: n.text}
 	return true
 }
 

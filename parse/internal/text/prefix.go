@@ -19,11 +19,11 @@ type prefix struct {
 	column int    // the width to which a last field that is a level is padded, gap included; otherwise zero
 	gap    []byte // the white space between the last field and the text
 
-	recent [8]template // Matching fields is slow, and most prefixes repeat but for their digits.
-	last   int         // the template that matched last
-	oldest int
-	spans  []span
-	lapsed bool // the dump that is being read does not have this prefix
+	recent    [8]template // Matching fields is slow, and most prefixes repeat but for their digits.
+	last      int         // the template that matched last
+	oldest    int
+	spans     []span
+	suspended bool // the dump that is being read does not have this prefix
 }
 
 // A field is a run of bytes without white space, except between brackets.
@@ -54,10 +54,6 @@ type maskedWord struct {
 	offset     int
 	bits, mask uint64
 }
-
-func isDigit(c byte) bool { return c-'0' <= 9 }
-func isSpace(c byte) bool { return c == ' ' || c == '\t' }
-func isWord(c byte) bool  { return isDigit(c) || c|0x20-'a' < 26 }
 
 // newPrefix learns from an example. A delimited prefix is told only by its first and last mark,
 // which suits free text before a bar or a dash.
@@ -157,7 +153,7 @@ func (x *prefix) match(line []byte) bool {
 	return len(x.spans) > 0
 }
 
-func (x *prefix) open(line []byte, l *letter) bool {
+func (x *prefix) open(line []byte, out *payload) bool {
 	t := &x.recent[x.last]
 	if !x.fits(t, line) {
 		if t = x.find(line); t == nil {
@@ -171,7 +167,7 @@ func (x *prefix) open(line []byte, l *letter) bool {
 	for i := 0; i < t.gap && len(text) > 0 && text[0] == x.gap[0]; i++ {
 		text = text[1:]
 	}
-	l.text, l.writer, l.clock, l.partial, l.stderr = text, t.writer, line[t.clockAt:t.length], false, false
+	out.text, out.writer, out.clock, out.partial, out.stderr = text, t.writer, line[t.clockAt:t.length], false, false
 	return true
 }
 
@@ -198,7 +194,7 @@ func (x *prefix) find(line []byte) *template {
 		return nil
 	}
 	length := x.spans[len(x.spans)-1].end
-	if x.checkLapse(line, length); x.lapsed {
+	if x.checkSuspension(line, length); x.suspended {
 		return nil
 	}
 	x.last, x.oldest = x.oldest, (x.oldest+1)%len(x.recent)
@@ -206,17 +202,17 @@ func (x *prefix) find(line []byte) *template {
 	return &x.recent[x.last]
 }
 
-// checkLapse notices a later dump that has a shorter prefix or none, and whose lines would lose
+// checkSuspension notices a later dump that has a shorter prefix or none, and whose lines would lose
 // their first words to this one. Only a line that opens a dump can tell.
-func (x *prefix) checkLapse(line []byte, length int) {
+func (x *prefix) checkSuspension(line []byte, length int) {
 	if length < len(line)-1 && isSpace(line[length+1]) { // What follows is indented, as a frame is.
 		return
 	}
-	suspects := x.clues.formatsOf(line)
+	suspects := x.keywords.formatsOf(line)
 	if x.opens(trimIndent(line[length:]), suspects) >= 0 {
-		x.lapsed = false
+		x.suspended = false
 	} else if openings := x.openings(line, suspects); len(openings) > 0 {
-		x.lapsed = openings[len(openings)-1].offset < length
+		x.suspended = openings[len(openings)-1].offset < length
 	}
 }
 

@@ -6,34 +6,6 @@ import (
 	"strings"
 )
 
-// containerEnvelope recognizes a line of a container runtime's own log, or returns nil.
-func containerEnvelope(line []byte) envelope {
-	switch {
-	case (cri{}).open(line, &letter{}):
-		return cri{}
-	case bytes.HasPrefix(line, []byte(`{"log":"`)):
-		return newRecord(line, len(`{"log":`))
-	}
-	return nil
-}
-
-// cri is the envelope of Kubernetes's log files: `TIME stdout F text`, with P for part of a line.
-type cri struct{}
-
-func (cri) open(line []byte, l *letter) bool {
-	const tags = len(" stdout F")
-	space := bytes.IndexByte(line[:min(len(line), maxClock)], ' ')
-	if space <= 0 || len(line) < space+tags || !isDigit(line[0]) {
-		return false
-	}
-	switch string(line[space : space+tags]) {
-	case " stdout F", " stdout P", " stderr F", " stderr P":
-		*l = letter{text: line[min(space+tags+1, len(line)):], clock: line[:space], partial: line[space+tags-1] == 'P', stderr: line[space+4] == 'e'}
-		return true
-	}
-	return false
-}
-
 // A record is the envelope of lines that are a quoted value in a structured log: JSON, logfmt or CSV.
 type record struct {
 	key     []byte // what stands before the value, such as `"msg":` or `msg=`; empty if it has no name
@@ -44,7 +16,7 @@ type record struct {
 	streamed   bool // the values are pieces of a stream, and bring their own line ends
 
 	text, writer []byte
-	last         surroundings // of the line that writer is from
+	last         recordTemplate // of the line that writer is from
 }
 
 // writerNames are the fields by which log collectors tell their sources apart.
@@ -65,9 +37,9 @@ func (s *scanner) learnEncoding(line []byte) envelope {
 	}
 	const enoughLines = 2
 	if bytes.Count(line[:min(len(line), lookaheadBytes)], []byte(`\n`)) >= enoughLines && line[0] != '{' {
-		var l letter
+		var out payload
 		escaped := &noise{escapes: true}
-		if escaped.open(line[:min(len(line), lookaheadBytes)], &l); s.hasDump(l.text, maxWrappings) {
+		if escaped.open(line[:min(len(line), lookaheadBytes)], &out); s.hasDump(out.text, maxWrappings) {
 			return escaped
 		}
 	}
@@ -77,9 +49,9 @@ func (s *scanner) learnEncoding(line []byte) envelope {
 // quotedDump returns the offset of the quoted value that has a line of a dump in it, or -1.
 func (s *scanner) quotedDump(line []byte, depth int) int {
 	const sample = 1 << 20
-	clues := s.clues.search()
+	keywords := s.keywords.search()
 	for at, value := range quotedValues(line) {
-		if clues.next(line[at+1:]) < len(value) && s.hasDump(appendUnescaped(nil, value[:min(len(value), sample)]), depth) {
+		if keywords.next(line[at+1:]) < len(value) && s.hasDump(appendUnescaped(nil, value[:min(len(value), sample)]), depth) {
 			return at
 		}
 	}
@@ -87,10 +59,10 @@ func (s *scanner) quotedDump(line []byte, depth int) int {
 }
 
 func (s *scanner) hasDump(text []byte, depth int) bool {
-	for clues := s.clues.search(); clues.next(text) < len(text); {
-		text = text[bytes.LastIndexByte(text[:clues.next(text)], '\n')+1:]
+	for keywords := s.keywords.search(); keywords.next(text) < len(text); {
+		text = text[bytes.LastIndexByte(text[:keywords.next(text)], '\n')+1:]
 		line, length := Line(text)
-		if len(s.openings(line, clues.formatsIn(text, length))) > 0 || depth < maxWrappings && s.quotedDump(line, depth+1) >= 0 {
+		if len(s.openings(line, keywords.formatsIn(text, length))) > 0 || depth < maxWrappings && s.quotedDump(line, depth+1) >= 0 {
 			return true
 		}
 		text = text[length:]
@@ -196,7 +168,7 @@ func (r *record) message(line []byte) (rest []byte, ok bool) {
 	return nil, false
 }
 
-func (r *record) open(line []byte, l *letter) bool {
+func (r *record) open(line []byte, out *payload) bool {
 	value, clock, ok := r.last.cut(line)
 	if !ok || len(r.key) == 0 {
 		if value, clock, ok = r.readFields(line); !ok {
@@ -205,7 +177,7 @@ func (r *record) open(line []byte, l *letter) bool {
 	}
 	r.text = appendUnescaped(r.text[:0], value)
 	text, ended := bytes.CutSuffix(r.text, newline)
-	l.text, l.writer, l.clock, l.partial, l.stderr = text, r.writer, clock, r.streamed && !ended, r.last.stderr
+	out.text, out.writer, out.clock, out.partial, out.stderr = text, r.writer, clock, r.streamed && !ended, r.last.stderr
 	return true
 }
 

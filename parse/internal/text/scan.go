@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"taskdump/graph"
-	"taskdump/parse/internal/rejoin"
 	"taskdump/parse/internal/stream"
 )
 
@@ -50,7 +49,7 @@ func Read(r io.Reader, formats ...Format) ([]*graph.Dump, error) {
 
 // Scan is [Read] for a stream whose own failure the caller looks after.
 func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
-	p := newPass(formats, guesses{fold: earlyFold(content.Head(), formats)})
+	p := newPass(formats, guesses{hardWrap: earlyHardWrap(content.Head(), formats)})
 	var kept [][]byte // the start of the input, in case it must be read again
 	size := 0
 	for block := content.Next(); len(block) > 0 && p.err == nil; block = content.Next() {
@@ -67,11 +66,11 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 			p.settled = true
 		}
 		p.push(block)
-		p = p.refold(block, kept)
+		p = p.rereadIfHardWrapped(block, kept)
 		content.Prepare(p.preparation())
 	}
 	if p.close(); kept != nil {
-		p = p.refold(nil, kept) // The last lines were read only now.
+		p = p.rereadIfHardWrapped(nil, kept) // The last lines were read only now.
 		p.close()
 		p = p.settleWriters(kept)
 	}
@@ -87,197 +86,9 @@ func Scan(content *stream.Reader, formats []Format) ([]Found, error) {
 		whole = slices.Concat(bytes.Clone(joiner.Join(whole)), joiner.Rest())
 	}
 	again := p.reread(guesses{oneWriter: p.oneWriter}, reverseLines(whole))
-	again.broken = again.broken || p.fold != nil && (p.fold.Guessed() || p.fold.depth > 0)
+	again.broken = again.broken || p.hardWrap != nil && (p.hardWrap.Guessed() || p.hardWrap.depth > 0)
 	if turned := again.close(); len(turned) > 0 && !again.reversed {
 		return turned, again.failure(turned)
 	}
 	return found, p.failure(found)
-}
-
-func reverseLines(text []byte) []byte {
-	reversed := make([]byte, 0, len(text)+1)
-	for _, line := range slices.Backward(slices.Collect(bytes.Lines(text))) {
-		reversed = append(append(reversed, bytes.TrimSuffix(line, newline)...), '\n')
-	}
-	return reversed
-}
-
-var newline = []byte{'\n'}
-
-// A lineBuffer holds the pieces of a line until its end arrives. They are joined only then, so a
-// line that is refused has cost no more memory than its own length.
-type lineBuffer struct {
-	pieces [][]byte
-	length int
-}
-
-// add reports whether the line is still within [MaxLine].
-func (b *lineBuffer) add(piece []byte) bool {
-	if b.length+len(piece) > MaxLine {
-		*b = lineBuffer{}
-		return false
-	}
-	const smallPiece = 4 << 10
-	if last := len(b.pieces) - 1; last >= 0 && len(b.pieces[last]) < smallPiece {
-		b.pieces[last] = append(b.pieces[last], piece...)
-	} else if len(piece) > 0 {
-		b.pieces = append(b.pieces, bytes.Clone(piece))
-	}
-	b.length += len(piece)
-	return true
-}
-
-func (b *lineBuffer) take() []byte {
-	pieces := b.pieces
-	if *b = (lineBuffer{}); len(pieces) == 1 {
-		return pieces[0]
-	}
-	return bytes.Join(pieces, nil)
-}
-
-// split feeds the whole lines of a block without copying them, and keeps its unfinished last line.
-func (b *lineBuffer) split(block []byte, feed func(window []byte)) bool {
-	first := bytes.IndexByte(block, '\n') + 1
-	if first == 0 {
-		return b.add(block)
-	}
-	if b.length > 0 {
-		if !b.add(block[:first]) {
-			return false
-		}
-		feed(b.take())
-		block = block[first:]
-	}
-	whole := bytes.LastIndexByte(block, '\n') + 1
-	feed(block[:whole])
-	return b.add(block[whole:])
-}
-
-// A pass is one reading of one stream, and holds what its scanners share.
-type pass struct {
-	formats []Format
-	clues   *clueSet
-	grammar rejoin.Grammar
-	guesses
-
-	lines  lineBuffer
-	opened opened
-	root   *scanner
-
-	routers  []*router
-	byWriter map[string]*router
-
-	taken         int  // bytes that parsers have taken
-	trials        int  // parsers that were made only to try a prefix
-	measured      int  // blocks that were searched for a fold
-	declined      bool // a parser has refused a line of this block
-	broken        bool // pieces of lines may not have been put together
-	guessedWriter bool // a word was taken for a writer's name because of where it stands
-	settled       bool // such guesses can no longer be revised
-	reversed      bool
-	closed        bool
-	found         []Found
-	err           error
-}
-
-func newPass(formats []Format, g guesses) *pass {
-	p := &pass{formats: formats, clues: newClueSet(formats), guesses: g, byWriter: map[string]*router{}}
-	p.withGrammar().root = p.newScanner(p.newRouter(), 0)
-	p.broken = g.fold != nil && g.fold.Guessed()
-	return p
-}
-
-// push reads the next bytes of the stream.
-func (p *pass) push(block []byte) {
-	if p.opened = (opened{lines: p.opened.lines[:0]}); !p.lines.split(block, p.root.receive) {
-		p.err = errLongLine
-	}
-}
-
-// failure returns what kept a closed pass from reading all of its dumps.
-func (p *pass) failure(found []Found) error {
-	var doubt error // of which no parser knows, and which any snapshot may have suffered from
-	switch {
-	case p.err != nil || len(found) == 0:
-		return p.err
-	case p.broken:
-		doubt = errBroken
-	case p.splitLate():
-		doubt = errSplit
-	default:
-		return nil
-	}
-	for _, f := range found {
-		f.MarkPartial()
-	}
-	return doubt
-}
-
-func (p *pass) newRouter() *router {
-	r := &router{pass: p, late: p.settled, readings: make([]*reading, len(p.formats))}
-	p.routers = append(p.routers, r)
-	return r
-}
-
-// routerOf returns the router of a writer whose lines were found among those of outer. The first
-// writer takes outer over, since its dump may have begun before its prefix was known.
-func (p *pass) routerOf(writer string, outer *router) *router {
-	if writer == "" {
-		return outer
-	}
-	r := p.byWriter[writer]
-	if r == nil {
-		if r = outer; outer.handedOn {
-			r = p.newRouter()
-		}
-		outer.handedOn, r.writer, p.byWriter[writer] = true, writer, r
-	}
-	return r
-}
-
-// close ends the stream and returns its dumps. It may be called again.
-func (p *pass) close() []Found {
-	if !p.closed {
-		p.closed, p.found = true, p.finish()
-	}
-	return p.found
-}
-
-func (p *pass) finish() []Found {
-	if p.err == nil {
-		p.root.receive(p.lines.take())
-	}
-	p.root.close()
-	var found []Found
-	writers := 0
-	for _, r := range p.routers {
-		dumps := r.close()
-		writers += min(len(dumps), 1)
-		for _, dump := range dumps {
-			found = append(found, Found{dump, r.writer})
-		}
-	}
-	if writers == 1 { // Nothing shows that what its prefix names is a process at all.
-		for i := range found {
-			found[i].Writer = ""
-		}
-	}
-	return found
-}
-
-// A formatSet has a bit for each of a pass's formats.
-type formatSet uint64
-
-const allFormats = ^formatSet(0)
-
-func (s formatSet) has(format int) bool { return s>>format&1 != 0 }
-
-// opens returns the first of the suspected formats that line opens, or -1.
-func (p *pass) opens(line []byte, suspects formatSet) int {
-	for i, format := range p.formats {
-		if suspects.has(i) && format.Opens(line) {
-			return i
-		}
-	}
-	return -1
 }

@@ -32,19 +32,19 @@ type scanner struct {
 	closing bool   // they can wait no longer
 
 	envelope    envelope
-	letters     *Ahead[letter] // nil unless other cores open it
-	inner       map[string]*mailbox
-	boxes       []*mailbox // the same, in order of appearance
-	filled      []*mailbox // those that got lines from this window
-	latest      *mailbox
+	payloads    *Ahead[payload] // nil unless other cores open it
+	inner       map[string]*writerBuffer
+	buffers     []*writerBuffer // the same, in order of appearance
+	filled      []*writerBuffer // those that got lines from this window
+	latest      *writerBuffer
 	idle        int // bytes since a parser took any
 	takenBefore int // what parsers had taken when idle was last reset
 }
 
 func (p *pass) newScanner(r *router, depth int) *scanner {
 	s := &scanner{pass: p, router: r, depth: depth}
-	if p.fold != nil && p.fold.depth == depth {
-		s.joiner = p.grammar.NewJoiner(p.fold.Margin)
+	if p.hardWrap != nil && p.hardWrap.depth == depth {
+		s.joiner = p.grammar.NewJoiner(p.hardWrap.Margin)
 	}
 	return s
 }
@@ -70,7 +70,7 @@ func (s *scanner) feed(window []byte) {
 		if s.started, s.envelope = true, containerEnvelope(first); s.envelope != nil {
 			s.checkClocks(window)
 		} else {
-			s.learnNoise(window) // It may have spoilt every clue.
+			s.learnNoise(window) // It may have spoilt every keyword.
 		}
 	}
 	s.behind.window = window
@@ -93,24 +93,24 @@ func (s *scanner) feed(window []byte) {
 
 // route passes lines on until it has learnt an envelope or needs more lines, and returns the rest.
 func (s *scanner) route(window []byte) []byte {
-	r, clues := s.router, s.clues.search()
-	if r.warm() && s.learnNoise(window) {
+	r, keywords := s.router, s.keywords.search()
+	if r.active() && s.learnNoise(window) {
 		return window
 	}
 	for len(window) > 0 {
-		if r.warm() {
+		if r.active() {
 			window = s.take(window)
 		} else {
-			window = s.skip(window, bytes.LastIndexByte(window[:clues.next(window)], '\n')+1)
+			window = s.skip(window, bytes.LastIndexByte(window[:keywords.next(window)], '\n')+1)
 		}
 		line, length := Line(window)
 		if length == 0 || s.learnNoise(window[:length]) {
 			break
 		}
 		at := opening{format: -1}
-		if clues.next(window) < length {
+		if keywords.next(window) < length {
 			var decided bool
-			if at, decided = s.examine(window, line, clues.formatsIn(window, length)); !decided || s.envelope != nil {
+			if at, decided = s.examine(window, line, keywords.formatsIn(window, length)); !decided || s.envelope != nil {
 				break
 			}
 		}
@@ -146,7 +146,7 @@ func (s *scanner) skip(window []byte, length int) []byte {
 	return window[length:]
 }
 
-// examine looks at the first line of window, which has clues of the suspected formats. It learns an
+// examine looks at the first line of window, which has keywords of the suspected formats. It learns an
 // envelope, or finds where the line opens a format, or neither. It is undecided if it needs more lines.
 func (s *scanner) examine(window, line []byte, suspects formatSet) (at opening, decided bool) {
 	nowhere, canLearn := opening{format: -1}, s.depth < maxWrappings
@@ -219,32 +219,6 @@ func lookahead(window []byte) (lines [][]byte, enough bool) {
 		}
 	}
 	return lines, false
-}
-
-// checkClocks notices a log that runs newest line first by the times on its lines.
-func (s *scanner) checkClocks(window []byte) {
-	var l letter
-	var last []byte
-	rises, falls := 0, 0
-	for range lookaheadLines {
-		line, length := Line(window)
-		if window = window[length:]; length > lookaheadBytes {
-			return
-		}
-		if !s.envelope.open(line, &l) || len(l.clock) == 0 || bytes.IndexByte(l.text, '\n') >= 0 {
-			continue
-		}
-		clock := l.clock[:len(l.clock)-len(bytes.TrimLeft(l.clock, "0123456789-/:.,T "))]
-		// A fraction may have lost its trailing zeros, so only the digits that both have are compared.
-		switch n := min(len(clock), len(last)); bytes.Compare(clock[:n], last[:n]) {
-		case 1:
-			rises++
-		case -1:
-			falls++
-		}
-		last = append(last[:0], clock...)
-	}
-	s.reversed = s.reversed || falls >= 4 && rises == 0 && s.taken == 0
 }
 
 // releaseHeld reads the held lines before their time is forgotten, if the first opens a dump as it is.

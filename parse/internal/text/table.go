@@ -54,7 +54,7 @@ func isCSVCell(cell []byte) bool {
 func (t *table) holds(lines [][]byte) bool {
 	rows := 0
 	for _, line := range lines {
-		if t.open(line, &letter{}) {
+		if t.open(line, &payload{}) {
 			rows++
 		}
 	}
@@ -89,34 +89,34 @@ func (t *table) unquoted(cell []byte) []byte {
 	return t.text
 }
 
-func (t *table) open(line []byte, l *letter) bool {
+func (t *table) open(line []byte, out *payload) bool {
 	if !t.isCSV() {
-		return t.cutColumns(line, l)
+		return t.cutColumns(line, out)
 	}
-	*l = letter{}
+	*out = payload{}
 	width := 0
 	for cell := range t.cells(line) {
 		if width == t.column {
-			l.text = bytes.TrimSuffix(t.unquoted(cell), newline)
+			out.text = bytes.TrimSuffix(t.unquoted(cell), newline)
 		}
 		width++
 	}
 	if 0 <= t.clockAt && t.clockAt < len(line) {
-		l.clock = line[t.clockAt:]
+		out.clock = line[t.clockAt:]
 	}
 	return width == t.width
 }
 
 // cutColumns takes off the columns after the message, which can itself hold the separator. Those
 // before it are left as a prefix, where they may name a writer.
-func (t *table) cutColumns(line []byte, l *letter) bool {
+func (t *table) cutColumns(line []byte, out *payload) bool {
 	if bytes.Count(line, []byte{t.separator}) < t.width-1 {
 		return false
 	}
 	for range t.width - 1 - t.column {
 		line = line[:bytes.LastIndexByte(line, t.separator)]
 	}
-	*l = letter{text: line}
+	*out = payload{text: line}
 	return true
 }
 
@@ -137,11 +137,11 @@ func isColumn(text []byte) bool {
 	return false
 }
 
-func (c *column) open(line []byte, l *letter) bool {
+func (c *column) open(line []byte, out *payload) bool {
 	if len(line) > 1 && line[0] == '"' && isCSVCell(line) {
 		c.text = appendUnescaped(c.text[:0], line[1:len(line)-1])
 		line = c.text
 	}
-	*l = letter{text: line}
+	*out = payload{text: line}
 	return true
 }

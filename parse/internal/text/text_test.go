@@ -45,9 +45,9 @@ func (r recorder) Close() []*graph.Dump {
 func readTasks(t *testing.T, log string) []*graph.Dump {
 	t.Helper()
 	dumps, err := Read(strings.NewReader(log), Format{
-		Clues: []string{"task named "},
-		Opens: opensTask,
-		New:   func() Parser { return recorder{new([]string), new(int)} },
+		Keywords: []string{"task named "},
+		Opens:    opensTask,
+		New:      func() Parser { return recorder{new([]string), new(int)} },
 	})
 	if err != nil && !errors.Is(err, errBroken) {
 		t.Fatal(err)
@@ -66,19 +66,19 @@ func TestParserGetsLargeWindows(t *testing.T) {
 	}
 }
 
-func TestClueSearchAgreesWithIndex(t *testing.T) {
-	clues := []string{"ab", "b ab", "aab bba", "bbbbaaaa "}
-	set := newClueSet([]Format{{Clues: clues}})
+func TestKeywordSearchAgreesWithIndex(t *testing.T) {
+	keywords := []string{"ab", "b ab", "aab bba", "bbbbaaaa "}
+	set := newKeywordSet([]Format{{Keywords: keywords}})
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		var text []byte
 		for range random.IntN(40) {
-			text = append(text, slices.Concat(clues, strings.Split("ccccccccccccaab  ", ""))[random.IntN(21)]...)
+			text = append(text, slices.Concat(keywords, strings.Split("ccccccccccccaab  ", ""))[random.IntN(21)]...)
 		}
 		for search := set.search(); len(text) > 0; text = text[min(1+random.IntN(9), len(text)):] {
 			want := len(text)
-			for _, clue := range clues {
-				if i := bytes.Index(text, []byte(clue)); i >= 0 {
+			for _, keyword := range keywords {
+				if i := bytes.Index(text, []byte(keyword)); i >= 0 {
 					want = min(want, i)
 				}
 			}
@@ -161,7 +161,7 @@ func TestOtherCoresLexTheLaterBlocks(t *testing.T) {
 		}
 		return length
 	}
-	dumps, err := Read(bytes.NewReader(log), Format{Clues: []string{"task named "}, Opens: opensTask, New: func() Parser {
+	dumps, err := Read(bytes.NewReader(log), Format{Keywords: []string{"task named "}, Opens: opensTask, New: func() Parser {
 		return helped{recorder{new([]string), new(int)}, NewAhead(func() Lexer[string] { return lexHeader })}
 	}})
 	if err != nil {

@@ -8,20 +8,20 @@ import (
 // An envelope is one way of wrapping lines, learnt from a line of a dump.
 type envelope interface {
 	// open puts what a line holds into l, and reports whether the line is wrapped in this way.
-	open(line []byte, l *letter) bool
+	open(line []byte, out *payload) bool
 }
 
-// A letter is the content of a wrapped line. Its slices are valid until the next line is opened.
-type letter struct {
+// A payload is the content of a wrapped line. Its slices are valid until the next line is opened.
+type payload struct {
 	text    []byte // any number of lines, the last without its end
 	writer  []byte // empty if the envelope names none
 	clock   []byte // starts with the time at which the line was logged, if that is given
-	partial bool   // the last line goes on in a later letter
+	partial bool   // the last line goes on in a later payload
 	stderr  bool   // the two streams of a container cut their lines independently
 }
 
-// A mailbox collects the lines of one writer, so that its parser gets them in large windows.
-type mailbox struct {
+// A writerBuffer collects the lines of one writer, so that its parser gets them in large windows.
+type writerBuffer struct {
 	name    string
 	scanner *scanner
 	lines   []byte
@@ -31,18 +31,18 @@ type mailbox struct {
 
 // unwrap opens every line and delivers its content.
 func (s *scanner) unwrap(window []byte) {
-	var l letter
+	var out payload
 	for len(window) > 0 {
-		length, wrapped := s.nextLetter(window, &l)
-		if s.latest == nil || wrapped && s.latest.name != string(l.writer) {
-			s.choose(l.writer)
+		length, wrapped := s.nextPayload(window, &out)
+		if s.latest == nil || wrapped && s.latest.name != string(out.writer) {
+			s.choose(out.writer)
 		}
-		s.deliver(&l, window[length-1] == '\n' || window[length-1] == '\r')
+		s.deliver(&out, window[length-1] == '\n' || window[length-1] == '\r')
 		window = window[length:]
 	}
-	for _, box := range s.filled {
-		box.flush()
-		box.listed = false
+	for _, buffer := range s.filled {
+		buffer.flush()
+		buffer.listed = false
 	}
 	s.filled = s.filled[:0]
 }
@@ -52,48 +52,48 @@ func (s *scanner) ageEnvelope(size int) {
 	if s.idle += size; s.taken != s.takenBefore {
 		s.idle, s.takenBefore = 0, s.taken
 	}
-	waits := func(b *mailbox) bool { return b.partial[0].length+b.partial[1].length > 0 }
-	if s.idle > maxIdle && !slices.ContainsFunc(s.boxes, waits) {
+	waits := func(b *writerBuffer) bool { return b.partial[0].length+b.partial[1].length > 0 }
+	if s.idle > maxIdle && !slices.ContainsFunc(s.buffers, waits) {
 		s.forgetEnvelope()
 		s.behind.unclaimed = size
 	}
 }
 
-func (s *scanner) deliver(l *letter, ended bool) {
-	box := s.latest
-	if len(l.clock) > 0 && !sameSecond(l.clock, box.scanner.clock) {
-		box.flush()
-		box.scanner.releaseHeld()
-		box.scanner.clock = append(box.scanner.clock[:0], l.clock[:min(len(l.clock), maxClock)]...)
+func (s *scanner) deliver(out *payload, ended bool) {
+	buffer := s.latest
+	if len(out.clock) > 0 && !sameSecond(out.clock, buffer.scanner.clock) {
+		buffer.flush()
+		buffer.scanner.releaseHeld()
+		buffer.scanner.clock = append(buffer.scanner.clock[:0], out.clock[:min(len(out.clock), maxClock)]...)
 	}
-	text, partial := l.text, &box.partial[0]
-	if l.stderr {
-		partial = &box.partial[1]
+	text, partial := out.text, &buffer.partial[0]
+	if out.stderr {
+		partial = &buffer.partial[1]
 	}
-	if l.partial || partial.length > 0 {
+	if out.partial || partial.length > 0 {
 		if !partial.add(text) {
 			s.err = errLongLine
 		}
-		if l.partial {
+		if out.partial {
 			return
 		}
 		text = partial.take()
 	}
-	if !box.listed {
-		box.listed, s.filled = true, append(s.filled, box)
+	if !buffer.listed {
+		buffer.listed, s.filled = true, append(s.filled, buffer)
 	}
-	if box.lines = append(box.lines, text...); ended {
-		box.lines = append(box.lines, '\n')
+	if buffer.lines = append(buffer.lines, text...); ended {
+		buffer.lines = append(buffer.lines, '\n')
 	}
 }
 
-// choose makes a writer's mailbox the latest.
+// choose makes a writer's buffer the latest.
 func (s *scanner) choose(name []byte) {
-	box := s.inner[string(name)]
+	buffer := s.inner[string(name)]
 	switch {
-	case box != nil:
-	case len(s.boxes) == maxWriters:
-		box = s.latest
+	case buffer != nil:
+	case len(s.buffers) == maxWriters:
+		buffer = s.latest
 	default:
 		inner := s.newScanner(s.router, s.depth+1)
 		inner.writer, inner.clock = s.writer, bytes.Clone(s.clock)
@@ -102,18 +102,18 @@ func (s *scanner) choose(name []byte) {
 			inner.router = s.routerOf(inner.writer, s.router)
 		}
 		if s.inner == nil {
-			s.inner = map[string]*mailbox{}
+			s.inner = map[string]*writerBuffer{}
 		}
-		box = &mailbox{name: string(name), scanner: inner}
-		s.inner[box.name], s.boxes = box, append(s.boxes, box)
+		buffer = &writerBuffer{name: string(name), scanner: inner}
+		s.inner[buffer.name], s.buffers = buffer, append(s.buffers, buffer)
 	}
-	if s.latest != nil && s.latest != box && s.latest.scanner.router == box.scanner.router {
+	if s.latest != nil && s.latest != buffer && s.latest.scanner.router == buffer.scanner.router {
 		s.latest.flush() // Lines for one router must stay in order.
 	}
-	s.latest = box
+	s.latest = buffer
 }
 
-func (b *mailbox) flush() {
+func (b *writerBuffer) flush() {
 	if len(b.lines) > 0 {
 		b.scanner.receive(b.lines)
 		b.lines = b.lines[:0]
@@ -121,10 +121,10 @@ func (b *mailbox) flush() {
 }
 
 func (s *scanner) forgetEnvelope() {
-	for _, box := range s.boxes {
-		box.lines = append(append(box.lines, box.partial[0].take()...), box.partial[1].take()...)
-		box.flush()
-		box.scanner.close()
+	for _, buffer := range s.buffers {
+		buffer.lines = append(append(buffer.lines, buffer.partial[0].take()...), buffer.partial[1].take()...)
+		buffer.flush()
+		buffer.scanner.close()
 	}
-	s.envelope, s.letters, s.inner, s.boxes, s.latest, s.idle = nil, nil, nil, nil, nil, 0
+	s.envelope, s.payloads, s.inner, s.buffers, s.latest, s.idle = nil, nil, nil, nil, nil, 0
 }

@@ -41,8 +41,8 @@ const (
 	postponed         // the batch had no room for its stack
 )
 
-// A sighting is one read of one goroutine. Its blocks last until the next batch is read.
-type sighting struct {
+// A goroutineRead is one read of one goroutine. Its blocks last until the next batch is read.
+type goroutineRead struct {
 	address uint64
 	outcome outcome
 	g       block
@@ -59,17 +59,17 @@ type sighting struct {
 // A batch reads many goroutines with few system calls, in memory that it uses again.
 type batch struct {
 	*Program
-	sightings []sighting
-	pieces    []Piece
-	owners    []*sighting // of the pieces
-	arena     []byte
-	starts    map[uint64]origin
-	channels  map[graph.Address]block
-	err       error
+	reads    []goroutineRead
+	pieces   []Piece
+	owners   []*goroutineRead // of the pieces
+	arena    []byte
+	starts   map[uint64]origin
+	channels map[graph.Address]block
+	err      error
 }
 
 // ask adds a piece to the next gathering.
-func (b *batch) ask(s *sighting, address, size uint64) {
+func (b *batch) ask(s *goroutineRead, address, size uint64) {
 	if uint64(cap(b.arena)-len(b.arena)) < size {
 		b.arena = make([]byte, 0, max(2*uint64(cap(b.arena)), size))
 	}
@@ -79,10 +79,10 @@ func (b *batch) ask(s *sighting, address, size uint64) {
 }
 
 // gather asks for pieces of each steady goroutine, reads them all, and hands them over. It reports whether there were any.
-func (b *batch) gather(ask func(*sighting), take func(s *sighting, address uint64, data block)) bool {
+func (b *batch) gather(ask func(*goroutineRead), take func(s *goroutineRead, address uint64, data block)) bool {
 	b.pieces, b.owners = b.pieces[:0], b.owners[:0]
-	for i := range b.sightings {
-		if s := &b.sightings[i]; s.outcome == steady {
+	for i := range b.reads {
+		if s := &b.reads[i]; s.outcome == steady {
 			ask(s)
 		}
 	}
@@ -100,35 +100,35 @@ func (b *batch) gather(ask func(*sighting), take func(s *sighting, address uint6
 
 // read reads each goroutine, its stack and what it waits on, and then checks that it has not moved.
 func (b *batch) read(addresses []uint64) error {
-	b.sightings, b.arena = b.sightings[:0], b.arena[:0]
+	b.reads, b.arena = b.reads[:0], b.arena[:0]
 	for _, address := range addresses {
-		b.sightings = append(b.sightings, sighting{address: address})
+		b.reads = append(b.reads, goroutineRead{address: address})
 	}
-	askGoroutine := func(s *sighting) { b.ask(s, s.address, b.layout.g.size) }
+	askGoroutine := func(s *goroutineRead) { b.ask(s, s.address, b.layout.g.size) }
 	b.gather(askGoroutine, b.takeGoroutine)
-	b.gather(b.askStack, func(s *sighting, _ uint64, stack block) { s.stack = stack })
+	b.gather(b.askStack, func(s *goroutineRead, _ uint64, stack block) { s.stack = stack })
 	b.readChannels()
 	b.readLabels()
 	if b.frozen {
 		return b.err
 	}
-	b.gather(func(s *sighting) {
+	b.gather(func(s *goroutineRead) {
 		// A goroutine loses its stamp as soon as it runs, so that one is proof enough.
 		if s.g.u64(b.layout.g.since) == 0 {
 			b.ask(s, s.sp, uint64(len(s.stack)))
 		}
-	}, func(s *sighting, _ uint64, stack block) { s.tearUnless(bytes.Equal(stack, s.stack)) })
-	b.gather(askGoroutine, func(s *sighting, _ uint64, g block) { s.tearUnless(b.unmoved(s, g)) })
+	}, func(s *goroutineRead, _ uint64, stack block) { s.tearUnless(bytes.Equal(stack, s.stack)) })
+	b.gather(askGoroutine, func(s *goroutineRead, _ uint64, g block) { s.tearUnless(b.unmoved(s, g)) })
 	return b.err
 }
 
-func (s *sighting) tearUnless(sound bool) {
+func (s *goroutineRead) tearUnless(sound bool) {
 	if !sound {
 		s.outcome = torn
 	}
 }
 
-func (b *batch) takeGoroutine(s *sighting, _ uint64, g block) {
+func (b *batch) takeGoroutine(s *goroutineRead, _ uint64, g block) {
 	l := &b.layout.g
 	s.g, s.status = g, g.u32(l.status)&^scanBit
 	s.sp, s.start.pc = g.u64(l.sp), g.u64(l.pc)
@@ -153,7 +153,7 @@ func (b *batch) takeGoroutine(s *sighting, _ uint64, g block) {
 
 func (b *batch) bounds(g block) Range { return Range{g.u64(b.layout.g.low), g.u64(b.layout.g.high)} }
 
-func (b *batch) askStack(s *sighting) {
+func (b *batch) askStack(s *goroutineRead) {
 	switch bounds := b.bounds(s.g); {
 	case !bounds.has(s.sp):
 		s.outcome = torn
@@ -164,7 +164,7 @@ func (b *batch) askStack(s *sighting) {
 	}
 }
 
-func (b *batch) unmoved(s *sighting, now block) bool {
+func (b *batch) unmoved(s *goroutineRead, now block) bool {
 	l := &b.layout.g
 	for _, field := range [...]uint64{l.id, l.sp, l.pc, l.syscallSP, l.high, l.waiting, l.labels, l.deferred} {
 		if now.u64(field) != s.g.u64(field) {
@@ -175,10 +175,10 @@ func (b *batch) unmoved(s *sighting, now block) bool {
 	return now.u32(l.status)&^scanBit == s.status && (since == 0 || since == now.u64(l.since))
 }
 
-func (s *sighting) isParked() bool { return s.status == statusWaiting || s.status == statusLeaked }
+func (s *goroutineRead) isParked() bool { return s.status == statusWaiting || s.status == statusLeaked }
 
 // peek returns some bytes that may lie in the goroutine's stack or outside it.
-func (b *batch) peek(s *sighting, address, size uint64) block {
+func (b *batch) peek(s *goroutineRead, address, size uint64) block {
 	if b.bounds(s.g).has(address) {
 		return s.stack.from(address - s.sp)
 	}
@@ -194,7 +194,7 @@ const (
 	finalizer // the program's only while it runs the program's code
 )
 
-func (b *batch) originOf(s *sighting) origin {
+func (b *batch) originOf(s *goroutineRead) origin {
 	pc := s.g.u64(b.layout.g.start)
 	known, ok := b.starts[pc]
 	if ok {

@@ -12,15 +12,15 @@ import (
 const (
 	// Holders are rare, so only the first goroutines with one trace are searched, and the others only for the
 	// deferred releases that one of those had.
-	searchedPerTrace = 256
-	maxLeads         = 1 << 20 // past this, variables are read no more
-	maxListedDefers  = 1 << 10
+	searchedPerTrace  = 256
+	maxPossibleClaims = 1 << 20 // past this, variables are read no more
+	maxListedDefers   = 1 << 10
 
 	closureSize = 3 * word // its code, and as much as is read of what it has captured
 )
 
-// A lead is an address that a goroutine may have a claim on. It becomes one if any goroutine waits there.
-type lead struct {
+// A possibleClaim is an address that a goroutine may have a claim on. It becomes one if any goroutine waits there.
+type possibleClaim struct {
 	address   graph.Address
 	frame     int32
 	goroutine uint32
@@ -59,15 +59,15 @@ func (m *module) deferralAt(code uint64) deferral {
 	return d
 }
 
-func (c *census) noteLeads(s *sighting, t *trace, goroutine int) {
-	searched := t.seen <= searchedPerTrace && len(c.leads) < maxLeads
+func (c *goroutineReader) notePossibleClaims(s *goroutineRead, t *trace, goroutine int) {
+	searched := t.seen <= searchedPerTrace && len(c.possibleClaims) < maxPossibleClaims
 	if t.seen > searchedPerTrace && !t.releases {
 		return
 	}
 	released := c.releasedBy(s, t)
 	note := func(address uint64, f frame, basis graph.Basis) {
 		if address != 0 && address != released && f.shown >= 0 && (searched || basis != graph.LiveVariable) {
-			c.leads = append(c.leads, lead{graph.Address(address), int32(f.shown), uint32(goroutine), basis})
+			c.possibleClaims = append(c.possibleClaims, possibleClaim{graph.Address(address), int32(f.shown), uint32(goroutine), basis})
 		}
 	}
 	c.eachDeferred(s, t, func(closure block, f frame) {
@@ -89,7 +89,7 @@ func (c *census) noteLeads(s *sighting, t *trace, goroutine int) {
 }
 
 // releasedBy returns the lock that Cond.Wait has let go of, although its caller may have deferred the Unlock.
-func (c *census) releasedBy(s *sighting, t *trace) uint64 {
+func (c *goroutineReader) releasedBy(s *goroutineRead, t *trace) uint64 {
 	switch awaited := uint64(lockOf(s, t)); {
 	case !t.inCondWait:
 		return 0
@@ -101,7 +101,7 @@ func (c *census) releasedBy(s *sighting, t *trace) uint64 {
 }
 
 // eachDeferred visits the calls that a goroutine has deferred and not yet run.
-func (c *census) eachDeferred(s *sighting, t *trace, visit func(closure block, f frame)) {
+func (c *goroutineReader) eachDeferred(s *goroutineRead, t *trace, visit func(closure block, f frame)) {
 	for _, f := range t.deferring {
 		pending := s.stack.u8(f.offset + f.deferBits)
 		for bit, slot := range f.deferSlots {
@@ -122,12 +122,12 @@ func (c *census) eachDeferred(s *sighting, t *trace, visit func(closure block, f
 	}
 }
 
-// settleClaims keeps the leads to what some goroutine waits on. Of a select, only channels with a buffer count:
+// settleClaims keeps the possible claims to what some goroutine waits on. Of a select, only channels with a buffer count:
 // the others mostly carry news that need not come.
-func (c *census) settleClaims() error {
+func (c *goroutineReader) settleClaims() error {
 	all := c.file.Goroutines
-	wanted := make(map[graph.Address]bool, len(c.leads)) // Most goroutines wait, and few give leads.
-	for _, l := range c.leads {
+	wanted := make(map[graph.Address]bool, len(c.possibleClaims)) // Most goroutines wait, and few give possible claims.
+	for _, l := range c.possibleClaims {
 		wanted[l.address] = false
 	}
 	want := func(address graph.Address) {
@@ -144,7 +144,7 @@ func (c *census) settleClaims() error {
 		}
 	}
 	var holders []uint32
-	for _, l := range c.leads {
+	for _, l := range c.possibleClaims {
 		g := &all[l.goroutine]
 		if !wanted[l.address] || l.basis == graph.LiveVariable && (waitsOn(g, l.address) || hasClaim(g, l.address)) {
 			continue
@@ -167,13 +167,13 @@ func hasClaim(g *memory.Goroutine, address graph.Address) bool {
 
 // confirm reads again the holders that wait for a lock themselves. Goroutines are read at different moments,
 // so a cycle among them may never have been there all at once, unless each is still as it was.
-func (c *census) confirm(holders []uint32) error {
+func (c *goroutineReader) confirm(holders []uint32) error {
 	for _, index := range holders {
 		g := &c.file.Goroutines[index]
 		if err := c.read([]uint64{c.notes[index].address}); err != nil {
 			return err
 		}
-		s := &c.sightings[0]
+		s := &c.reads[0]
 		if s.outcome != steady || graph.TaskID(s.g.u64(c.layout.g.id)) != g.ID {
 			continue
 		}

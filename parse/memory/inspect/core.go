@@ -133,9 +133,9 @@ func (c *core) mapExecutable(program headers, file io.ReaderAt) error {
 		if elf.ProgType(segment.Type) != elf.PT_LOAD {
 			continue
 		}
-		start, lead := segment.Vaddr+shift, segment.Vaddr%pageSize
+		start, padding := segment.Vaddr+shift, segment.Vaddr%pageSize
 		end := (start + segment.Filesz + pageSize - 1) &^ (pageSize - 1)
-		e := extent{Range{start - lead, end}, file, segment.Off - lead}
+		e := extent{Range{start - padding, end}, file, segment.Off - padding}
 		if c.mapped = append(c.mapped, e); elf.ProgFlag(segment.Flags)&elf.PF_W != 0 {
 			c.writable = append(c.writable, Range{start, start + segment.Filesz})
 		}

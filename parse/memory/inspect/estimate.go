@@ -13,7 +13,7 @@ type link struct {
 }
 
 // estimate is nil if no chain of frames starts at the top of the stack.
-func (c *census) estimate(s *sighting) *trace {
+func (c *goroutineReader) estimate(s *goroutineRead) *trace {
 	l, bounds := &c.layout.g, c.bounds(s.g)
 	size := min(bounds.End-bounds.Start, maxStack) &^ (word - 1)
 	base := bounds.End - size

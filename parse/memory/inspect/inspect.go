@@ -70,7 +70,7 @@ func (p *Program) Read(ctx context.Context, now time.Duration) (*memory.File, er
 	if err != nil {
 		return nil, err
 	}
-	c := newCensus(p, len(addresses))
+	c := newGoroutineReader(p, len(addresses))
 	if err := c.take(ctx, addresses); err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (p *Program) Read(ctx context.Context, now time.Duration) (*memory.File, er
 
 // date works out how long each goroutine has waited. Without a clock, the latest stamp that a
 // collection has left stands in for the present, so the ages are still lower bounds.
-func (c *census) date(now time.Duration) {
+func (c *goroutineReader) date(now time.Duration) {
 	if now == 0 {
 		now = c.latestStamp
 	}

@@ -15,8 +15,8 @@ const (
 // memory of these may hold anything.
 func (b *batch) readLabels() {
 	var known map[uint64]string
-	for i := range b.sightings {
-		s := &b.sightings[i]
+	for i := range b.reads {
+		s := &b.reads[i]
 		set := s.g.u64(b.layout.g.labels)
 		if s.outcome != steady || set == 0 {
 			continue

@@ -5,7 +5,7 @@ type registers struct{ pc, sp uint64 }
 
 // traceOnThread finds a goroutine that was running when a core was written. Its thread may have been in the
 // goroutine itself, in a signal handler or on the system stack, so the first place that unwinds whole is taken.
-func (c *census) traceOnThread(s *sighting) *trace {
+func (c *goroutineReader) traceOnThread(s *goroutineRead) *trace {
 	l := c.layout
 	thread := fetch(c.space, s.g.u64(l.g.thread), l.thread.size)
 	var places []registers
@@ -33,7 +33,7 @@ func (c *census) traceOnThread(s *sighting) *trace {
 
 // interruptions returns the places in a goroutine that the kernel has saved on a signal stack, outermost first.
 // It saves the instruction pointer right after the stack pointer.
-func (c *census) interruptions(used Range, s *sighting) (places []registers) {
+func (c *goroutineReader) interruptions(used Range, s *goroutineRead) (places []registers) {
 	const maxSignalStack, maxPlaces = 1 << 20, 16
 	size := min(used.End-used.Start, maxSignalStack) &^ (word - 1)
 	saved := fetch(c.space, used.End-size, size)

@@ -39,7 +39,7 @@ func (f frame) argument() uint64 { return f.offset + f.size }
 
 // unwind follows the return addresses in a stack that starts at the innermost frame. A whole walk ends in a
 // top frame, and at the offset top. The trace is nil if the first pc is not Go's.
-func (c *census) unwind(stack block, start siteKey, top uint64) *trace {
+func (c *goroutineReader) unwind(stack block, start siteKey, top uint64) *trace {
 	c.walked, c.key = c.walked[:0], c.key[:0]
 	whole := false
 	for s, offset := c.siteAt(start), uint64(0); s != nil && len(c.walked) < maxFrames; s = s.caller {
@@ -72,7 +72,7 @@ func (c *census) unwind(stack block, start siteKey, top uint64) *trace {
 }
 
 // show picks the frames that a traceback prints.
-func (c *census) show(t *trace, all bool) {
+func (c *goroutineReader) show(t *trace, all bool) {
 	callee := ""
 	for i := range t.frames {
 		f := &t.frames[i]

@@ -13,17 +13,17 @@ const maxCases = 1 << 10
 // readChannels follows each goroutine's list of waiters, which has one for each channel of its wait.
 func (b *batch) readChannels() {
 	l := b.layout
-	for i := range b.sightings {
-		if s := &b.sightings[i]; s.isParked() {
+	for i := range b.reads {
+		if s := &b.reads[i]; s.isParked() {
 			s.waiter = s.g.u64(l.g.waiting)
 		}
 	}
-	askWaiter := func(s *sighting) {
+	askWaiter := func(s *goroutineRead) {
 		if s.waiter != 0 && len(s.channels) < maxCases {
 			b.ask(s, s.waiter, l.waiter.size)
 		}
 	}
-	takeWaiter := func(s *sighting, _ uint64, waiter block) {
+	takeWaiter := func(s *goroutineRead, _ uint64, waiter block) {
 		s.tearUnless(waiter.u64(l.waiter.goroutine) == s.address)
 		// A semaphore's waiter has no channel, and is linked to those of other goroutines.
 		s.waiter = 0
@@ -44,15 +44,15 @@ func (b *batch) describeChannels() {
 		b.channels = map[graph.Address]block{}
 	}
 	clear(b.channels)
-	b.gather(func(s *sighting) {
+	b.gather(func(s *goroutineRead) {
 		for _, c := range s.channels {
 			if _, asked := b.channels[c.Address]; !asked {
 				b.channels[c.Address] = nil
 				b.ask(s, uint64(c.Address), l.size)
 			}
 		}
-	}, func(_ *sighting, address uint64, channel block) { b.channels[graph.Address(address)] = channel })
-	for _, s := range b.sightings {
+	}, func(_ *goroutineRead, address uint64, channel block) { b.channels[graph.Address(address)] = channel })
+	for _, s := range b.reads {
 		for i := range s.channels {
 			c := &s.channels[i]
 			data := b.channels[c.Address]
@@ -64,7 +64,7 @@ func (b *batch) describeChannels() {
 }
 
 // lockOf returns the lock, WaitGroup or Cond that a goroutine waits on, or zero.
-func lockOf(s *sighting, t *trace) graph.Address {
+func lockOf(s *goroutineRead, t *trace) graph.Address {
 	if field := s.stack.u64(t.lock); t.lock != 0 && s.isParked() && field > t.lockField {
 		return graph.Address(field - t.lockField)
 	}
@@ -72,7 +72,7 @@ func lockOf(s *sighting, t *trace) graph.Address {
 }
 
 // socketOf is nil unless the poll descriptor says that this very goroutine waits on it.
-func (b *batch) socketOf(s *sighting, t *trace) *memory.Socket {
+func (b *batch) socketOf(s *goroutineRead, t *trace) *memory.Socket {
 	l := &b.layout.poll
 	if t.poll == 0 || !s.isParked() {
 		return nil
@@ -90,7 +90,7 @@ func (b *batch) socketOf(s *sighting, t *trace) *memory.Socket {
 
 // objectOf returns what may tie a wait on a channel to another goroutine's wait on a socket: for the one, the
 // receiver of the method that waits; for the other, that of the method that it was started for.
-func objectOf(s *sighting, t *trace) uint64 {
+func objectOf(s *goroutineRead, t *trace) uint64 {
 	switch {
 	case len(t.methods) == 0:
 		return 0
@@ -104,7 +104,7 @@ func objectOf(s *sighting, t *trace) uint64 {
 
 // linkSockets gives a caller the socket of its connection. Clients such as net/http's read that in a goroutine
 // of their own, and hand the answer over on a channel.
-func (c *census) linkSockets() {
+func (c *goroutineReader) linkSockets() {
 	all := c.file.Goroutines
 	readers := map[uint64]*memory.Goroutine{} // nil where an object has several
 	for i, note := range c.notes {

@@ -69,7 +69,7 @@ func (p *Process) OtherSeries() (all [][]*graph.Snapshot) {
 	}
 	for _, sort := range slices.Sorted(maps.Keys(bySort)) {
 		last := bySort[sort][len(bySort[sort])-1]
-		unlisted := func(g graph.Group) bool { return !p.Now.Evidence.Has(g.Kind.Census()) }
+		unlisted := func(g graph.Group) bool { return !p.Now.Evidence.Has(g.Kind.AllListed()) }
 		if !slices.Contains(p.Moments, last) || slices.ContainsFunc(last.Groups, unlisted) {
 			all = append(all, bySort[sort])
 		}

@@ -164,7 +164,7 @@ func (j Judge) count(s cohort.Set) (Progress, []int) {
 		return Progress{Counts: []int{0}, times: []time.Time{{}}}, nil
 	}
 	p := Progress{Cut: len(j.Cut()), cutEnds: j.CutEnds()}
-	needed := s[0].Kind.Census() | graph.Identities
+	needed := s[0].Kind.AllListed() | graph.Identities
 	places := make([]int, len(j.Moments))
 	for moment, snapshot := range j.Moments {
 		if places[moment] = -1; snapshot.Evidence&needed == j.Now.Evidence&needed {

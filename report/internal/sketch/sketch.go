@@ -33,7 +33,7 @@ const Gap = 10 * time.Second
 
 // Process draws a series of one kind of task.
 func Process(kind graph.TaskKind, all ...Tasks) *graph.Process {
-	family, hold, evidence := graph.JVM, graph.HoldsNothing, kind.Census()|graph.Identities|graph.WaitAges|graph.Creators
+	family, hold, evidence := graph.JVM, graph.HoldsNothing, kind.AllListed()|graph.Identities|graph.WaitAges|graph.Creators
 	switch kind {
 	case graph.Goroutine:
 		family = graph.Go

@@ -93,7 +93,7 @@ func CheckSamples(t *testing.T, samples []Sample, formats []text.Format) {
 				Read(t, sample.Input[:end], formats)
 			}
 		})
-		t.Run(sample.Name+"/clues", func(t *testing.T) { checkClues(t, sample.Input, formats) })
+		t.Run(sample.Name+"/keywords", func(t *testing.T) { checkKeywords(t, sample.Input, formats) })
 	}
 }
 
@@ -109,15 +109,15 @@ func interleave(input, foreign string) string {
 	return out.String()
 }
 
-func checkClues(t *testing.T, input string, formats []text.Format) {
+func checkKeywords(t *testing.T, input string, formats []text.Format) {
 	for line := range strings.SplitSeq(input, "\n") {
 		for _, format := range formats {
-			hasClue := false
-			for _, clue := range format.Clues {
-				hasClue = hasClue || strings.Contains(line, clue)
+			hasKeyword := false
+			for _, keyword := range format.Keywords {
+				hasKeyword = hasKeyword || strings.Contains(line, keyword)
 			}
-			if !hasClue && format.Opens([]byte(line)) {
-				t.Errorf("%q opens a dump, but has no clue in it", line)
+			if !hasKeyword && format.Opens([]byte(line)) {
+				t.Errorf("%q opens a dump, but has no keyword in it", line)
 			}
 		}
 	}
