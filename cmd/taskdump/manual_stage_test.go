@@ -40,9 +40,12 @@ var standIns = map[string]string{
 	"threads-2.json":   "jvm21-pinned-carriers/input/threads-2.json",
 	"threads-3.json":   "jvm21-pinned-carriers/input/threads-3.json",
 	"recording.jfr":    "jvm21-pinned-jfr/input/recording.jfr.gz",
+	"test.log":         "go-leak-series/input/goroutine-3.txt",
 	"before-fix.jfr":   "jvm21-pinned-jfr/input/recording.jfr.gz",
 	"after-fix.jfr":    "jvm21-pinned-jfr/input/recording.jfr.gz",
 
+	"build/pins/1.jfr":                           "jvm21-pinned-jfr/input/recording.jfr.gz",
+	"target/pins-1.jfr":                          "jvm21-pinned-jfr/input/recording.jfr.gz",
 	"dumps/2027-01-04/quotes/quotes-1.txt":       "go-leak-series/input/goroutine-3.txt", // for batch --pattern
 	"dumps/2027-01-04/quotes/v42/quotes-2/g.txt": "go-leak-series/input/goroutine-3.txt",
 }
@@ -97,7 +100,8 @@ func (s *stage) play(t *testing.T, script string) (outputs []string) {
 		t.Fatalf("%v in:\n%s", err, script)
 	}
 	shell := &expand.Config{
-		Env:       expand.ListEnviron(s.env...),
+		Env:       expand.ListEnviron(append(s.env, "PWD="+s.dir)...),
+		ReadDir2:  os.ReadDir,
 		CmdSubst:  func(io.Writer, *syntax.CmdSubst) error { return nil },
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "headers.txt", nil },
 	}
