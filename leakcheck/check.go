@@ -1,8 +1,6 @@
 package leakcheck
 
 import (
-	"bytes"
-	"context"
 	"fmt"
 	"maps"
 	"runtime"
@@ -11,7 +9,7 @@ import (
 	"time"
 
 	"taskdump/graph"
-	"taskdump/parse"
+	"taskdump/parse/traceback"
 )
 
 // A check knows which goroutines are nobody's leak.
@@ -81,14 +79,11 @@ func dumpSelf(labelled bool) (*graph.Process, error) {
 	} else {
 		take()
 	}
-	incident, err := parse.Reader(context.Background(), "goroutines", bytes.NewReader(dump))
+	process, err := traceback.Read(dump)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("leakcheck cannot read the goroutines of %s: %w", runtime.Version(), err)
 	}
-	if len(incident.Processes) != 1 || len(incident.Processes[0].Snapshots) != 1 {
-		return nil, fmt.Errorf("leakcheck cannot read the goroutines of %s: %v", runtime.Version(), incident.Inputs[0].Problems)
-	}
-	return incident.Processes[0], nil
+	return process, nil
 }
 
 // leftovers returns a snapshot of only the goroutines that count as leaked.

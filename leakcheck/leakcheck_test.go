@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -72,7 +73,7 @@ func TestWaitersBehindAHeldLockAreItsVictims(t *testing.T) {
 			go flush(false)
 		}
 	}, leakcheck.Patience(time.Second))
-	if !strings.Contains(failure, "21 tasks") || strings.Count(failure, "WARNING")+strings.Count(failure, "CRITICAL") != 1 {
+	if !strings.Contains(failure, "left behind: 21") || strings.Count(failure, "WARNING")+strings.Count(failure, "CRITICAL") != 1 {
 		t.Errorf("want one finding for 21 goroutines:\n%s", failure)
 	}
 }
@@ -149,14 +150,16 @@ func TestMainChecksAWholePackage(t *testing.T) {
 	}
 }
 
-func TestItPullsInNoServerOrBucketCode(t *testing.T) {
-	output, err := exec.Command("go", "list", "-deps", ".").Output()
+// Every module that the package imports from becomes a requirement of a user's.
+func TestItNeedsFewModules(t *testing.T) {
+	output, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, heavy := range []string{"taskdump/internal/", "sqlite", "minio", "net/http\n", "cobra"} {
-		if strings.Contains(string(output), heavy) {
-			t.Errorf("leakcheck depends on %s", heavy)
+	allowed := []string{"taskdump", "github.com/cespare/xxhash/v2", "github.com/dustin/go-humanize", "go.yaml.in/yaml/v3", "golang.org/x/sync", "golang.org/x/text"}
+	for _, module := range slices.Compact(slices.Sorted(strings.FieldsSeq(string(output)))) {
+		if !slices.Contains(allowed, module) {
+			t.Errorf("leakcheck needs %s", module)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"taskdump/parse/internal/coroutines"
 	"taskdump/parse/internal/jfr"
 	"taskdump/parse/internal/pprof"
+	"taskdump/parse/internal/pprof/protobuf"
 	"taskdump/parse/internal/stream"
 	"taskdump/parse/internal/text"
 	"taskdump/parse/internal/threads"
@@ -27,7 +28,7 @@ var wholeFormats = []struct {
 	{trace.Is, trace.Read},
 	{memory.Is, memory.Read},
 	{isUnbrokenJSON, readJSONAndText},
-	{pprof.IsProto, pprof.ReadProto},
+	{protobuf.Is, protobuf.Read},
 }
 
 // lineFormats returns the formats that can lie anywhere in a text.

@@ -13,7 +13,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/arrange"
-	"taskdump/parse/internal/pprof"
+	"taskdump/parse/internal/pprof/protobuf"
 	"taskdump/parse/internal/text"
 	"taskdump/parse/internal/unpack"
 )
@@ -157,7 +157,7 @@ func readFile(file unpack.File, piece arrange.Piece, hash bool) result {
 	if hash {
 		file.Content.StartDigest()
 	}
-	piece.Protobuf = pprof.IsProto(file.Content.Head())
+	piece.Protobuf = protobuf.Is(file.Content.Head())
 	found, err := decode(file.Content)
 	err = cmp.Or(file.Content.Err(), err)
 	r := result{input: describe(piece.Path, piece.Named, found, err)}

@@ -125,7 +125,7 @@ func (p *delveParser) endEntry() {
 // wait believes the frames before the reason. Delve turns a number into that with a table of its
 // own, which is wrong for a Go that is newer than it.
 func (e *delveEntry) wait(symbols *graph.Symbols, stack graph.StackID) graph.Wait {
-	top, wait := topFunction(symbols, stack), waitOfWholeStack(symbols, stack)
+	top, wait := TopFunction(symbols, stack), WaitOfWholeStack(symbols, stack)
 	switch {
 	case e.reason == graph.WaitNilChannel && (wait == graph.WaitSend || wait == graph.WaitReceive):
 		return e.reason

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/pprof/pproftest"
 )
 
 // delveSample is what Delve 1.28 printed for `goroutines -t`, attached to a program of Go 1.26.
@@ -44,7 +45,7 @@ func TestRealDelve(t *testing.T) {
 		"a selected one":     strings.Replace(sample, "  Goroutine 7", "* Goroutine 7", 1),
 		"no reasons printed": regexp.MustCompile(`(?m) \[.*\]$`).ReplaceAllString(sample, ""),
 	} {
-		dump := only(t, feed(t, newDelveParser(), input, 3))
+		dump := pproftest.Only(t, feed(t, newDelveParser(), input, 3))
 		s := dump.Newest()
 		if got := delveWaits(s); got != want || s.Partial || s.Evidence != graph.AllGoroutines|graph.Identities {
 			t.Errorf("%s: got %s, partial %v, evidence %b", name, got, s.Partial, s.Evidence)
@@ -54,21 +55,21 @@ func TestRealDelve(t *testing.T) {
 				t.Errorf("%s: goroutine %d has the age %d, truncated %v", name, task.ID, task.Age, truncated)
 			}
 		}
-		if got := stackText(dump.Symbols, s.Groups[s.Tasks[6].Group].Stack); !strings.Contains(got, "; main.(*store[...]).get shop/main.go:18; ") {
+		if got := pproftest.StackText(dump.Symbols, s.Groups[s.Tasks[6].Group].Stack); !strings.Contains(got, "; main.(*store[...]).get shop/main.go:18; ") {
 			t.Errorf("%s: goroutine 7 is in %s", name, got)
 		}
 	}
 }
 
 func TestDelveWithoutStacks(t *testing.T) {
-	dump := only(t, readDelve(t, `  Goroutine 1 - User: C:/My Shop/main.go:21 main.send (0x4f283a) [chan send (nil chan) 2891250513282]
+	dump := pproftest.Only(t, readDelve(t, `  Goroutine 1 - User: C:/My Shop/main.go:21 main.send (0x4f283a) [chan send (nil chan) 2891250513282]
 	Labels: "a":"1", "route":"/cart"... (2 more)
   Goroutine 2 - Go: shop/main.go:45 main.main (0x4f2ad1) [select]
 * Goroutine 3 - User: shop/main.go:1 main.spin (0x4f28c1) (thread 11670)
 [3 goroutines]
 `))
 	s, symbols := dump.Newest(), dump.Symbols
-	got := fmt.Sprintf("%s|%s|%s|%s", delveWaits(s), symbols.Name(s.Tasks[0].Name), stackText(symbols, s.Groups[0].Stack), stackText(symbols, s.Groups[1].Creator))
+	got := fmt.Sprintf("%s|%s|%s|%s", delveWaits(s), symbols.Name(s.Tasks[0].Name), pproftest.StackText(symbols, s.Groups[0].Stack), pproftest.StackText(symbols, s.Groups[1].Creator))
 	if want := "nil channel, select, nothing|a=1, route=/cart|main.send C:/My Shop/main.go:21|main.main shop/main.go:45"; got != want {
 		t.Errorf("got %s", got)
 	}

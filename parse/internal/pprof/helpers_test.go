@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/pprof/pproftest"
 	"taskdump/parse/internal/text"
 )
 
@@ -28,17 +29,7 @@ func feed(t testing.TB, parser text.Parser, input string, lines int) []*graph.Du
 		clear(buffer) // A parser must keep nothing of its window.
 		rest = rest[size:]
 	}
-	return validated(t, parser.Close())
-}
-
-func validated(t testing.TB, dumps []*graph.Dump) []*graph.Dump {
-	t.Helper()
-	for _, dump := range dumps {
-		if err := dump.Validate(); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dumps
+	return pproftest.Validated(t, parser.Close())
 }
 
 const wholeInput = 1 << 30
@@ -51,68 +42,6 @@ func readTraceback(t testing.TB, input string) []*graph.Dump {
 func readProfile(t testing.TB, input string) []*graph.Dump {
 	t.Helper()
 	return feed(t, newProfileParser(), input, wholeInput)
-}
-
-// only returns the one dump, which must be undamaged.
-func only(t testing.TB, dumps []*graph.Dump) *graph.Dump {
-	t.Helper()
-	if len(dumps) != 1 || len(dumps[0].Problems) > 0 {
-		t.Fatalf("want one whole dump, got %s", outline(dumps))
-	}
-	return dumps[0]
-}
-
-// outline writes the task ids of each snapshot: `[1 2] [1 3] | [7] partial`.
-func outline(dumps []*graph.Dump) string {
-	var all []string
-	for _, dump := range dumps {
-		var parts []string
-		for _, snapshot := range dump.Snapshots {
-			var ids []graph.TaskID
-			for _, task := range snapshot.Tasks {
-				ids = append(ids, task.ID)
-			}
-			parts = append(parts, fmt.Sprint(ids))
-		}
-		if dump.Crash != nil {
-			parts = append(parts, "crash")
-		}
-		if len(dump.Problems) > 0 {
-			parts = append(parts, "partial")
-		}
-		all = append(all, strings.Join(parts, " "))
-	}
-	return strings.Join(all, " | ")
-}
-
-func stackText(symbols *graph.Symbols, stack graph.StackID) string {
-	var frames []string
-	for _, id := range symbols.Stack(stack) {
-		f := symbols.Frame(id)
-		frames = append(frames, fmt.Sprintf("%s %s:%d", f.Function, f.File, f.Line))
-	}
-	return strings.Join(frames, "; ")
-}
-
-// describe writes all that the dumps say, without any symbol ids.
-func describe(dumps []*graph.Dump) string {
-	var b strings.Builder
-	for _, dump := range dumps {
-		fmt.Fprintln(&b, dump.Format, dump.Crash, dump.Problems)
-		for _, s := range dump.Snapshots {
-			for _, g := range s.Groups {
-				fmt.Fprintln(&b, s.Evidence, g.Count, g.Wait, g.Hold, g.Flags, stackText(dump.Symbols, g.Stack),
-					stackText(dump.Symbols, g.Creator), stackText(dump.Symbols, g.Origin))
-			}
-			for _, task := range s.Tasks {
-				fmt.Fprintln(&b, task.ID, task.Parent, task.Group, task.Age, task.Awaits, dump.Symbols.Name(task.Name))
-			}
-			for r := range s.Receivers.All() {
-				fmt.Fprintln(&b, r.Task, r.Address, dump.Symbols.Function(r.Frame))
-			}
-		}
-	}
-	return b.String()
 }
 
 // printed writes a goroutine with the given calls.

@@ -23,27 +23,27 @@ func readWaits(dump *graph.Dump, records []record) {
 	// if such a wait is seen to start at a known gopark is any other start proof of not waiting.
 	accounted := map[int]bool{}
 	for _, r := range records {
-		if parks[r.firstPC[0]] && golang.ReadWait(symbols, r.stack) == graph.UnknownWait {
+		if parks[r.firstPC[0]] && golang.ReadWait(symbols, r.Stack) == graph.UnknownWait {
 			accounted[r.hidden] = true
 		}
 	}
 	for i := range records {
 		r := &records[i]
-		called, top := golang.ReadWait(symbols, r.stack), topFunction(symbols, r.stack)
-		parked := dump.Format == formatLeak || parks[r.firstPC[0]] || top == "runtime.gopark" || isParkingCall(top)
+		called, top := golang.ReadWait(symbols, r.Stack), TopFunction(symbols, r.Stack)
+		parked := dump.Format == FormatLeak || parks[r.firstPC[0]] || top == "runtime.gopark" || isParkingCall(top)
 		switch {
 		case parked && called == graph.UnknownWait && r.hidden == hiddenInSelect:
-			r.wait = graph.WaitSelect
+			r.Wait = graph.WaitSelect
 		case parked && called == graph.UnknownWait && r.hidden == hiddenInChannel:
-			r.wait = graph.WaitChannel
+			r.Wait = graph.WaitChannel
 		case parked, r.hidden == 1 && strings.HasPrefix(top, "iter.Pull"):
-			r.wait = golang.ParkedWait(called)
+			r.Wait = golang.ParkedWait(called)
 		default:
-			r.wait = unparkedWait(symbols, r.stack)
+			r.Wait = unparkedWait(symbols, r.Stack)
 			couldPark := r.hidden < 0 || r.hidden > 1 && len(parks) == 0 ||
 				(r.hidden == hiddenInSelect || r.hidden == hiddenInChannel) && !accounted[r.hidden]
-			if r.wait == graph.WaitScheduler && couldPark {
-				r.wait = graph.UnknownWait
+			if r.Wait == graph.WaitScheduler && couldPark {
+				r.Wait = graph.UnknownWait
 			}
 		}
 	}
@@ -59,11 +59,11 @@ func findParks(symbols *graph.Symbols, records []record) map[uint64]bool {
 	parks, starts := map[uint64]bool{}, map[uint64]start{}
 	var total int64
 	for _, r := range records {
-		count := min(r.count, maxCount)
+		count := min(r.Count, maxCount)
 		if total += count; r.hidden <= 0 {
 			continue
 		}
-		if isParkingCall(topFunction(symbols, r.stack)) {
+		if isParkingCall(TopFunction(symbols, r.Stack)) {
 			parks[r.firstPC[0]] = true
 		}
 		s := starts[r.firstPC[0]]

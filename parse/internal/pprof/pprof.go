@@ -4,8 +4,8 @@
 // one. A tracebackParser turns their lines into goroutines, and a dumpSplitter sorts those into snapshots
 // and runs of the program.
 //
-// Profiles (goroutine, goroutineleak, block, mutex) count by stack. They come as text or protobuf,
-// and both forms become samples before they become a snapshot or a recording.
+// Profiles (goroutine, goroutineleak, block, mutex) count by stack. Their text is read here, and their
+// binary form in package protobuf. Both become samples before they become a snapshot or a recording.
 //
 // The Delve debugger lists goroutines in a form of its own.
 package pprof
@@ -15,14 +15,17 @@ import (
 	"taskdump/parse/internal/text"
 )
 
+// Traceback is the form that lists goroutines one by one.
+var Traceback = text.Format{
+	Keywords: []string{"goroutine", "panic: ", "fatal error: ", "SIG", "Exception 0x", "pthread_create failed"},
+	Opens:    opensTraceback,
+	Syntax:   []*rejoin.Syntax{tracebackSyntax},
+	New:      func() text.Parser { return newTracebackParser() },
+}
+
 // Formats are the text forms: tracebacks, debug=1 profiles and Delve's listing.
 var Formats = []text.Format{
-	{
-		Keywords: []string{"goroutine", "panic: ", "fatal error: ", "SIG", "Exception 0x", "pthread_create failed"},
-		Opens:    opensTraceback,
-		Syntax:   []*rejoin.Syntax{tracebackSyntax},
-		New:      func() text.Parser { return newTracebackParser() },
-	},
+	Traceback,
 	{
 		Keywords: []string{" profile: total ", "--- contention:", "--- mutex:", " @ 0x"},
 		Opens:    opensProfile,
@@ -41,9 +44,9 @@ var Formats = []text.Format{
 const (
 	formatTraceback = "go-traceback"
 	formatDelve     = "go-delve"
-	formatGoroutine = "go-goroutine-profile"
-	formatLeak      = "go-leak-profile"
-	formatBlock     = "go-block-profile"
-	formatMutex     = "go-mutex-profile"
-	formatUnknown   = "go-profile" // too little of it is left to tell
+	FormatGoroutine = "go-goroutine-profile"
+	FormatLeak      = "go-leak-profile"
+	FormatBlock     = "go-block-profile"
+	FormatMutex     = "go-mutex-profile"
+	FormatUnknown   = "go-profile" // too little of it is left to tell
 )

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"taskdump/parse/internal/pprof/pproftest"
 )
 
 // The caches must never give a frame that was not printed, however full they are or alike the stacks.
@@ -31,7 +33,7 @@ func TestEveryGoroutineGetsItsOwnFrames(t *testing.T) {
 				want = append(want, frames)
 				input.WriteString("created by main.main in goroutine 1\n\t/a.go:5 +0x1d\n\n")
 			}
-			dump := only(t, readTraceback(t, input.String()))
+			dump := pproftest.Only(t, readTraceback(t, input.String()))
 			snapshot := dump.Newest()
 			if len(snapshot.Tasks) != len(want) {
 				t.Fatalf("%d goroutines, want %d", len(snapshot.Tasks), len(want))

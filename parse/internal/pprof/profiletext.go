@@ -44,9 +44,9 @@ func opensProfile(line []byte) bool {
 func parseTitle(line []byte) (format string, total uint64, ok bool) {
 	switch string(line) {
 	case "--- contention:":
-		return formatBlock, 0, true
+		return FormatBlock, 0, true
 	case "--- mutex:":
-		return formatMutex, 0, true
+		return FormatMutex, 0, true
 	}
 	space := bytes.IndexByte(line, ' ')
 	total, rest, ok := numberAfter(line[max(space, 0):], " profile: total ", 10)
@@ -56,9 +56,9 @@ func parseTitle(line []byte) (format string, total uint64, ok bool) {
 	}
 	switch string(line[:space]) {
 	case "goroutine":
-		format = formatGoroutine
+		format = FormatGoroutine
 	case "goroutineleak":
-		format = formatLeak
+		format = FormatLeak
 	}
 	return format, total, true
 }
@@ -76,7 +76,7 @@ func parseCounts(line []byte) (r record, timed bool, pcs []byte, ok bool) {
 	if second, after, found := numberAfter(rest, " ", 10); found {
 		r.cycles, count, rest, timed = count, second, after, true
 	}
-	r.count, r.hidden = int64(min(count, 1<<62)), -1
+	r.Count, r.hidden = int64(min(count, 1<<62)), -1
 	pcs, ok = cutPrefix(rest, " @")
 	return r, timed, pcs, ok && hasPrefix(pcs, " 0x")
 }
@@ -123,7 +123,7 @@ func (p *profileParser) takeLine(line []byte) bool {
 	}
 	// A goroutine that has not started can have no program counter at all.
 	if count, rest, ok := text.Uint(line, 10); ok && string(rest) == " @" {
-		p.startRecord(&printedRecord{record: record{sample: sample{count: int64(min(count, maxCount))}}})
+		p.startRecord(&printedRecord{record: record{Sample: Sample{Count: int64(min(count, maxCount))}}})
 		return true
 	}
 	return false
@@ -152,7 +152,7 @@ func (p *profileParser) startRecord(r *printedRecord) {
 		if r.timed {
 			p.startProfile("")
 		} else {
-			p.startProfile(formatGoroutine)
+			p.startProfile(FormatGoroutine)
 		}
 		p.profile.headless = true
 	}
@@ -161,7 +161,7 @@ func (p *profileParser) startRecord(r *printedRecord) {
 	if p.profile.dump == nil {
 		return
 	}
-	p.record.labels = p.profile.dump.Symbols.InternBytes(r.labels)
+	p.record.Labels = p.profile.dump.Symbols.InternBytes(r.labels)
 	for _, frame := range r.details {
 		p.addFrame(frame)
 	}
@@ -172,7 +172,7 @@ func (p *profileParser) takeDetail(line []byte) bool {
 	dump := p.profile.dump
 	if labels, ok := parseLabelLine(line, nil); ok {
 		if dump != nil {
-			p.record.labels = dump.Symbols.InternBytes(labels)
+			p.record.Labels = dump.Symbols.InternBytes(labels)
 		}
 		return true
 	}
@@ -210,12 +210,12 @@ func (p *profileParser) endRecord() (whole bool) {
 	if p.open = false; !open || p.profile.dump == nil {
 		return true
 	}
-	p.record.stack = p.profile.dump.Symbols.InternStack(p.frames)
+	p.record.Stack = p.profile.dump.Symbols.InternStack(p.frames)
 	if len(p.pcs) <= 1 && len(p.frames) == 0 {
 		p.record.hidden = 0
 	}
 	whole = p.nextPC >= len(p.pcs)-1 || p.nextPC == 0 && len(p.frames) > 0
-	p.record.truncated = !whole || p.nextPC == len(p.pcs) && len(p.pcs) >= shallowestLimit
+	p.record.Truncated = !whole || p.nextPC == len(p.pcs) && len(p.pcs) >= ShallowestLimit
 	if records := p.profile.records; len(records) == cap(records) {
 		p.profile.records = slices.Grow(records, len(records)) // Doubling leaves less garbage.
 	}
@@ -229,7 +229,7 @@ func (p *profileParser) endProfile() {
 		if !whole {
 			t.dump.Lose("", "the profile ends in the middle of a stack")
 		}
-		if t.dump.Format == formatBlock || t.dump.Format == formatMutex {
+		if t.dump.Format == FormatBlock || t.dump.Format == FormatMutex {
 			t.addDelays()
 		} else {
 			t.addGoroutines()

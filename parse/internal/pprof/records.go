@@ -21,7 +21,7 @@ type textProfile struct {
 
 // A record is a sample as the text gives it.
 type record struct {
-	sample
+	Sample
 	cycles  uint64
 	firstPC [2]uint64
 	hidden  int // the leading runtime frames that are not printed; negative if unknown
@@ -32,15 +32,15 @@ func (t *textProfile) addGoroutines() {
 		return // A count and an address, without any frame, could be anything.
 	}
 	readWaits(t.dump, t.records)
-	samples := make([]sample, len(t.records))
+	samples := make([]Sample, len(t.records))
 	for i := range t.records {
-		samples[i] = t.records[i].sample
+		samples[i] = t.records[i].Sample
 	}
-	if len(samples) == 0 && (t.total > 0 || t.dump.Format == formatGoroutine) {
+	if len(samples) == 0 && (t.total > 0 || t.dump.Format == FormatGoroutine) {
 		t.dump.Lose("", "the profile ends before its first stack")
 		return
 	}
-	snapshot := addSnapshot(t.dump, samples)
+	snapshot := AddSnapshot(t.dump, samples)
 	listed := uint64(snapshot.Total())
 	snapshot.Partial, t.dump.Ended = t.headless || listed != t.total, true
 	if t.headless {
@@ -58,17 +58,17 @@ func (t *textProfile) addDelays() {
 	// Up to Go 1.19 the text of a mutex profile is not scaled. Scaled counts are multiples of the period.
 	scale := int64(1)
 	if period := int64(min(t.period, maxCount)); period > 1 &&
-		slices.ContainsFunc(t.records, func(r record) bool { return r.count%period != 0 }) {
+		slices.ContainsFunc(t.records, func(r record) bool { return r.Count%period != 0 }) {
 		scale = period
 	}
-	samples := make([]sample, len(t.records))
+	samples := make([]Sample, len(t.records))
 	for i, r := range t.records {
-		samples[i] = sample{stack: r.stack, count: min(r.count, 1<<62/scale) * scale}
+		samples[i] = Sample{Stack: r.Stack, Count: min(r.Count, 1<<62/scale) * scale}
 		if t.cyclesPerSecond > 0 {
-			samples[i].delay = float64(r.cycles) * float64(scale) / float64(t.cyclesPerSecond) * 1e9
+			samples[i].Delay = float64(r.cycles) * float64(scale) / float64(t.cyclesPerSecond) * 1e9
 		}
 	}
-	if recording := addRecording(t.dump, samples); t.period > 0 {
+	if recording := AddRecording(t.dump, samples); t.period > 0 {
 		recording.Evidence = graph.LockDelays
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/golang"
+	"taskdump/parse/internal/pprof/pproftest"
 )
 
 const sampleTraceback = `goroutine 1 [running]:
@@ -45,19 +46,19 @@ created by main.main
 `
 
 func TestTracebackFields(t *testing.T) {
-	dump := only(t, readTraceback(t, sampleTraceback))
+	dump := pproftest.Only(t, readTraceback(t, sampleTraceback))
 	s, symbols := dump.Newest(), dump.Symbols
 	task := s.Tasks[1]
 	group := s.Groups[task.Group]
 	for _, c := range []struct{ got, want string }{
 		{fmt.Sprintf("%d %d %d %#x", task.ID, task.Parent, task.Age, task.Awaits), "7 6 180 0xc000010008"},
 		{symbols.Name(task.Name), `route=/pay, who=a ]"b`},
-		{stackText(symbols, group.Stack), "sync.(*Mutex).lockSlow sync/mutex.go:171; sync.(*Mutex).Lock sync/mutex.go:90; " +
+		{pproftest.StackText(symbols, group.Stack), "sync.(*Mutex).lockSlow sync/mutex.go:171; sync.(*Mutex).Lock sync/mutex.go:90; " +
 			"shop/pay.(*Ledger[...]).Post shop/pay/ledger.go:41; shop/pay.(*Till).Ring shop/pay/till.go:8; " +
 			"shop/pay.(*Till).Open.func1 shop/pay/till.go:15"},
-		{stackText(symbols, group.Creator), "shop/pay.(*Till).Open shop/pay/till.go:14"},
-		{stackText(symbols, group.Origin), "shop/pay.(*Till).Open shop/pay/till.go:16; main.main C:/Program Files/shop/main.go:18"},
-		{stackText(symbols, s.Groups[2].Stack), "shop/vendor/example.com/q.func·003 q/q.go:5"},
+		{pproftest.StackText(symbols, group.Creator), "shop/pay.(*Till).Open shop/pay/till.go:14"},
+		{pproftest.StackText(symbols, group.Origin), "shop/pay.(*Till).Open shop/pay/till.go:16; main.main C:/Program Files/shop/main.go:18"},
+		{pproftest.StackText(symbols, s.Groups[2].Stack), "shop/vendor/example.com/q.func·003 q/q.go:5"},
 	} {
 		if c.got != c.want {
 			t.Errorf("got  %s\nwant %s", c.got, c.want)
@@ -112,7 +113,7 @@ func TestStates(t *testing.T) {
 		{"semacquire", "sync.runtime_Semacquire(0x777);sync.(*WaitGroup).Wait(0x500)", graph.WaitJoin, nothing, 0, 0},
 		{"semacquire", "sync.runtime_notifyListWait(0x510, 0x0);sync.(*Cond).Wait(0x9)", graph.WaitCondition, nothing, 0, 0x500},
 	} {
-		s := only(t, readTraceback(t, printed(5, c.state, strings.FieldsFunc(c.calls, func(r rune) bool { return r == ';' })...))).Newest()
+		s := pproftest.Only(t, readTraceback(t, printed(5, c.state, strings.FieldsFunc(c.calls, func(r rune) bool { return r == ';' })...))).Newest()
 		if g := s.Groups[0]; g.Wait != c.wait || g.Hold != c.hold || g.Flags != c.flags || s.Tasks[0].Awaits != c.awaits {
 			t.Errorf("[%s] %s: got %v, %v, flags %b, awaits %#x", c.state, c.calls, g.Wait, g.Hold, g.Flags, s.Tasks[0].Awaits)
 		}
@@ -169,7 +170,7 @@ func TestSeveralDumps(t *testing.T) {
 		"another tool's stack":  {parked(1) + "WARNING: DATA RACE\n  a.B()\n      a.go:1 +0x1\n", "[1]"},
 	} {
 		for _, lines := range []int{1, wholeInput} {
-			if got := outline(feed(t, newTracebackParser(), c.input, lines)); got != c.want {
+			if got := pproftest.Outline(feed(t, newTracebackParser(), c.input, lines)); got != c.want {
 				t.Errorf("%s: got %q, want %q", name, got, c.want)
 			}
 		}
@@ -177,7 +178,7 @@ func TestSeveralDumps(t *testing.T) {
 }
 
 func TestAgesAreEvidenceOnlyOnceOneShows(t *testing.T) {
-	snapshots := only(t, readTraceback(t, running(5)+parked(1)+running(5)+printed(1, "select, 3 minutes")+parked(2))).Snapshots
+	snapshots := pproftest.Only(t, readTraceback(t, running(5)+parked(1)+running(5)+printed(1, "select, 3 minutes")+parked(2))).Snapshots
 	if before, after := snapshots[0].Evidence.Has(graph.WaitAges), snapshots[1].Evidence.Has(graph.WaitAges); before || !after {
 		t.Errorf("ages are claimed without any: %v, and with one: %v", before, after)
 	}
@@ -191,7 +192,7 @@ func TestCrashLoopIsBounded(t *testing.T) {
 }
 
 func TestThreadSectionBringsStack(t *testing.T) {
-	dump := only(t, readTraceback(t, quit+parked(1)+stackless9+registers+"-----\n"+quit+running(9)))
+	dump := pproftest.Only(t, readTraceback(t, quit+parked(1)+stackless9+registers+"-----\n"+quit+running(9)))
 	if s := dump.Newest(); s.Groups[s.Tasks[1].Group].Stack == 0 {
 		t.Error("goroutine 9 has no stack")
 	}
@@ -219,7 +220,7 @@ func TestCrashes(t *testing.T) {
 		{"SIGABRT: abort\nPC=0x1 m=0 sigcode=0\n", nil, false},
 		{quit, nil, false},
 	} {
-		dump := only(t, readTraceback(t, c.banner+"\n"+running(5)+parked(1)+registers))
+		dump := pproftest.Only(t, readTraceback(t, c.banner+"\n"+running(5)+parked(1)+registers))
 		s := dump.Newest()
 		if !reflect.DeepEqual(dump.Crash, c.want) || s.Groups[0].Flags.Has(graph.Faulting) != c.faulting || s.Groups[1].Flags != 0 {
 			t.Errorf("%q: got %+v, flags %b", c.banner, dump.Crash, s.Groups[0].Flags)
@@ -231,10 +232,10 @@ func TestCrashes(t *testing.T) {
 }
 
 func TestCFrames(t *testing.T) {
-	dump := only(t, readTraceback(t, "goroutine 5 [syscall, locked to thread]:\nnon-Go function\n\tpc=0x7f01\n"+
+	dump := pproftest.Only(t, readTraceback(t, "goroutine 5 [syscall, locked to thread]:\nnon-Go function\n\tpc=0x7f01\n"+
 		"scan_disk\n\t/src/scan.c:12 pc=0x7f02\nruntime.cgocall(0x1)\n\truntime/cgocall.go:157 +0x4b\n"))
 	const want = "non-Go function :0; scan_disk /src/scan.c:12; runtime.cgocall runtime/cgocall.go:157"
-	if got := stackText(dump.Symbols, dump.Newest().Groups[0].Stack); got != want {
+	if got := pproftest.StackText(dump.Symbols, dump.Newest().Groups[0].Stack); got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -272,7 +273,7 @@ func generate(random *rand.Rand, count int) string {
 func TestLayoutDoesNotMatter(t *testing.T) {
 	random := rand.New(rand.NewSource(1))
 	clean := sampleTraceback + generate(random, 30)
-	want := describe(readTraceback(t, clean))
+	want := pproftest.Describe(readTraceback(t, clean))
 	for round := range 100 {
 		indent := []string{"", "\t", "    "}[random.Intn(3)]
 		tab := []string{"", "\t", "  ", "        "}[random.Intn(4)]
@@ -286,7 +287,7 @@ func TestLayoutDoesNotMatter(t *testing.T) {
 				b.WriteString(foreignLines[random.Intn(len(foreignLines))])
 			}
 		}
-		if got := describe(feed(t, newTracebackParser(), b.String(), 1<<random.Intn(12))); got != want {
+		if got := pproftest.Describe(feed(t, newTracebackParser(), b.String(), 1<<random.Intn(12))); got != want {
 			t.Fatalf("round %d: got\n%s\nwant\n%s", round, got, want)
 		}
 	}
@@ -307,7 +308,7 @@ func TestReceiversOnlyForTheFirstOfAGroup(t *testing.T) {
 	for id := 1; id <= 10; id++ {
 		input += printed(id, "select", fmt.Sprintf("shop.(*Cart).Wait(%#x)", id*16))
 	}
-	receivers := slices.Collect(only(t, readTraceback(t, input)).Newest().Receivers.All())
+	receivers := slices.Collect(pproftest.Only(t, readTraceback(t, input)).Newest().Receivers.All())
 	if len(receivers) != golang.ReceiversPerGroup || receivers[3].Address != 64 || receivers[3].Task != 3 {
 		t.Errorf("got %v", receivers)
 	}

@@ -1,4 +1,4 @@
-package pprof
+package protobuf
 
 import (
 	"bytes"
@@ -6,13 +6,15 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime/pprof"
+	profiler "runtime/pprof"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"taskdump/graph"
+	"taskdump/parse/internal/pprof"
+	"taskdump/parse/internal/pprof/pproftest"
 	"taskdump/parse/internal/text"
 )
 
@@ -32,7 +34,7 @@ func TestThisProcess(t *testing.T) {
 	done := make(chan struct{})
 	mu.Lock()
 	all.Go(func() { liveLock(&mu) })
-	pprof.Do(context.Background(), pprof.Labels("b", "2", "a", "x y"), func(context.Context) {
+	profiler.Do(context.Background(), profiler.Labels("b", "2", "a", "x y"), func(context.Context) {
 		all.Go(func() { liveReceive(done) })
 	})
 	defer all.Wait()
@@ -57,31 +59,31 @@ func TestThisProcess(t *testing.T) {
 
 func capture(t *testing.T, debug int) *graph.Dump {
 	var b bytes.Buffer
-	if err := pprof.Lookup("goroutine").WriteTo(&b, debug); err != nil {
+	if err := profiler.Lookup("goroutine").WriteTo(&b, debug); err != nil {
 		t.Fatal(err)
 	}
 	if debug > 0 {
-		dumps, err := text.Read(&b, Formats...)
+		dumps, err := text.Read(&b, pprof.Formats...)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return only(t, validated(t, dumps))
+		return pproftest.Only(t, pproftest.Validated(t, dumps))
 	}
 	unzipped, err := gzip.NewReader(&b)
 	if err != nil {
 		t.Fatal(err)
 	}
 	data, err := io.ReadAll(unzipped)
-	if err != nil || !IsProto(data[:min(len(data), 128)]) {
+	if err != nil || !Is(data[:min(len(data), 128)]) {
 		t.Fatal("the profile was not recognized", err)
 	}
-	return only(t, readProto(t, data))
+	return pproftest.Only(t, readProto(t, data))
 }
 
 func findLive(dump *graph.Dump, function string) string {
 	s := dump.Newest()
 	for id, group := range s.Groups {
-		if !strings.Contains(stackText(dump.Symbols, group.Stack), "."+function+" ") {
+		if !strings.Contains(pproftest.StackText(dump.Symbols, group.Stack), "."+function+" ") {
 			continue
 		}
 		found := function + " " + group.Wait.String()

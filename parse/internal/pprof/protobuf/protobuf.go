@@ -1,4 +1,6 @@
-package pprof
+// Package protobuf reads Go's profiles in their binary form. It stands apart from package pprof so that a
+// program that reads only text needs no protobuf library.
+package protobuf
 
 import (
 	"bytes"
@@ -13,6 +15,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/parse/internal/golang"
+	"taskdump/parse/internal/pprof"
 )
 
 const (
@@ -20,15 +23,14 @@ const (
 	maxProtoBytes  = 64 << 20
 	maxProtoFields = 6 << 20
 
-	// Go keeps the inner 32 frames of a profile's stacks up to version 1.22, and 128 after it.
-	shallowestLimit = 32
-	defaultLimit    = 128
-	deepestLimit    = 1024
+	// The limits on a stack's depth: the default from Go 1.23 on, and the most that can be set.
+	defaultLimit = 128
+	deepestLimit = 1024
 )
 
-// ReadProto reads a goroutine, goroutineleak, block or mutex profile in protobuf form, not
+// Read reads a goroutine, goroutineleak, block or mutex profile in protobuf form, not
 // compressed. A profile of any other type gives no dumps.
-func ReadProto(r io.Reader) ([]*graph.Dump, error) {
+func Read(r io.Reader) ([]*graph.Dump, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxProtoBytes+1))
 	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, err
@@ -53,7 +55,7 @@ func ReadProto(r io.Reader) ([]*graph.Dump, error) {
 }
 
 func unreadable(message string) []*graph.Dump {
-	dump := graph.NewDump(formatUnknown, graph.Go)
+	dump := graph.NewDump(pprof.FormatUnknown, graph.Go)
 	dump.Lose("", message)
 	return []*graph.Dump{dump}
 }
@@ -83,34 +85,34 @@ func convert(p *profile.Profile) *graph.Dump {
 	window := time.Duration(max(p.DurationNanos, 0))
 
 	if counts, delays := column("contentions"), column("delay"); counts >= 0 && delays >= 0 {
-		dump := graph.NewDump(formatBlock, graph.Go)
+		dump := graph.NewDump(pprof.FormatBlock, graph.Go)
 		samples := readSamples(p, dump.Symbols, counts)
 		for i := range samples {
-			samples[i].delay = float64(p.Sample[i].Value[delays])
+			samples[i].Delay = float64(p.Sample[i].Value[delays])
 		}
 		if blamesHolders(dump.Symbols, samples) {
-			dump.Format = formatMutex
+			dump.Format = pprof.FormatMutex
 		}
-		recording := addRecording(dump, samples)
+		recording := pprof.AddRecording(dump, samples)
 		if recording.Window = window; !taken.IsZero() {
 			recording.Start = taken.Add(-window) // A delta bears the time of its end.
 		}
 		return dump
 	}
 
-	format, counts := formatGoroutine, column("goroutine", "goroutines")
+	format, counts := pprof.FormatGoroutine, column("goroutine", "goroutines")
 	if counts < 0 {
-		if format, counts = formatLeak, column("goroutineleak"); counts < 0 {
+		if format, counts = pprof.FormatLeak, column("goroutineleak"); counts < 0 {
 			return nil
 		}
 	}
 	dump := graph.NewDump(format, graph.Go)
 	samples := readSamples(p, dump.Symbols, counts)
 	for i := range samples {
-		samples[i].wait = waitOfWholeStack(dump.Symbols, samples[i].stack)
-		samples[i].labels = internLabels(dump.Symbols, p.Sample[i].Label)
+		samples[i].Wait = pprof.WaitOfWholeStack(dump.Symbols, samples[i].Stack)
+		samples[i].Labels = internLabels(dump.Symbols, p.Sample[i].Label)
 	}
-	snapshot := addSnapshot(dump, samples)
+	snapshot := pprof.AddSnapshot(dump, samples)
 	if snapshot.Time = taken; window > 0 {
 		snapshot.Evidence &^= graph.AllGoroutines // A delta lists only the stacks that grew.
 	}
@@ -118,7 +120,7 @@ func convert(p *profile.Profile) *graph.Dump {
 }
 
 // readSamples returns the stack and the count of each of the profile's samples.
-func readSamples(p *profile.Profile, symbols *graph.Symbols, counts int) []sample {
+func readSamples(p *profile.Profile, symbols *graph.Symbols, counts int) []pprof.Sample {
 	locations := make(map[*profile.Location][]graph.FrameID, len(p.Location))
 	for _, location := range p.Location {
 		for _, line := range location.Line {
@@ -127,7 +129,7 @@ func readSamples(p *profile.Profile, symbols *graph.Symbols, counts int) []sampl
 			}
 		}
 	}
-	samples := make([]sample, len(p.Sample))
+	samples := make([]pprof.Sample, len(p.Sample))
 	var frames []graph.FrameID
 	deepest := 0
 	for i, s := range p.Sample {
@@ -136,31 +138,23 @@ func readSamples(p *profile.Profile, symbols *graph.Symbols, counts int) []sampl
 			inlined := locations[location]
 			frames = append(frames, inlined[:min(len(inlined), deepestLimit-len(frames))]...)
 		}
-		samples[i] = sample{stack: symbols.InternStack(frames), count: s.Value[counts]}
+		samples[i] = pprof.Sample{Stack: symbols.InternStack(frames), Count: s.Value[counts]}
 		deepest = max(deepest, len(frames))
 	}
 	// Nothing marks a stack that reached the limit, but a whole one is shorter by its runtime.goexit.
-	if deepest == shallowestLimit || deepest == defaultLimit || deepest == deepestLimit {
+	if deepest == pprof.ShallowestLimit || deepest == defaultLimit || deepest == deepestLimit {
 		for i := range samples {
-			samples[i].truncated = len(symbols.Stack(samples[i].stack)) == deepest
+			samples[i].Truncated = len(symbols.Stack(samples[i].Stack)) == deepest
 		}
 	}
 	return samples
 }
 
-// waitOfWholeStack reads a stack that has kept its leading runtime frames.
-func waitOfWholeStack(symbols *graph.Symbols, stack graph.StackID) graph.Wait {
-	if top := topFunction(symbols, stack); top == "runtime.gopark" || top == "runtime.coroswitch" {
-		return golang.ParkedWait(golang.ReadWait(symbols, stack))
-	}
-	return unparkedWait(symbols, stack)
-}
-
 // blamesHolders tells a mutex profile from a block profile, which no field does.
-func blamesHolders(symbols *graph.Symbols, samples []sample) bool {
+func blamesHolders(symbols *graph.Symbols, samples []pprof.Sample) bool {
 	unlocks := 0
 	for _, s := range samples {
-		top := topFunction(symbols, s.stack)
+		top := pprof.TopFunction(symbols, s.Stack)
 		if strings.Contains(strings.ToLower(top), "unlock") || top == "runtime._LostContendedRuntimeLock" {
 			unlocks++
 		}

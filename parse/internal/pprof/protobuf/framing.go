@@ -1,4 +1,4 @@
-package pprof
+package protobuf
 
 import (
 	"errors"
@@ -105,9 +105,9 @@ func countFields(message field) (count int, ok bool) {
 	return count, true
 }
 
-// IsProto reports whether head, the first bytes of a file that is not compressed, is the start of
+// Is reports whether head, the first bytes of a file that is not compressed, is the start of
 // a pprof profile of any type.
-func IsProto(head []byte) bool {
+func Is(head []byte) bool {
 	found := readFraming(head)
 	return found.messages >= 2 && (found.cut || found.sound == len(head)) || found.messages >= 8
 }
