@@ -21,10 +21,10 @@ func ParseHealthURL(text string) (*HealthURL, error) {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || !(IsURL(text) && u.Host != "" || u.Scheme == "" && u.Host == "" && strings.HasPrefix(u.Path, "/")) {
-		return nil, errors.New("give a path such as /healthz, a port and path such as :8080/healthz, or a URL")
+	if err == nil && (IsURL(text) && u.Host != "" || u.Scheme == "" && u.Host == "" && strings.HasPrefix(u.Path, "/")) {
+		return &HealthURL{*u}, nil
 	}
-	return &HealthURL{*u}, nil
+	return nil, errors.New("give a path such as /healthz, a port and path such as :8080/healthz, or a URL")
 }
 
 // NeedsServer reports whether it is only a path, which a process without a URL cannot complete.

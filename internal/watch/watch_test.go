@@ -174,11 +174,10 @@ func TestSlowLeaksAreFound(t *testing.T) {
 func TestALeakHidesNoStall(t *testing.T) {
 	simulate(t, 1, func(t *testing.T, r *rig) {
 		r.start().processes[0].become(func(age time.Duration) []crowd {
-			if leak := leaking(10 * time.Second)(min(age, 40*time.Minute)); age < 40*time.Minute {
-				return leak
-			} else {
-				return append(leak, stalled(0)...)
+			if age < 40*time.Minute {
+				return leaking(10 * time.Second)(age)
 			}
+			return append(leaking(10*time.Second)(40*time.Minute), stalled(0)...)
 		})
 		time.Sleep(39 * time.Minute)
 		r.onlyIncident()

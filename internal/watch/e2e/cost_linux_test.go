@@ -5,6 +5,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"regexp"
 	"testing"
 	"time"
 
@@ -27,7 +28,7 @@ func (p *program) cpuSeconds() float64 {
 
 // BenchmarkCostInTheTarget watches idle services of 10,000 tasks at the default pace, so all their CPU time is put down to that.
 func BenchmarkCostInTheTarget(b *testing.B) {
-	goCommand, jdk21 := goShop(b), javaShop(b, "21")
+	taskdump, goCommand, jdk21 := bt.Build(b), goShop(b), javaShop(b, "21")
 	shops := map[string]shop{
 		"go-url": startShop(b, goCommand, 9_990), "go-pid": startShop(b, goCommand, 10_000),
 		"jdk21-virtual": startShop(b, jdk21, -10_000), "jdk21-platform": startShop(b, jdk21, 10_000),
@@ -38,13 +39,14 @@ func BenchmarkCostInTheTarget(b *testing.B) {
 			arguments = append(arguments, fmt.Sprint("--pid=", s.pid()))
 		}
 	}
-	unwatched := startShop(b, jdk21, 10_000) // A JVM is never quite idle.
-	shops["jdk21-platform-unwatched"], before["jdk21-platform-unwatched"] = unwatched, unwatched.cpuSeconds()
-	w := startWatcher(b, bt.Build(b), arguments...)
+	w := startWatcher(b, taskdump, arguments...)
 	time.Sleep(*span)
 	for name, s := range shops {
 		b.ReportMetric(100*(s.cpuSeconds()-before[name])/span.Seconds(), "%core/"+name)
 	}
+	metrics, err := get(w.url + "/metrics")
+	bt.Must(b, err)
+	b.Log(regexp.MustCompile(`(?m)^taskdump_watch_(sample_interval|tasks|captures).*`).FindAllString(metrics, -1))
 	w.report(b)
 }
 
