@@ -5,7 +5,9 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"os"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -69,6 +71,41 @@ func BenchmarkAHundredTargets(b *testing.B) {
 	time.Sleep(*span / 2)
 	b.ReportMetric(float64(len(w.folders("incidents/*"))), "incidents")
 	w.report(b)
+}
+
+// BenchmarkASlowLeak measures how long it takes at the default pace until 6 lost tasks a minute are an incident.
+func BenchmarkASlowLeak(b *testing.B) {
+	taskdump, goCommand, jdk21 := bt.Build(b), goShop(b), javaShop(b, "21")
+	shops := map[string]shop{
+		"go-url": startShop(b, goCommand, 4), "go-pid": startShop(b, goCommand, 4),
+		"jdk21-virtual": startShop(b, jdk21, -4), "jdk21-platform": startShop(b, jdk21, 4),
+	}
+	watchers := map[string]watcher{}
+	for name, s := range shops {
+		target := fmt.Sprint("--pid=", s.pid())
+		if name == "go-url" {
+			target = s.address
+		}
+		watchers[name] = startWatcher(b, taskdump, append([]string{target}, defaultPace...)...)
+	}
+	for began, tick := time.Now(), time.Tick(10*time.Second); len(watchers) > 0; <-tick {
+		for name, w := range watchers {
+			_, err := get("http://" + shops[name].address + "/lease")
+			bt.Must(b, err)
+			if records := w.folders("incidents/*/incident.json"); len(records) > 0 {
+				record, err := os.ReadFile(records[0])
+				if bt.Must(b, err); !strings.Contains(records[0], "-leak-") || !strings.Contains(string(record), "renewLease") {
+					b.Errorf("%s: %s", name, record)
+				}
+				b.ReportMetric(time.Since(began).Minutes(), "minutes/"+name)
+				b.Log(name, time.Since(began))
+				delete(watchers, name)
+			} else if time.Since(began) > 2**span {
+				b.Fatalf("%s: no incident", name)
+			}
+		}
+	}
+	b.ReportMetric(0, "ns/op")
 }
 
 func (w watcher) report(b *testing.B) {

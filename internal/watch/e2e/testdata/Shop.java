@@ -4,8 +4,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 
 /** The same as shop/main.go. Its workers are virtual threads if their number is negative. */
 public final class Shop {
@@ -33,6 +35,16 @@ public final class Shop {
         }
     }
 
+    static void renewLease(CountDownLatch released) {
+        try {
+            while (!released.await(1, TimeUnit.HOURS)) {
+                Thread.yield();
+            }
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     public static void main(String[] arguments) throws IOException {
         int workers = Integer.parseInt(arguments[1]);
         Thread.Builder builder = workers < 0 ? Thread.ofVirtual().name("worker-", 0) : Thread.ofPlatform().name("worker-", 0);
@@ -46,6 +58,11 @@ public final class Shop {
         server.setExecutor(Executors.newCachedThreadPool());
         server.createContext("/order", exchange -> {
             store.take();
+            exchange.sendResponseHeaders(200, -1);
+            exchange.close();
+        });
+        server.createContext("/lease", exchange -> {
+            builder.start(() -> renewLease(new CountDownLatch(1)));
             exchange.sendResponseHeaders(200, -1);
             exchange.close();
         });

@@ -1,5 +1,6 @@
 // Shop serves on the address that is its first argument, and parks as many workers as its second says.
 // After a request for /stall, a refresh holds the store's lock while it waits for a silent peer.
+// Each request for /lease leaves a goroutine behind.
 package main
 
 import (
@@ -10,6 +11,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"time"
 )
 
 type Store struct {
@@ -37,6 +39,16 @@ func work(depth int, jobs <-chan int) {
 	}
 }
 
+func renewLease(released <-chan struct{}) {
+	for tick := time.Tick(time.Hour); ; {
+		select {
+		case <-tick:
+		case <-released:
+			return
+		}
+	}
+}
+
 func main() {
 	workers, _ := strconv.Atoi(os.Args[2])
 	jobs := make(chan int)
@@ -49,6 +61,7 @@ func main() {
 	}
 	store := &Store{}
 	http.HandleFunc("/order", func(http.ResponseWriter, *http.Request) { store.Take() })
+	http.HandleFunc("/lease", func(http.ResponseWriter, *http.Request) { go renewLease(make(chan struct{})) })
 	http.HandleFunc("/stall", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", "0")
 		w.Header().Set("Connection", "close")
