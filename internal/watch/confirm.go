@@ -144,7 +144,7 @@ func (f *follower) record(why cause, found []sighting, captured series) {
 }
 
 func (f *follower) keep(why cause, d *diagnosis) {
-	f.w.ledger.keep(f.Target, why, f.evidence(d, nil))
+	f.w.ledger.keep(d.labelled(f.Target), why, f.evidence(d, nil))
 }
 
 // evidence is the report, the dumps that it was made of, and all the others that are at hand.

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ type diagnosis struct {
 	*report.Report
 	present    []report.Finding // those that the newest snapshot's process still has, root cause first
 	tasks      int              // in that snapshot
+	release    string           // that process's own, if the dumps name it
 	listsTasks bool             // it has single tasks with ids, which a profile lacks
 }
 
@@ -58,7 +60,7 @@ func (w *Watcher) diagnose(ctx context.Context, target string, s series, detail 
 	}
 	d := &diagnosis{series: s, Report: r, listsTasks: shown.Has(graph.Identities)}
 	current := slices.MaxFunc(d.Processes, func(a, b report.Process) int { return endOf(a).Compare(endOf(b)) })
-	d.tasks = current.Tasks
+	d.tasks, d.release = current.Tasks, current.Release
 	// Where task ids put the dumps in another order than our clock, they are of several runs, and show no trend.
 	if !slices.IsSortedFunc(current.Snapshots, func(a, b report.Snapshot) int { return a.Time.Compare(b.Time) }) {
 		return d, nil
@@ -69,6 +71,12 @@ func (w *Watcher) diagnose(ctx context.Context, target string, s series, detail 
 		}
 	}
 	return d, nil
+}
+
+// labelled gives a target the release of its build, unless the user has named one.
+func (d *diagnosis) labelled(t Target) Target {
+	t.Release = cmp.Or(t.Release, d.release)
+	return t
 }
 
 func endOf(p report.Process) time.Time {

@@ -60,7 +60,7 @@ func (l *ledger) see(t Target, why cause, found []sighting, evidence func(*diagn
 		i, known := l.find(t, s, now)
 		if known == nil {
 			if opened[s.in] == nil {
-				opened[s.in] = l.add(newIncident(incidentsFolder, t, why, string(s.Kind)+"-"+s.ID, evidence(s.in)))
+				opened[s.in] = l.add(newIncident(incidentsFolder, s.in.labelled(t), why, string(s.Kind)+"-"+s.ID, evidence(s.in)))
 				opened[s.in].AwaitsUpload = l.Server != nil
 			}
 			i, known = opened[s.in], s.fault
@@ -82,11 +82,12 @@ func (l *ledger) see(t Target, why cause, found []sighting, evidence func(*diagn
 // find returns the fault that a sighting is, with its incident, or nil if it is new.
 func (l *ledger) find(t Target, s sighting, now time.Time) (*incident, *fault) {
 	var candidates []*fault
-	owners := map[*fault]*incident{}
+	owners, release := map[*fault]*incident{}, s.in.labelled(t).Release
 	for _, i := range slices.Backward(l.incidents) {
+		// That a fault is back in another release is news. Not every dump of a process names its release.
+		otherRelease := i.Release != release && i.Release != "" && release != ""
 		for _, f := range i.Faults {
-			// That a fault is back in another release is news.
-			if i.Service == t.Service && (f.isFiring() || i.Release == t.Release && now.Sub(f.LastSeen) < recurrence) {
+			if i.Service == t.Service && (f.isFiring() || !otherRelease && now.Sub(f.LastSeen) < recurrence) {
 				candidates, owners[f] = append(candidates, f), i
 			}
 		}

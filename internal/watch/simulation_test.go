@@ -36,7 +36,6 @@ type crowd struct {
 }
 
 var (
-	mainFrames   = []string{"main.main /src/shop/main.go:30"}
 	leakFrames   = []string{"shop/lease.renew /src/shop/lease/lease.go:24", "shop/lease.Take /src/shop/lease/lease.go:12"}
 	waiterFrames = []string{
 		"internal/sync.runtime_SemacquireMutex /go/src/runtime/sema.go:95", "internal/sync.(*Mutex).lockSlow /go/src/internal/sync/mutex.go:149",
@@ -68,6 +67,7 @@ type process struct {
 	err      error // of all requests
 	dies     bool  // at the next capture
 	slowness time.Duration
+	release  string // as go install leaves it in the path of main
 
 	samples, captures atomic.Int64
 }
@@ -117,6 +117,10 @@ var testPackers = sync.Pool{New: func() any { packer, _ := gzip.NewWriterLevel(n
 
 func (p *process) snapshot(write func(io.Writer, []crowd)) (*capture.Snapshot, error) {
 	p.mutex.Lock()
+	mainFrames := []string{"main.main /src/shop/main.go:30"}
+	if p.release != "" {
+		mainFrames[0] = "main.main /go/pkg/mod/example.com/shop@" + p.release + "/main.go:30"
+	}
 	crowds, err, slowness := append(p.tasks(time.Since(p.since)), crowd{"chan receive", mainFrames, 1, 1}), p.err, p.slowness
 	p.mutex.Unlock()
 	at := time.Now()

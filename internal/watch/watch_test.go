@@ -77,16 +77,26 @@ func TestAFaultThatComesBackIsNewOnlyAfterHoursOrInAnotherRelease(t *testing.T) 
 			time.Sleep(10 * time.Minute)
 			r.stop()
 		}
-		episode()
-		episode()
-		if _, f, _ := r.onlyIncident(); f.isFiring() || f.Episodes != 2 {
+		for _, r.processes[0].release = range []string{"v1.0.0", "v1.0.0", ""} {
+			episode()
+		}
+		if _, f, _ := r.onlyIncident(); f.isFiring() || f.Episodes != 3 {
 			t.Fatalf("got %+v", f)
 		}
+		r.processes[0].release = "v1.1.0"
+		episode()
 		r.config.Release = "v2"
 		episode()
 		time.Sleep(recurrence)
-		if episode(); len(r.folders(incidentsFolder)) != 3 {
-			t.Errorf("incidents: %q", r.folders(incidentsFolder))
+		episode()
+		var releases []string
+		for _, folder := range r.folders(incidentsFolder) {
+			stored, err := readRecord(folder)
+			check(t, err)
+			releases = append(releases, stored.Release)
+		}
+		if got := strings.Join(releases, " "); got != "v1.0.0 v1.1.0 v2 v2" {
+			t.Errorf("the incidents are of %s", got)
 		}
 	})
 }
@@ -281,7 +291,7 @@ func TestDiskUseStaysWithinItsLimit(t *testing.T) {
 	simulate(t, 1, func(t *testing.T, r *rig) {
 		r.config.MaxDisk = 1 << 20
 		for round := range 8 {
-			r.config.Release = strings.Repeat("v", round)
+			r.config.Release = strings.Repeat("v", round+1)
 			r.start().processes[0].become(stalled)
 			time.Sleep(2 * time.Minute)
 			r.processes[0].kill()
