@@ -47,7 +47,7 @@ func (p *program) start() {
 	p.running = exec.Command(p.command[0], p.command[1:]...)
 	p.running.Stdout, p.running.Stderr, p.running.Env = p.log, p.log, []string{"PATH=" + os.Getenv("PATH")}
 	if err := p.running.Start(); err != nil {
-		p.Fatalf("%v; docs/watch.md says what the tests need", err)
+		p.Fatalf("%v; CONTRIBUTING.md says what the tests need", err)
 	}
 	bt.Eventually(p, func() error { _, err := get(p.ready); return err })
 }

@@ -71,7 +71,8 @@ receivers: [{name: none}, {name: hook, webhook_configs: [{url: %q}]}]`, alertNam
 // startPrometheus returns a function that makes the URL of a query.
 func startPrometheus(t *testing.T, w watcher, alertmanager, rules string) func(string) string {
 	address := freeAddress(t)
-	start(t, "http://"+address+"/-/ready", "prometheus", "--web.listen-address="+address, "--storage.tsdb.path="+t.TempDir(), "--config.file="+write(t, `
+	start(t, "http://"+address+"/-/ready", "prometheus", "--web.listen-address="+address, "--storage.tsdb.path="+t.TempDir(),
+		"--rules.alert.resend-delay=1s", "--config.file="+write(t, `
 global: {scrape_interval: 1s, evaluation_interval: 1s}
 rule_files: [%q]
 alerting: {alertmanagers: [{static_configs: [{targets: [%q]}]}]}
@@ -88,6 +89,7 @@ func shipped(t *testing.T, name string) string {
 }
 
 func TestAStallAKillAndARestartAreOneIncidentAndOneAlert(t *testing.T) {
+	t.Parallel()
 	taskdump := bt.Build(t)
 	byPID := func(s shop) string { return fmt.Sprint("--pid=", s.pid()) }
 	for _, c := range []struct {
@@ -211,6 +213,7 @@ func TestAFullDiskDelaysNoAlertAndLosesNoIncident(t *testing.T) {
 }
 
 func TestTheShippedRulesAndUnit(t *testing.T) {
+	t.Parallel()
 	run(t, "promtool", "check", "rules", "--lint-fatal", shipped(t, "rules.yaml"))
 	run(t, "promtool", "test", "rules", "testdata/rules-test.yaml")
 	unit, err := os.ReadFile(shipped(t, "taskdump-watch.service"))
