@@ -3,55 +3,47 @@
 package browsertest
 
 import (
-	"cmp"
-	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 )
 
 // What TestMain sets up once for all tests.
 var (
-	binary  string          // the path of the built taskdump
-	browser context.Context // the running Chromium; see newTab
+	scratch string   // a folder that is removed at the end
+	binary  string   // the path of the built taskdump
+	atExit  []func() // what stops the browsers
 )
 
+var inFirefox = flag.Bool("firefox", false, "run the tests in Firefox instead of Chromium")
+
 func TestMain(m *testing.M) {
-	if err := runWithBrowser(m); err != nil {
+	if err := runWithCommand(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func runWithBrowser(m *testing.M) error {
+func runWithCommand(m *testing.M) error {
 	dir, err := os.MkdirTemp("", "browsertest")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	binary = filepath.Join(dir, "taskdump")
+	scratch, binary = dir, filepath.Join(dir, "taskdump")
 	if output, err := exec.Command("go", "build", "-C", "..", "-o", binary, "./cmd/taskdump").CombinedOutput(); err != nil {
 		return fmt.Errorf("building taskdump: %w\n%s", err, output)
 	}
-
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox) // Chromium does not start as root without it.
-	}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	defer stop()
-	browser, stop = chromedp.NewContext(allocator)
-	defer stop()
-	if err := chromedp.Do(browser); err != nil {
-		return fmt.Errorf("starting Chromium (install it, or set CHROMIUM): %w", err)
-	}
+	defer func() {
+		for _, stop := range slices.Backward(atExit) {
+			stop()
+		}
+	}()
 	m.Run()
 	return nil
 }

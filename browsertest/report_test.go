@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 )
 
 // reportOf runs a command that writes a report, and returns the page's address.
@@ -74,7 +72,7 @@ func TestEveryViewFitsAPhone(t *testing.T) {
 	} {
 		b.open(reportOf(t, "analyze", fixture(name)))
 		b.visitViews(func(view string) {
-			b.wantNoSideScroll()
+			b.wantNothingCut()
 			text := strings.Join(b.texts("main"), "")
 			if text == "" || strings.Contains(text, "NaN") || strings.Contains(text, "undefined") || strings.Contains(text, "[object") {
 				t.Errorf("%s#%s shows %.500q", name, view, text)
@@ -100,9 +98,9 @@ func TestAFindingLeadsToItsTasksAndBack(t *testing.T) {
 
 func TestFindingsNeedNoScript(t *testing.T) {
 	b := newTab(t)
-	b.disableScripts()
+	b.must("disable scripts", b.page.disableScripts())
 	page := reportOf(t, "analyze", fixture("jvm25-deadlock-jstack"))
-	run(b, "open", chromedp.Navigate(page))
+	b.must("open", b.page.navigate(page))
 	b.wantText(".finding", "2 threads wait for each other's locks", "Take these locks in one order")
 	b.wantText("#not-checked", "taskdump capture")
 	b.wantCount("#inputs tbody tr", 1)
@@ -223,13 +221,13 @@ func TestThePageCannotReachOut(t *testing.T) {
 }
 
 func TestLightAndDark(t *testing.T) {
-	b := openCase(t, "go-panic", "")
+	b, page := newTab(t), reportOf(t, "analyze", fixture("go-panic"))
 	isDark := func() bool {
 		return eval[bool](b, `getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128`)
 	}
 	for scheme, dark := range map[string]bool{"light": false, "dark": true} {
-		b.prefer(scheme)
-		b.open(eval[string](b, "location.href"))
+		b.must("prefer "+scheme, b.page.prefer(scheme))
+		b.open(page)
 		if isDark() != dark {
 			t.Errorf("the page does not follow a %s system", scheme)
 		}

@@ -74,7 +74,7 @@ func BenchmarkOpen(b *testing.B) {
 				b.Run(view, func(b *testing.B) {
 					var wall, cpu float64
 					for b.Loop() {
-						t := newTab(b)
+						t := newChromiumTab(b)
 						t.open(page + "#" + view)
 						wall += eval[float64](t, `new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`)
 						cpu += 1000 * t.cpuSeconds()
@@ -89,8 +89,8 @@ func BenchmarkOpen(b *testing.B) {
 }
 
 func (b *tab) cpuSeconds() float64 {
-	_, enabling := chromedp.Call(b.ctx, performance.Enable, performance.EnableParams{})
-	result, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
+	_, enabling := chromedp.Call(b.chromium().ctx, performance.Enable, performance.EnableParams{})
+	result, err := chromedp.Call(b.chromium().ctx, performance.GetMetrics, cdp.Empty{})
 	for _, metric := range result.Metrics {
 		if metric.Name == "ProcessTime" {
 			return metric.Value

@@ -51,7 +51,7 @@ func dropOnPage(b *tab, paths ...string) {
 	watchReading(b)
 	data := &input.DragData{Items: []*input.DragDataItem{}, DragOperationsMask: 1, Files: absolute(b, paths)}
 	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		if _, err := chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 300, Y: 160, Data: data}); err != nil {
+		if _, err := chromedp.Call(b.chromium().ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 300, Y: 160, Data: data}); err != nil {
 			b.t.Fatal(err)
 		}
 	}
@@ -62,7 +62,7 @@ func dropOnPage(b *tab, paths ...string) {
 func chooseOnPage(b *tab, picker string, paths ...string) {
 	b.t.Helper()
 	watchReading(b)
-	run(b, "choose files", chromedp.SetUploadFiles(chromedp.CSS(picker), absolute(b, paths)))
+	b.must("choose files", b.page.chooseFiles(picker, absolute(b, paths)))
 	awaitRead(b)
 }
 
@@ -95,9 +95,7 @@ func pasteOnPage(b *tab, text string) {
 func fillIn(b *tab, selector, text string) {
 	b.t.Helper()
 	b.click(selector)
-	if _, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
-		b.t.Fatal(err)
-	}
+	b.must("type", b.page.insert(text))
 }
 
 // arriveAt waits for a page that has an element.
@@ -274,7 +272,7 @@ func TestServerShowsAFindingsHistory(t *testing.T) {
 func TestServerSignInLeadsBackToTheLink(t *testing.T) {
 	address, b := startServer(t, writeToken), newTab(t)
 	link := uploadCase(t, "go-leak-series") + "#inputs"
-	run(b, "open the link", chromedp.Navigate(link))
+	b.must("open the link", b.page.navigate(link))
 	arriveAt(b, "#signin")
 	fillIn(b, "[name=token]", "wrong")
 	b.press(kb.Enter)

@@ -81,7 +81,7 @@ func behindProxy(t *testing.T, handle func(w http.ResponseWriter, r *http.Reques
 }
 
 func TestServerTakesADroppedFolder(t *testing.T) {
-	address, b := startServer(t, ""), newTab(t)
+	address, b := startServer(t, ""), newChromiumTab(t)
 	b.open(address)
 	b.wantText("#reports", "No reports yet")
 	b.wantText("#how", "taskdump capture --pid", "jcmd PID Thread.print")
@@ -98,7 +98,7 @@ func TestServerTakesADroppedFolder(t *testing.T) {
 }
 
 func TestServerNamesAChosenFoldersProcessesAsAnalyzeDoes(t *testing.T) {
-	address, b := startServer(t, ""), newTab(t)
+	address, b := startServer(t, ""), newChromiumTab(t)
 	pods := filepath.Join(t.TempDir(), "pods")
 	saveAs(t, filepath.Join(pods, "pod-a", "first.txt"), smallDump("a"))
 	saveAs(t, filepath.Join(pods, "pod é;b", "second.txt"), smallDump("b"))
@@ -110,7 +110,7 @@ func TestServerNamesAChosenFoldersProcessesAsAnalyzeDoes(t *testing.T) {
 }
 
 func TestServerKeepsFilesOfOneNameApart(t *testing.T) {
-	address, b, dir := startServer(t, ""), newTab(t), t.TempDir()
+	address, b, dir := startServer(t, ""), newChromiumTab(t), t.TempDir()
 	one := saveAs(t, filepath.Join(dir, "a", "dumps", "goroutine.txt"), smallDump("a"))
 	other := saveAs(t, filepath.Join(dir, "b", "dumps", "goroutine.txt"), smallDump("b"))
 	b.open(address)
@@ -142,7 +142,7 @@ func TestServerTakesAFileAgainAfterRefusingIt(t *testing.T) {
 }
 
 func TestServerReplacesAChangedFileAndRemovesSingleOnes(t *testing.T) {
-	address, b, dir := startServer(t, ""), newTab(t), t.TempDir()
+	address, b, dir := startServer(t, ""), newChromiumTab(t), t.TempDir()
 	file := saveAs(t, filepath.Join(dir, "goroutine.txt"), smallDump("before"))
 	if err := os.Chtimes(file, time.Time{}, time.Now().Add(-time.Minute)); err != nil {
 		t.Fatal(err)
@@ -339,7 +339,7 @@ func TestServerRefusesTooMuchBeforeSendingIt(t *testing.T) {
 }
 
 func TestServerTellsDroppedNamesakesFromNumberedDownloads(t *testing.T) {
-	address, b, dir := startServer(t, ""), newTab(t), t.TempDir()
+	address, b, dir := startServer(t, ""), newChromiumTab(t), t.TempDir()
 	one := saveAs(t, filepath.Join(dir, "a", "goroutine.txt"), smallDump("a"))
 	b.open(address)
 	dropOnPage(b, one, saveAs(t, filepath.Join(dir, "b", "goroutine.txt"), smallDump("b")))

@@ -3,27 +3,35 @@
 package browsertest
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 )
 
 // patience is how long any one step may take on a busy machine.
 const patience = time.Minute
 
+// A page is what a browser's driver can do with one tab.
+type page interface {
+	navigate(url string) error
+	evaluate(expression string) (json.RawMessage, error)
+	click(selector string) error
+	press(keys string) error // package kb names the special keys
+	insert(text string) error
+	chooseFiles(selector string, paths []string) error
+	resize(width, height int64) error
+	prefer(scheme string) error // the system's colours, light or dark, for the next page that is opened
+	disableScripts() error
+	close()
+}
+
 // A tab is one page in the browser. Any step that fails ends the test.
 type tab struct {
-	t   testing.TB
-	ctx context.Context
+	t    testing.TB
+	page page
 
 	mutex  sync.Mutex
 	errors []string
@@ -33,34 +41,40 @@ type tab struct {
 // Content-Security-Policy or fails to load something, unless takeErrors has claimed that.
 func newTab(t testing.TB) *tab {
 	t.Helper()
+	if *inFirefox {
+		return openTab(t, openInFirefox)
+	}
+	return newChromiumTab(t)
+}
+
+// newChromiumTab is newTab for the tests that need what only Chromium's driver can do.
+func newChromiumTab(t testing.TB) *tab {
+	t.Helper()
+	return openTab(t, openInChromium)
+}
+
+func openTab(t testing.TB, open func(report func(problem string)) (page, error)) *tab {
+	t.Helper()
 	b := &tab{t: t}
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithListener(b.listen))
-	b.ctx = ctx
+	var err error
+	b.page, err = open(func(problem string) {
+		b.mutex.Lock()
+		defer b.mutex.Unlock()
+		b.errors = append(b.errors, problem)
+	})
+	b.must("open a tab", err)
 	t.Cleanup(func() {
-		closeTab()
+		b.page.close()
 		for _, message := range b.takeErrors() {
 			t.Errorf("the browser reported: %s", message)
 		}
 	})
-	if err := chromedp.Do(ctx); err != nil {
-		t.Fatal(err)
-	}
 	b.resize(1280, 800)
 	return b
 }
 
-func (b *tab) listen(event any) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	switch event := event.(type) {
-	case *runtime.EventExceptionThrown:
-		b.errors = append(b.errors, event.ExceptionDetails.Text+" "+event.ExceptionDetails.Exception.Description)
-	case *log.EventEntryAdded:
-		if event.Entry.Level == log.EntryLevelError {
-			b.errors = append(b.errors, event.Entry.Text+" "+event.Entry.URL)
-		}
-	}
-}
+// chromium returns the driver of a tab that newChromiumTab opened.
+func (b *tab) chromium() *chromiumPage { return b.page.(*chromiumPage) }
 
 // takeErrors returns the browser's errors since the last call.
 func (b *tab) takeErrors() []string {
@@ -71,21 +85,21 @@ func (b *tab) takeErrors() []string {
 	return taken
 }
 
-func run[T any](b *tab, what string, action chromedp.Action[T]) T {
+func (b *tab) must(what string, err error) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	result, err := chromedp.Run(ctx, action)
 	if err != nil {
 		b.t.Fatalf("%s: %v", what, err)
 	}
-	return result
 }
 
-// eval returns the value of a JavaScript expression.
-func eval[T any](b *tab, expression string) T {
+// eval returns the value of a JavaScript expression: a primitive, or arrays of them.
+func eval[T any](b *tab, expression string) (value T) {
 	b.t.Helper()
-	return run(b, expression, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+	text, err := b.page.evaluate(expression)
+	if b.must(expression, err); len(text) > 0 {
+		b.must(expression, json.Unmarshal(text, &value))
+	}
+	return value
 }
 
 // quote returns text as a JavaScript string.
@@ -97,8 +111,8 @@ func quote(text string) string {
 // open loads an address afresh, even if only its fragment is new.
 func (b *tab) open(url string) {
 	b.t.Helper()
-	run(b, "leave the page", chromedp.Navigate("about:blank"))
-	run(b, "open "+url, chromedp.Navigate(url))
+	b.must("leave the page", b.page.navigate("about:blank"))
+	b.must("open "+url, b.page.navigate(url))
 	b.settle()
 }
 
@@ -111,52 +125,34 @@ func (b *tab) settle() {
 // waitFor waits until a JavaScript condition holds, also across a navigation.
 func (b *tab) waitFor(condition string) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	for {
-		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
-		if holds {
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+		holds, err := b.page.evaluate("Boolean(" + condition + ")")
+		if string(holds) == "true" {
 			return
 		}
-		if ctx.Err() != nil {
+		if time.Now().After(deadline) {
 			b.t.Fatalf("waiting for %s: %v; the browser reported %q", condition, err, b.takeErrors())
 		}
-		time.Sleep(10 * time.Millisecond)
 	}
 }
 
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	run(b, "click "+selector, chromedp.Click(chromedp.CSS(selector)))
+	b.waitFor(`document.querySelector(` + quote(selector) + `)?.checkVisibility()`)
+	b.must("click "+selector, b.page.click(selector))
 	b.settle()
 }
 
 // press types into whatever has the focus. Package kb names the special keys.
 func (b *tab) press(keys string) {
 	b.t.Helper()
-	run(b, fmt.Sprintf("press %q", keys), chromedp.KeyEvent(keys))
+	b.must(fmt.Sprintf("press %q", keys), b.page.press(keys))
 	b.settle()
 }
 
 func (b *tab) resize(width, height int64) {
 	b.t.Helper()
-	run(b, "resize", chromedp.EmulateViewport(width, height))
-}
-
-// prefer sets the system's colour scheme: light or dark.
-func (b *tab) prefer(scheme string) {
-	b.t.Helper()
-	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
-		b.t.Fatal(err)
-	}
-}
-
-func (b *tab) disableScripts() {
-	b.t.Helper()
-	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
-		b.t.Fatal(err)
-	}
+	b.must("resize", b.page.resize(width, height))
 }
 
 // texts returns the text of each visible element that matches, with runs of space made one.

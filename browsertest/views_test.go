@@ -4,21 +4,21 @@ package browsertest
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 )
 
-// search types into the search box, and waits until the address has the text.
+// search pastes into the search box, and waits until the address has the text.
 func (b *tab) search(text string) {
 	b.t.Helper()
 	eval[bool](b, `document.activeElement.blur(), true`)
 	b.press("/")
-	// Unlike a keyboard, the driver also types a key whose default was prevented.
+	// Unlike a keyboard, Chromium's driver also types a key whose default was prevented.
 	eval[bool](b, `document.activeElement.select(), true`)
-	b.press(text)
+	b.must("paste", b.page.insert(text))
 	b.waitFor(`new URLSearchParams(location.hash.split("?")[1]).get("q") === ` + quote(text))
 }
 
@@ -96,39 +96,6 @@ func openDump(t *testing.T, text, fragment string) *tab {
 	return b
 }
 
-func TestSearch(t *testing.T) {
-	b := openDump(t, shopDump, "#tasks")
-	for search, want := range map[string]string{
-		"SERVE": "3 of 4 tasks", "serve -ship": "1 of 4 tasks", "pay.go:20": "1 of 4 tasks", "pay ship": "0 of 4 tasks",
-		`"pay:20 /app"`: "1 of 4 tasks", "blocked": "1 of 4 tasks", "(*Mutex)": "1 of 4 tasks", "parent:1": "2 of 4 tasks",
-		"id:9007199254740993": "1 of 4 tasks", "id:9007199254740992": "0 of 4 tasks", "-id:1": "3 of 4 tasks",
-	} {
-		b.search(search)
-		if got := b.texts("[role=status]")[0]; !strings.HasPrefix(got, want) {
-			t.Errorf("%s finds %s, want %s", search, got, want)
-		}
-	}
-	b.search("nowhere")
-	b.click(".empty a")
-	b.wantCount(".openable", 3)
-}
-
-func TestSearchCountsTheLabelsOfAProfile(t *testing.T) {
-	b := openDump(t, `goroutine profile: total 12
-7 @ 0x1
-# labels: {"tenant":"acme"}
-#	0x1	main.ship+0x1	/app/ship.go:40
-
-5 @ 0x1
-#	0x1	main.ship+0x1	/app/ship.go:40
-
-`, "#tasks?q=acme")
-	b.wantText("[role=status]", "7 of 12 tasks")
-	b.wantText(".members", "7 × tenant=acme")
-	b.search("-acme")
-	b.wantText("[role=status]", "5 of 12 tasks")
-}
-
 func TestFromAGroupToOneTaskByKeyboard(t *testing.T) {
 	b := openDump(t, shopDump, "")
 	b.tabTo("[data-view=tasks]")
@@ -200,33 +167,23 @@ func TestTheFlameGraphLeavesRoomForTheCause(t *testing.T) {
 	b.wantText(".at-fault", "WarehouseClient.reserve")
 }
 
-func TestWaitsMarkACycle(t *testing.T) {
-	b := openCase(t, "jvm25-deadlock-jstack", "#waits")
-	b.wantText(".edge.proved.cycle", "deadlock", "1 · lock")
-	b.wantText(".edge.proved:not(.cycle)", "20 · lock")
-	b.click(".picture .node:has(.badge)")
-	b.wantText(".members", "transfer-1", "transfer-2")
-
-	b = openCase(t, "go-deadlock-sigquit", "#waits")
-	b.wantCount(".edge.inferred.cycle", 2)
-
-	b = openCase(t, "spring-hikari-exhausted", "#waits")
-	b.wantText(".edge", "227 · permit")
-	b.wantCount(".cycle", 0)
-}
-
 func TestCountsOverASeries(t *testing.T) {
 	b := openCase(t, "go-leak-series", "#time")
 	b.wantText(".chart .legend", "dump 3", "234 all tasks", "198 main.(*Quoter).lookup:34")
 	b.tabTo(".plot")
 	b.press(kb.ArrowLeft + kb.ArrowLeft)
 	b.wantText(".chart .legend", "dump 1", "65 main.(*Quoter).lookup:34")
-	b.wantText("#drawn tbody tr:first-child", "+133")
+	b.wantText("#drawn tbody tr:first-child", "+133", "cause of leak")
 }
 
 func TestPinsAgainstCarriers(t *testing.T) {
 	b := openCase(t, "spring-pgjdbc-pinned", "#time")
 	b.wantText(".chart .legend", "4 pinned", "4 carriers")
+	// Every share that the view gives is a finding's own.
+	shares := regexp.MustCompile(`\d+%`).FindAllString(b.texts("#drawn")[0], -1)
+	b.click("[data-view=findings]")
+	b.wantText(".finding", shares...)
+	b.click("[data-view=time]")
 	b.click(`#drawn a[href^="#recorded"]`)
 	b.wantText("[role=status]", "42 s in 165 events")
 	b.wantText(".openable", "OrderRepository.countOpen")
@@ -247,7 +204,7 @@ func TestAMistypedLinkDoesNoHarm(t *testing.T) {
 	page := eval[string](b, "location.href")
 	for _, fragment := range []string{
 		"#nowhere", "#constructor", "#%", "#tasks?process=9", "#tasks?process=length", "#tasks?group=99", "#tasks?sort=x&state=x",
-		"#flame?zoom=99.99", "#flame?zoom=x", "#waits?finding=x", "#recorded", "#time", "#processes",
+		"#flame?zoom=99.99", "#flame?zoom=x", "#waits?finding=x", "#tasks?node=9.x", "#flame?zoom=0.1.5.2", "#tasks?q=%22%001%22", "#recorded", "#time", "#processes",
 	} {
 		if b.open(page + fragment); b.texts("main")[0] == "" {
 			t.Errorf("%s shows nothing", fragment)

@@ -13,7 +13,13 @@ type Detail struct {
 	Frames []DetailFrame `json:"frames"`
 	Stacks []Stack       `json:"stacks"` // of the newest snapshot, in the order of their groups
 	Tasks  Tasks         `json:"tasks"`
-	Edges  []Edge        `json:"edges"`
+
+	Threads []Thread    `json:"threads,omitempty"` // in the order of Tasks
+	Graphs  []WaitGraph `json:"graphs,omitempty"`  // see [Process.WaitGraphs]
+	Edges   []Edge      `json:"edges"`             // empty, but in a report that was stored without Graphs
+
+	// Counted says which of [Process.Snapshots] the counts of a kind of task are from, if not from all.
+	Counted map[string][]int `json:"counted,omitempty"`
 
 	// Fingerprint tells the process of the newest snapshot from its replicas. It is never written out.
 	Fingerprint *identity.Fingerprint `json:"-"`
@@ -28,12 +34,16 @@ type DetailFrame struct {
 	Application bool `json:"application,omitzero"`
 }
 
-// A Stack is the tasks of one group that have the very same frames.
+// A Stack is the tasks of one group that have the very same frames, and the same part in the findings.
 type Stack struct {
 	Group   int   `json:"group"` // in [Process.Groups]
 	Tasks   int   `json:"tasks"`
 	Frames  []int `json:"frames"`            // in [Detail.Frames], innermost first
 	Creator []int `json:"creator,omitempty"` // where the tasks were started
+	Origin  []int `json:"origin,omitempty"`  // a goroutine's ancestors, or the own stack of a coroutine that runs on a thread
+
+	RuntimeState string `json:"runtime_state,omitempty"` // as a dump words it, such as "chan send" or TIMED_WAITING
+	Counts       []int  `json:"counts,omitempty"`        // over a series, if they are known and the group has other stacks too
 
 	Object         string   `json:"object,omitempty"` // the class of what they wait on
 	Marks          []string `json:"marks,omitempty"`  // leaked, cancelling, faulting, truncated, estimated
@@ -42,7 +52,7 @@ type Stack struct {
 	Labels         []Labels `json:"labels,omitempty"` // in a profile; a listed goroutine has its labels as its name
 
 	CauseOf  []string `json:"cause_of,omitempty"`  // the ids of the findings that blame these tasks
-	VictimOf []string `json:"victim_of,omitempty"` // and of those that hold them up
+	VictimOf []string `json:"victim_of,omitempty"` // and of those that block them
 }
 
 // Labels counts the tasks that carry one set of profiler labels.
@@ -79,20 +89,51 @@ func (t *Tasks) Name(i int) string {
 	return t.Stems[t.Stem[i]] + strconv.Itoa(int(t.Serial[i]))
 }
 
-// An Edge says that tasks of one group wait for those of another, or of the same.
-type Edge struct {
-	From  int    `json:"from"` // in [Process.Groups]
-	To    int    `json:"to"`
-	Tasks int    `json:"tasks"`
-	Via   string `json:"via"` // what they wait on, such as a monitor or a carrier
-	Basis Basis  `json:"basis"`
-	Cycle bool   `json:"cycle,omitzero"` // it is part of a deadlock
+// A Thread is what a JVM's dump says of a platform thread, or of a virtual one that holds a lock.
+type Thread struct {
+	Task       int      `json:"task"` // in [Detail.Tasks]
+	AgeSeconds float32  `json:"age_seconds,omitzero"`
+	CPUMillis  uint32   `json:"cpu_ms,omitzero"`
+	Awaits     string   `json:"awaits,omitempty"` // an object's class and address
+	Holds      []string `json:"holds,omitempty"`
+}
 
-	Resource string `json:"resource,omitempty"` // whose lock or pool that is
+// A WaitGraph is the part of the wait graph that leads to one finding, or a queue that is no fault.
+type WaitGraph struct {
+	Finding string     `json:"finding,omitempty"` // its id
+	Nodes   []WaitNode `json:"nodes"`
+	Edges   []WaitEdge `json:"edges,omitempty"`
+	Omitted int        `json:"omitted,omitzero"` // the resources that there was no room for
+}
 
-	// The members of a proved cycle stand for themselves, not for their group. These are their places in [Detail.Tasks].
-	FromTask *int `json:"from_task,omitempty"`
-	ToTask   *int `json:"to_task,omitempty"`
+// A WaitNode is some tasks, or something that tasks wait for.
+type WaitNode struct {
+	Title string   `json:"title"`
+	Notes []string `json:"notes,omitempty"`
+	Verb  string   `json:"verb,omitempty"` // what its edges mean, such as "wait for" or "held by"
+
+	// The rest is set for tasks: all those of Stacks, and the single Tasks.
+	Stacks []int `json:"stacks,omitempty"`
+	Tasks  []int `json:"tasks,omitempty"`
+	Group  *int  `json:"group,omitempty"` // nil if they are of several
+	Role   Role  `json:"role,omitempty"`
+}
+
+// A Role is the part that tasks have in a finding.
+type Role string
+
+// The roles. Tasks that only stand beside a fault have none.
+const (
+	Cause  Role = "cause"
+	Victim Role = "victim"
+)
+
+// A WaitEdge leads from tasks to what they wait for, or from a resource to its holders.
+type WaitEdge struct {
+	From  int   `json:"from"` // in [WaitGraph.Nodes]
+	To    int   `json:"to"`
+	Basis Basis `json:"basis"`
+	Cycle bool  `json:"cycle,omitzero"` // it is part of a deadlock
 }
 
 // A RecordedWait sums the waits at one stack in a recording, a trace or a profile of delays.
@@ -106,6 +147,8 @@ type RecordedWait struct {
 	Count   int64         `json:"count"`
 	Total   time.Duration `json:"total_ns"`
 	Max     time.Duration `json:"max_ns,omitzero"`
+
+	EvidenceOf []string `json:"evidence_of,omitempty"` // the ids of the findings whose figures count these waits
 }
 
 // A PinTimeline is how many carriers were pinned over the length of a recording.

@@ -1,115 +1,79 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
-	"taskdump/graph"
-	"taskdump/report/internal/cohort"
-	"taskdump/report/internal/threshold"
-	"taskdump/report/internal/waitgraph"
+	"taskdump/report/internal/words"
 )
 
-// maxHolders keeps the picture of one queue readable.
-const maxHolders = 3
+// An Edge says that tasks of one group wait for those of another. Reports were stored with these
+// before they had a [WaitGraph].
+type Edge struct {
+	From  int    `json:"from"` // in [Process.Groups]
+	To    int    `json:"to"`
+	Tasks int    `json:"tasks"`
+	Via   string `json:"via"` // what they wait on, such as a monitor or a carrier
+	Basis Basis  `json:"basis"`
+	Cycle bool   `json:"cycle,omitzero"` // it is part of a deadlock
 
-// edges draws the wait graph between the report's groups: every resource on the way to a finding, and
-// the locks, limits and subtasks that others wait for.
-func (d *detailer) edges(causes []identified) []Edge {
-	if len(d.groupIndex) == 0 {
+	Resource string `json:"resource,omitempty"` // whose lock or pool that is
+
+	// The members of a proved cycle stand for themselves, not for their group. These are their places in [Detail.Tasks].
+	FromTask *int `json:"from_task,omitempty"`
+	ToTask   *int `json:"to_task,omitempty"`
+}
+
+// maxStoredEdges keeps the picture of a stored report readable.
+const maxStoredEdges = 40
+
+// WaitGraphs returns who waits for whom, also in a report that was stored with only [Detail.Edges].
+// A graph may name a finding that the process's siblings have overruled.
+func (p *Process) WaitGraphs() []WaitGraph {
+	switch {
+	case p.Detail == nil:
 		return nil
+	case len(p.Detail.Graphs) > 0 || len(p.Detail.Edges) == 0:
+		return p.Detail.Graphs
 	}
-	e := edgeList{detailer: d, places: map[edgeEnds]int{}, members: map[graph.TaskIndex]bool{}}
-	drawn, inCycle := map[*waitgraph.Resource]bool{}, map[*waitgraph.Resource]bool{}
-	for _, f := range causes {
-		for _, r := range f.Path {
-			drawn[r] = true
+	var g WaitGraph
+	places := map[[2]int]int{}
+	place := func(group int, task *int) int {
+		key := [2]int{group, *cmp.Or(task, new(-1))}
+		if _, known := places[key]; !known {
+			places[key], g.Nodes = len(g.Nodes), append(g.Nodes, p.storedNode(group, task))
 		}
-		for _, s := range f.Symptoms {
-			drawn[s.Resource] = true
+		return places[key]
+	}
+	edges := slices.Clone(p.Detail.Edges)
+	slices.SortStableFunc(edges, func(a, b Edge) int {
+		if a.Cycle != b.Cycle {
+			return map[bool]int{true: -1, false: 1}[a.Cycle]
 		}
-		for _, r := range f.Cycle {
-			drawn[r], inCycle[r] = true, !f.Proved
-			for _, member := range d.Holding(r).Cycle {
-				e.members[member] = true
-			}
+		return b.Tasks - a.Tasks
+	})
+	g.Omitted = max(len(edges)-maxStoredEdges, 0)
+	for _, e := range edges[:len(edges)-g.Omitted] {
+		from, to := place(e.From, e.FromTask), place(e.To, e.ToTask)
+		g.Edges, g.Nodes[from].Verb = append(g.Edges, WaitEdge{from, to, e.Basis, e.Cycle}), "behind"
+		note := words.Number(e.Tasks) + words.Verb(e.Tasks, " waits for: ", " wait for: ") + cmp.Or(e.Resource, e.Via)
+		if notes := &g.Nodes[from].Notes; !slices.Contains(*notes, note) {
+			*notes = append(*notes, note)
 		}
 	}
-	for i, r := range d.Resources {
-		if len(r.Waiters) == 0 || !drawn[r] && (i >= threshold.MaxQueues || !r.Lead().Purpose.Owed() || !d.Holding(r).Clue.Structural()) {
-			continue
-		}
-		if h := d.Holding(r); r.Kind == waitgraph.Lock && h.Clue == waitgraph.Stated {
-			e.addOwners(r)
-		} else {
-			e.addHolders(r, h, inCycle[r], causes)
-		}
-	}
-	return e.all
+	return []WaitGraph{g}
 }
 
-type edgeList struct {
-	*detailer
-	all     []Edge
-	places  map[edgeEnds]int
-	members map[graph.TaskIndex]bool // of the proved cycles
-}
-
-// A node is a group, or one task of it.
-type node struct{ group, task int }
-
-type edgeEnds struct{ from, to node }
-
-const wholeGroup = -1
-
-func (e *edgeList) addOwners(r *waitgraph.Resource) {
-	nodeOf := func(task graph.TaskIndex) node {
-		if e.members[task] {
-			return node{e.groupIndex[e.Of(task)], int(task)}
-		}
-		return node{e.groupIndex[e.Of(task)], wholeGroup}
+func (p *Process) storedNode(group int, task *int) WaitNode {
+	g, d := &p.Groups[group], p.Detail
+	if task != nil {
+		return WaitNode{Title: cmp.Or(d.Tasks.Name(*task), words.Count(1, g.Kind)), Group: &group, Tasks: []int{*task}}
 	}
-	for task, c := range r.Waiters.Tasks() {
-		if owner, ok := e.Owner(task); ok {
-			e.add(edgeEnds{nodeOf(task), nodeOf(owner)}, r, c, 1, Proved, e.members[task])
+	node := WaitNode{Title: words.Count(g.Tasks, g.Kind), Group: &group}
+	for i := range d.Stacks {
+		if d.Stacks[i].Group == group {
+			node.Stacks = append(node.Stacks, i)
 		}
 	}
-}
-
-// addHolders links each group of waiters to the first few groups of holders, since any of them frees a pool.
-func (e *edgeList) addHolders(r *waitgraph.Resource, h *waitgraph.Holding, cycle bool, causes []identified) {
-	basis := Inferred
-	if h.Clue == waitgraph.Stated {
-		basis = Proved
-	}
-	var holders []int
-	for _, c := range h.Holders.Present() {
-		if group := e.groupIndex[c]; len(holders) < maxHolders && !slices.Contains(holders, group) {
-			holders = append(holders, group)
-		}
-	}
-	isMember := func(*cohort.Cohort) bool { return false }
-	if i := slices.IndexFunc(causes, func(f identified) bool { return cycle && slices.Contains(f.Cycle, r) }); i >= 0 {
-		isMember = causes[i].Cause.Members()
-	}
-	for _, c := range r.Waiters.Present() {
-		for _, holder := range holders {
-			e.add(edgeEnds{node{e.groupIndex[c], wholeGroup}, node{holder, wholeGroup}}, r, c, c.Count, basis, isMember(c))
-		}
-	}
-}
-
-func (e *edgeList) add(ends edgeEnds, r *waitgraph.Resource, waiter *cohort.Cohort, tasks int, basis Basis, cycle bool) {
-	place, ok := e.places[ends]
-	if !ok {
-		edge := Edge{From: ends.from.group, To: ends.to.group, Via: waitName(waiter), Basis: basis, Resource: e.ResourceLabel(r)}
-		if ends.from.task != wholeGroup {
-			edge.FromTask = &ends.from.task
-		}
-		if ends.to.task != wholeGroup {
-			edge.ToTask = &ends.to.task
-		}
-		place, e.places[ends], e.all = len(e.all), len(e.all), append(e.all, edge)
-	}
-	e.all[place].Tasks += tasks
-	e.all[place].Cycle = e.all[place].Cycle || cycle
+	return node
 }

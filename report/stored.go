@@ -138,13 +138,19 @@ func (d *Detail) rename(renamed renames) {
 	if d == nil || len(renamed) == 0 {
 		return
 	}
+	var lists [][]string
 	for _, stack := range d.Stacks {
-		for _, ids := range [][]string{stack.CauseOf, stack.VictimOf} {
-			for i, id := range ids {
-				if now, ok := renamed[id]; ok {
-					ids[i] = now
-				}
-			}
+		lists = append(lists, stack.CauseOf, stack.VictimOf)
+	}
+	for _, wait := range d.Recorded {
+		lists = append(lists, wait.EvidenceOf)
+	}
+	for _, ids := range lists {
+		for i, id := range ids {
+			ids[i] = cmp.Or(renamed[id], id)
 		}
+	}
+	for i := range d.Graphs {
+		d.Graphs[i].Finding = cmp.Or(renamed[d.Graphs[i].Finding], d.Graphs[i].Finding)
 	}
 }

@@ -168,6 +168,8 @@ func (d *Detail) validate(groups int, redacted bool) error {
 			}
 			return cmp.Or(validateIndexes(groups, e.From, e.To), validateCounts(e.Tasks), validateBasis(e.Basis))
 		}),
+		validateEach("thread", d.Threads, func(t *Thread) error { return validateIndexes(d.Tasks.Len(), t.Task) }),
+		validateEach("graph", d.Graphs, func(g *WaitGraph) error { return g.validate(d, groups) }),
 		validateEach("recorded wait", d.Recorded, func(w *RecordedWait) error {
 			return cmp.Or(require(w.Frames != nil, "it lacks frames"), validateIndexes(len(d.Frames), w.Frames...), validateWord("state", w.State, graph.Blocked))
 		}),
@@ -176,9 +178,26 @@ func (d *Detail) validate(groups int, redacted bool) error {
 	)
 }
 
+func (g *WaitGraph) validate(d *Detail, groups int) error {
+	return cmp.Or(
+		require(len(g.Nodes) > 0, "it has no nodes"),
+		validateEach("node", g.Nodes, func(n *WaitNode) error {
+			return cmp.Or(
+				validateIndexes(len(d.Stacks), n.Stacks...), validateIndexes(d.Tasks.Len(), n.Tasks...),
+				require(n.Group == nil || validateIndexes(groups, *n.Group) == nil, "its group is unknown"),
+				require(n.Role == "" || n.Role == Cause || n.Role == Victim, "its role is unknown"),
+			)
+		}),
+		validateEach("edge", g.Edges, func(e *WaitEdge) error {
+			return cmp.Or(validateIndexes(len(g.Nodes), e.From, e.To), validateBasis(e.Basis))
+		}),
+	)
+}
+
 func (s *Stack) validate(groups, frames int, redacted bool) error {
 	return cmp.Or(
 		require(s.Frames != nil, "it lacks frames"), validateIndexes(groups, s.Group), validateIndexes(frames, s.Frames...), validateIndexes(frames, s.Creator...),
+		validateIndexes(frames, s.Origin...), validateCounts(s.Counts...),
 		validateCounts(s.Tasks, s.MinWaitSeconds, s.MaxWaitSeconds), validateIDs(s.CauseOf...), validateIDs(s.VictimOf...),
 		validateEach("label set", s.Labels, func(l *Labels) error {
 			if redacted {

@@ -39,7 +39,8 @@ func tasksCommand() *cobra.Command {
 together: the most tasks first, idle ones last. A task must pass every filter. If the inputs cannot
 show what a filter asks, a note says so.
 
-A PATTERN matches text that holds it as it stands, or as a regular expression.
+A PATTERN matches text that holds it as it stands, or as a regular expression. --frame also takes
+a function as a finding prints it, such as Quoter.Quote or Quoter.Quote:20, or a line pasted from a dump.
 
 Exit status: 0 listed, even if nothing matches; 2 bad usage, no dump found, or a named file unreadable.`,
 		Example: `  taskdump tasks dumps/ --finding 8efc9843

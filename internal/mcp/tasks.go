@@ -23,7 +23,7 @@ type tasksArguments struct {
 	States         []string `json:"states,omitempty" jsonschema:"only tasks in one of these states"`
 	WaitsOn        []string `json:"waits_on,omitempty" jsonschema:"only tasks that wait on one of these"`
 	Kinds          []string `json:"kinds,omitempty" jsonschema:"only tasks of one of these kinds"`
-	Frames         []string `json:"frames,omitempty" jsonschema:"patterns that must each match a function or file:line in the stack"`
+	Frames         []string `json:"frames,omitempty" jsonschema:"patterns that must each match a function or file:line in the stack; a name as a finding prints it will do"`
 	Name           string   `json:"name,omitempty" jsonschema:"a pattern for the task's name"`
 	Process        string   `json:"process,omitempty" jsonschema:"a pattern for the names of the processes of a fleet"`
 	Labels         []string `json:"labels,omitempty" jsonschema:"profiler labels, key or key=value, that a goroutine must all have"`

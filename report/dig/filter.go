@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,7 +21,7 @@ type Filter struct {
 	WaitsOn []string // any of [Waits]
 	Kinds   []string // any of [Kinds]
 
-	Frames  []string // patterns that must each match a function or "file:line" in the stack or its creator's
+	Frames  []string // each must match a frame of the stack or its creator's; see [Rewrites] for the spellings
 	Name    string   // a pattern
 	Process string   // a pattern
 	Labels  []string // "key=value" or "key"; a task must have them all
@@ -103,27 +102,6 @@ func namePattern(text string, redacted bool) pattern {
 
 func (p pattern) matches(text string) bool {
 	return strings.Contains(text, p.text) || p.expression != nil && p.expression.MatchString(text)
-}
-
-// frameTest returns a test of stacks that matches each distinct frame only once.
-func frameTest(patterns []string, frames []report.DetailFrame) func(stack, creator []int) bool {
-	hits := make([][]bool, len(patterns))
-	for i, text := range patterns {
-		hits[i] = make([]bool, len(frames))
-		p := newPattern(text)
-		for j, frame := range frames {
-			hits[i][j] = p.matches(frame.Function) || frame.File != "" && p.matches(frame.File+":"+strconv.Itoa(frame.Line))
-		}
-	}
-	return func(stack, creator []int) bool {
-		for _, hit := range hits {
-			matches := func(frame int) bool { return hit[frame] }
-			if !slices.ContainsFunc(stack, matches) && !slices.ContainsFunc(creator, matches) {
-				return false
-			}
-		}
-		return true
-	}
 }
 
 // hasLabels reports whether a label set, "key=value, key=value", has all that are wanted.

@@ -86,12 +86,12 @@ func (s *search) add(m *match) {
 
 func (s *search) matchStacks(p *report.Process) {
 	d := p.Detail
-	hasFrames := frameTest(s.Frames, d.Frames)
+	hasFrames := frameTest(s.Frames, p)
 	matches := make([]*match, len(d.Stacks))
 	for i := range d.Stacks {
 		stack := &d.Stacks[i]
 		s.listing.Total += stack.Tasks
-		if g := &p.Groups[stack.Group]; s.wants(g, stack) && hasFrames(stack.Frames, stack.Creator) {
+		if g := &p.Groups[stack.Group]; s.wants(g, stack) && hasFrames(stack.Frames, stack.Creator, stack.Origin) {
 			matches[i] = newMatch(p, g, stack)
 		}
 	}
@@ -167,7 +167,7 @@ func (s *search) narrow(m *match) {
 
 // matchRecorded takes the waits under the function of a finding for its evidence.
 func (s *search) matchRecorded(p *report.Process, blamed map[string][]string) {
-	hasFrames := frameTest(s.Frames, p.Detail.Frames)
+	hasFrames := frameTest(s.Frames, p)
 	for _, w := range p.Detail.Recorded {
 		s.listing.Total += int(w.Count)
 		var causeOf []string
@@ -176,7 +176,7 @@ func (s *search) matchRecorded(p *report.Process, blamed map[string][]string) {
 		}
 		slices.Sort(causeOf)
 		if s.asksWhoWaited() || s.finding != nil && !slices.Contains(causeOf, s.finding.ID) || w.Max < s.MinWait ||
-			!among(s.States, w.State) || !among(s.WaitsOn, w.WaitsOn) || !hasFrames(w.Frames, nil) {
+			!among(s.States, w.State) || !among(s.WaitsOn, w.WaitsOn) || !hasFrames(w.Frames, nil, nil) {
 			continue
 		}
 		s.add(&match{detail: p.Detail, frames: w.Frames, Entry: Entry{

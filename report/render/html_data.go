@@ -5,115 +5,119 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"maps"
-	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf16"
 
 	"github.com/klauspost/compress/gzip"
 
 	"taskdump/report"
+	"taskdump/report/dig"
 )
 
-// The types here are what the page's script reads; web/script/types.d.ts describes them there.
-
-// An indexEntry is a process in the list of all.
-type indexEntry struct {
-	Name     string           `json:"name"`
-	Runtime  string           `json:"runtime"`
-	Tasks    int              `json:"tasks"`
-	Counts   []int            `json:"counts"`
-	States   report.States    `json:"states"`
-	Findings []processFinding `json:"findings"`
-}
-
-type processFinding struct {
-	ID       string          `json:"id"`
-	Severity report.Severity `json:"severity"`
-}
-
-type findingLabel struct {
-	ID    string      `json:"id"`
-	Kind  report.Kind `json:"kind"`
-	Title string      `json:"title"`
-	Site  string      `json:"site"` // its function
-}
-
-type pageIndex struct {
-	Processes []indexEntry   `json:"processes"`
-	Findings  []findingLabel `json:"findings"`
-	First     int            `json:"first"` // the process to show until another is chosen: the worst of the first finding
-
-	// A merged report has some processes only by name, as instances of its findings, and only counts others.
-	Named    []indexEntry `json:"named"`
-	Unlisted int          `json:"unlisted"`
-}
-
-// processData is a process with the wording that the other outputs use.
+// processData is a process with the wording that the other outputs use. web/script/types.d.ts
+// describes it to the page's script.
 type processData struct {
-	Description string            `json:"description"`
-	Runtime     string            `json:"runtime"`
-	Snapshots   []report.Snapshot `json:"snapshots"`
-	Groups      []groupData       `json:"groups"`
-	Detail      *report.Detail    `json:"detail"`
+	Description string             `json:"description"`
+	Frames      []frameData        `json:"frames"` // those of Detail, and then any further sites
+	Groups      []groupData        `json:"groups"`
+	Stacks      []report.Stack     `json:"stacks"`
+	Tasks       report.Tasks       `json:"tasks"`
+	Threads     []report.Thread    `json:"threads,omitempty"`
+	Graphs      []report.WaitGraph `json:"graphs,omitempty"`
+	Named       map[string][]int   `json:"named,omitempty"` // the tasks that findings name
+	Detailed    bool               `json:"detailed"`
+
+	Series   *seriesData    `json:"series,omitempty"`
+	Pins     []pinData      `json:"pins,omitempty"`
+	Recorded []recordedData `json:"recorded,omitempty"`
+	Events   []eventData    `json:"events,omitempty"` // the one to open on first
 
 	// A JavaScript number cannot hold every id.
 	IDs     []string `json:"ids"`
 	Parents []string `json:"parents"`
 }
 
+type frameData struct {
+	report.DetailFrame
+	Package int    `json:"package,omitzero"` // the length of the function's package, as JavaScript counts it
+	Short   string `json:"short,omitempty"`  // what findings call the function, unless that is its end
+	Place   string `json:"place,omitempty"`  // such as "(Cart.java:41)"
+}
+
 type groupData struct {
-	*report.Group
-	Where       string `json:"where"`
+	Tasks       int    `json:"tasks"`
+	Counts      []int  `json:"counts,omitempty"`
+	Kind        string `json:"kind"`
+	State       string `json:"state"`
+	WaitsOn     string `json:"waits_on"`
 	HoldsThread string `json:"holds_thread"`
+	Idle        bool   `json:"idle,omitzero"`
+	Site        *int   `json:"site,omitempty"`  // in Frames
+	Where       string `json:"where,omitempty"` // what stands for a missing site
 }
 
-func (p *htmlPage) index() pageIndex {
-	index := pageIndex{Processes: make([]indexEntry, len(p.Processes)), Findings: make([]findingLabel, len(p.Findings)), Named: []indexEntry{}}
-	found := map[string][]processFinding{}
-	for i := range p.Findings {
-		f := &p.Findings[i]
-		index.Findings[i] = findingLabel{f.ID, f.Kind, f.Title, f.Site.Function}
-		for _, instance := range f.Instances {
-			found[instance.Process] = append(found[instance.Process], processFinding{f.ID, instance.Severity})
-		}
-	}
-	for i := range p.Processes {
-		process := &p.Processes[i]
-		counts := make([]int, len(process.Snapshots))
-		for j, snapshot := range process.Snapshots {
-			counts[j] = snapshot.Tasks
-		}
-		index.Processes[i] = indexEntry{
-			process.Name, process.Runtime, process.Tasks, counts, process.States, append([]processFinding{}, found[process.Name]...),
-		}
-	}
-	for i := range p.Processes {
-		delete(found, p.Processes[i].Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(found)) {
-		index.Named = append(index.Named, indexEntry{Name: name, Counts: []int{}, Findings: found[name]})
-	}
-	if len(p.Findings) > 0 && len(p.Findings[0].Instances) > 0 {
-		worst := p.Findings[0].Instances[0].Process
-		index.First = max(slices.IndexFunc(index.Processes, func(e indexEntry) bool { return e.Name == worst }), 0)
-	}
-	if p.Fleet != nil {
-		index.Unlisted = max(p.Fleet.Instances-len(p.Processes)-len(index.Named), 0)
-	}
-	return index
+type recordedData struct {
+	*report.RecordedWait
+	Site *int `json:"site,omitempty"` // in Frames
 }
 
-func dataOf(p *report.Process) processData {
-	data := processData{Description: describeProcess(p), Runtime: p.Runtime, Snapshots: p.Snapshots, Groups: make([]groupData, len(p.Groups))}
+func dataOf(p *report.Process, named map[string][]int) processData {
+	detail := p.Detail
+	if detail == nil {
+		detail = withoutDetail(p.Groups)
+	}
+	data := processData{
+		Description: describeProcess(p), Frames: make([]frameData, 0, len(detail.Frames)), Groups: make([]groupData, len(p.Groups)),
+		Stacks: detail.Stacks, Tasks: detail.Tasks, Threads: detail.Threads, Graphs: p.WaitGraphs(), Named: named, Detailed: p.Detail != nil,
+		Series: seriesOf(p.Snapshots, detail.Counted), Events: eventsOf(detail.Recorded),
+		IDs: decimals(detail.Tasks.ID), Parents: decimals(detail.Tasks.Parent),
+	}
+	data.Tasks.ID, data.Tasks.Parent = nil, nil
+	places := make(map[report.Frame]int, len(detail.Frames))
+	addFrame := func(frame report.DetailFrame) {
+		places[frame.Frame], data.Frames = len(data.Frames), append(data.Frames, frameOf(p, frame))
+	}
+	placeOf := func(site *report.Frame) *int {
+		if site == nil {
+			return nil
+		} else if _, known := places[*site]; !known {
+			addFrame(report.DetailFrame{Frame: *site})
+		}
+		return new(places[*site])
+	}
+	for _, frame := range detail.Frames {
+		addFrame(frame)
+	}
 	for i := range p.Groups {
 		g := &p.Groups[i]
-		data.Groups[i] = groupData{g, site(g), holds(g)}
+		if data.Groups[i] = (groupData{g.Tasks, g.Counts, g.Kind, g.State, g.WaitsOn, holds(g), g.Idle, placeOf(g.Site), ""}); g.Site == nil {
+			data.Groups[i].Where = site(g)
+		}
 	}
-	if p.Detail != nil {
-		data.Detail = new(*p.Detail)
-		tasks := &data.Detail.Tasks
-		data.IDs, data.Parents = decimals(tasks.ID), decimals(tasks.Parent)
-		tasks.ID, tasks.Parent = nil, nil
+	for i := range detail.Recorded {
+		data.Recorded = append(data.Recorded, recordedData{&detail.Recorded[i], placeOf(detail.Recorded[i].Site)})
+	}
+	for _, timeline := range detail.Pins {
+		data.Pins = append(data.Pins, pinsOf(timeline))
+	}
+	return data
+}
+
+// withoutDetail gives each group one stack that has no frames.
+func withoutDetail(groups []report.Group) *report.Detail {
+	detail := &report.Detail{Stacks: make([]report.Stack, len(groups)), Tasks: report.Tasks{Stack: []int32{}}}
+	for i := range groups {
+		detail.Stacks[i] = report.Stack{Group: i, Tasks: groups[i].Tasks, Frames: []int{}, MaxWaitSeconds: groups[i].MaxWaitSeconds}
+	}
+	return detail
+}
+
+func frameOf(p *report.Process, frame report.DetailFrame) frameData {
+	name := codeNameOf(frame.Frame, p.Runtime)
+	data := frameData{DetailFrame: frame, Package: len(utf16.Encode([]rune(name.Package))), Place: name.Place}
+	if short := dig.ShortName(p, frame.Function); !strings.HasSuffix(frame.Function, short) {
+		data.Short = short
 	}
 	return data
 }
@@ -147,7 +151,7 @@ func (p *htmlPage) writeData(out *bufio.Writer) error {
 		return err
 	}
 	for i := range p.Processes {
-		if err := write(strconv.Itoa(i), dataOf(&p.Processes[i])); err != nil {
+		if err := write(strconv.Itoa(i), dataOf(&p.Processes[i], p.indexed[i].facts().named)); err != nil {
 			return err
 		}
 	}

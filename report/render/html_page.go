@@ -25,13 +25,19 @@ type htmlPage struct {
 	HTMLOptions
 	wording text // so that the page says what the terminal says
 
+	indexed []indexedProcess
+
 	Cards  []findingCard
 	Alarms int // the findings above a hint
 }
 
 func newHTMLPage(r *report.Report, options HTMLOptions) *htmlPage {
 	page := &htmlPage{Report: r, HTMLOptions: options, wording: text{Report: r}}
-	processes := indexProcesses(r)
+	page.indexed = indexProcesses(r)
+	processes := make(map[string]indexedProcess, len(page.indexed))
+	for _, p := range slices.Backward(page.indexed) {
+		processes[p.Name] = p
+	}
 	open := 0
 	for i := range r.Findings {
 		if r.Findings[i].Fixed { // It gets a row among the changes.
@@ -59,7 +65,7 @@ func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(web.Style()) }, //nolint:gosec // It is our own file.
 		"number": words.Number, "count": words.Count, "verb": words.Verb, "series": words.Series,
-		"place": place, "site": site, "columns": columns, "seen": seenSpan, "unusedMute": DescribeUnusedMute,
+		"site": site, "pieces": pieces, "codeName": codeNameOf, "columns": columns, "seen": seenSpan, "unusedMute": DescribeUnusedMute,
 		"add": func(a, b int) int { return a + b },
 	}
 }
@@ -95,24 +101,17 @@ func (p *htmlPage) Tasks() int {
 	return tasks
 }
 
-// A viewLink is a tab that a script draws.
-type viewLink struct{ ID, Name string }
-
-// Views returns the views for which some process has something to show.
-func (p *htmlPage) Views() []viewLink {
-	var views []viewLink
-	add := func(id, name string, has func(report.Process) bool) {
-		if slices.ContainsFunc(p.Processes, has) {
-			views = append(views, viewLink{id, name})
+// Views returns the tabs that a script draws: those for which some process has something to show.
+func (p *htmlPage) Views() []processView {
+	var views []processView
+	if p.wording.manyProcesses() && len(p.Processes) > 0 {
+		views = append(views, processView{ID: "processes", Name: "Processes"})
+	}
+	for _, view := range processViews() {
+		if slices.ContainsFunc(p.indexed, func(process indexedProcess) bool { return view.has(process.Process) }) {
+			views = append(views, view)
 		}
 	}
-	hasStacks := func(p report.Process) bool { return p.Detail != nil && len(p.Detail.Stacks) > 0 }
-	add("processes", "Processes", func(report.Process) bool { return p.wording.manyProcesses() })
-	add("waits", "Waits", hasStacks)
-	add("flame", "Flame graph", hasStacks)
-	add("time", "Over time", func(p report.Process) bool { return len(p.Snapshots) > 1 || p.Detail != nil && len(p.Detail.Pins) > 0 })
-	add("tasks", "Tasks", func(p report.Process) bool { return len(p.Groups) > 0 })
-	add("recorded", "Recorded waits", func(p report.Process) bool { return p.Detail != nil && len(p.Detail.Recorded) > 0 })
 	return views
 }
 

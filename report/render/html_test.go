@@ -80,7 +80,9 @@ func TestHTMLKeepsTextAsText(t *testing.T) {
 		page := func(text string) string {
 			r := reportOfText(text)
 			shape(r)
-			return htmlOf(t, r, render.HTMLOptions{Links: []render.Link{{Text: text, URL: text}}})
+			// Where a line may break depends on the text.
+			breaks := strings.NewReplacer("<wbr>", "", `<span class="whole">`, "", "</span>", "")
+			return breaks.Replace(htmlOf(t, r, render.HTMLOptions{Links: []render.Link{{Text: text, URL: text}}}))
 		}
 		harmless := page("harmless")
 		for _, text := range []string{

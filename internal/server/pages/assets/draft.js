@@ -92,7 +92,11 @@ function setSent(sent) {
   keep(FIELDS_KEY, draft && { ...draft, sent });
 }
 
-export function forgetDraft() {
-  keep(FIELDS_KEY, null);
-  keep(PASTES_KEY, null);
+/** Forgets the draft, and the searches that the pages of reports remember. */
+export function forgetAll() {
+  try {
+    for (const key of Object.keys(sessionStorage)) if (key.startsWith("taskdump ")) sessionStorage.removeItem(key);
+  } catch {
+    // The browser keeps nothing for this site.
+  }
 }

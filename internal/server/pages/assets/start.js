@@ -1,12 +1,12 @@
 // Sets up whichever of the server's pages this is.
 
 import { addressOf } from "./dom.js";
-import { carryDraftOverSignIn, forgetDraft } from "./draft.js";
+import { carryDraftOverSignIn, forgetAll } from "./draft.js";
 import { Uploader } from "./upload.js";
 
 export function start() {
   if (location.hash === "#signed-out") {
-    forgetDraft();
+    forgetAll();
     history.replaceState(null, "", location.pathname);
   }
   const signIn = document.querySelector("#signin");

@@ -2,7 +2,9 @@
 
 import { loadIndex, loadProcess } from "./data.js";
 import { el, empty, fill } from "./dom.js";
-import { chosen, currentView, linkTo } from "./route.js";
+import { beginVisit, forgetVisit, loadMemory, recall, remember, rememberFold, saveMemory } from "./memory.js";
+import { choose, chosen, currentChoices, currentView, linkTo } from "./route.js";
+import { followProcess, portable, updateTabs } from "./tabs.js";
 import { flameView } from "./view-flame.js";
 import { processesView } from "./view-processes.js";
 import { recordedView } from "./view-recorded.js";
@@ -15,13 +17,24 @@ const PROCESS_VIEWS = new Map(
   Object.entries({ waits: waitsView, flame: flameView, time: timeView, tasks: tasksView, recorded: recordedView }),
 );
 
-/** The filters that follow from one of these views to the other. */
-const SHARED_FILTERS = { views: ["tasks", "flame"], names: ["q", "state", "finding", "group", "only", "frames"] };
+/** @type {PageIndex | undefined} */
+let loadedIndex;
 
 export function start() {
   document.documentElement.classList.add("script");
+  history.scrollRestoration = "manual";
+  loadMemory();
   addEventListener("hashchange", show);
-  addEventListener("choice", markShown);
+  addEventListener("choice", () => {
+    beginVisit(true);
+    markShown();
+  });
+  addEventListener("scroll", noteScroll);
+  addEventListener("click", noteClick, true);
+  addEventListener("pagehide", () => {
+    noteScroll();
+    saveMemory();
+  });
   addEventListener("keydown", focusSearch);
   byId("theme").addEventListener("click", switchTheme);
   return show();
@@ -37,79 +50,96 @@ function shownView() {
   return PROCESS_VIEWS.has(view) || view === "processes" || view === "inputs" ? view : "findings";
 }
 
+function noteScroll() {
+  if (document.body.dataset.shown === location.hash) remember("scroll", scrollY);
+}
+
+/** A link opens its address afresh, unless it is a tab. @param {MouseEvent} event */
+function noteClick({ target }) {
+  noteScroll();
+  const link = target instanceof Element && target.closest("main a[href^='#']");
+  if (link instanceof HTMLAnchorElement && link.hash !== location.hash) forgetVisit(link.hash);
+}
+
 async function show() {
   const [view, address] = [shownView(), location.hash];
   const section = byId(view === "findings" || view === "inputs" ? view : "drawn");
-  const content = section.id === "drawn" ? await drawView(view).catch(cannotDraw) : [];
+  const draw = await prepareView(view).catch((error) => () => cannotDraw(error));
   if (location.hash !== address) return; // Another view was asked for meanwhile.
 
   const focused = document.activeElement;
-  fill(byId("drawn"), content);
+  beginVisit();
+  followProcess(view, loadedIndex);
+  const scroll = recall("scroll");
+  fill(byId("drawn"), draw());
   for (const id of ["findings", "drawn", "inputs"]) byId(id).hidden = id !== section.id;
+  if (section.id !== "drawn") {
+    for (const [i, details] of section.querySelectorAll("details").entries()) rememberFold(details, `fold ${i}`);
+  }
+
+  const named = view === "findings" && document.getElementById(currentView());
+  if (named instanceof HTMLDetailsElement && scroll === undefined) {
+    named.open = true;
+    named.scrollIntoView();
+    named.querySelector("summary")?.focus({ preventScroll: true });
+  } else scrollTo(0, scroll ?? 0);
   markShown();
-
-  const finding = view === "findings" && document.getElementById(currentView());
-  if (finding instanceof HTMLDetailsElement) {
-    finding.open = true;
-    finding.scrollIntoView();
-    finding.querySelector("summary")?.focus({ preventScroll: true });
-    return;
-  }
-  scrollTo(0, 0);
   // The link or menu that led here may be gone; the keyboard must not fall back to the top of the page.
-  if (focused && !focused.checkVisibility()) {
+  if (focused && !focused.checkVisibility() && !document.activeElement?.matches("summary")) {
     const next = document.getElementById(focused.id) ?? document.querySelector(".tabs [aria-current]");
-    if (next instanceof HTMLElement) next.focus();
+    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
   }
-}
-
-/** @param {string} view */
-async function drawView(view) {
-  const index = await loadIndex();
-  const draw = PROCESS_VIEWS.get(view);
-  if (!draw) return processesView(index);
-  const place = Number(chosen("process") || index.first);
-  if (!index.processes[place]) return [empty("This report has no such process.")];
-  const process = await loadProcess(place);
-  if (currentView() !== view) return [];
-  return [index.processes.length > 1 && processPicker(index, place, process), ...draw(process)];
-}
-
-/** @param {Error} error */
-function cannotDraw(error) {
-  reportError(error);
-  return [empty(`This view could not be drawn: ${error.message}. The file may be damaged, or the browser older than 2024.`)];
 }
 
 /**
- * @param {PageIndex} index
+ * Unpacks what a view needs.
+ * @param {string} view
+ * @returns {Promise<() => Child[]>} what draws it
+ */
+async function prepareView(view) {
+  const index = await loadIndex();
+  loadedIndex = index;
+  const draw = PROCESS_VIEWS.get(view);
+  if (!draw) return () => (view === "processes" ? processesView(index) : []);
+  const place = Number(chosen("process") || (index.first[view] ?? 0));
+  if (!index.processes[place]) return () => [empty("This report has no such process.")];
+  const process = await loadProcess(place);
+  return () => {
+    const inFleet = index.processes.length > 1;
+    if (inFleet) choose({ process: place }); // The view's links must lead to the same process.
+    try {
+      return [inFleet && processPicker(place, process), ...draw(process)];
+    } catch (error) {
+      return cannotDraw(error);
+    }
+  };
+}
+
+/** @param {unknown} error */
+function cannotDraw(error) {
+  reportError(error);
+  return [empty(`This view could not be drawn: ${error}. The file may be damaged, or the browser older than 2024.`)];
+}
+
+/**
  * @param {number} place
  * @param {Process} process
  */
-function processPicker({ processes }, place, process) {
-  const options = processes.map((entry, i) => el("option", { selected: i === place }, entry.name));
+function processPicker(place, process) {
+  const view = currentView();
+  const options = process.index.processes.map(({ name, views }, i) =>
+    el("option", { selected: i === place }, name, !views.includes(view) && " (nothing here)"),
+  );
   const select = el("select", { id: "process", "aria-label": "Process" }, options);
   select.addEventListener("change", () => {
-    location.hash = linkTo(currentView(), { process: select.selectedIndex, q: chosen("q") });
+    location.hash = linkTo(view, { process: select.selectedIndex, ...portable(currentChoices()) });
   });
-  return el(
-    "div",
-    "controls",
-    select,
-    el("span", "muted", process.description.slice(processes[place].name.length).replace(/^ · /, "")),
-  );
+  return el("div", "controls", select, el("span", "muted", process.description.slice(process.name.length).replace(/^ · /, "")));
 }
 
 /** Brings the tabs up to date, and says which address has been drawn. */
 function markShown() {
-  const view = shownView();
-  const filters = Object.fromEntries(SHARED_FILTERS.names.map((name) => [name, chosen(name)]));
-  for (const tab of document.querySelectorAll(".tabs a")) {
-    const own = tab.getAttribute("data-view") ?? "";
-    const shares = own !== view && [own, view].every((each) => SHARED_FILTERS.views.includes(each));
-    tab.setAttribute("href", linkTo(own, shares ? filters : {}));
-    tab.ariaCurrent = own === view ? "page" : null;
-  }
+  updateTabs(shownView(), loadedIndex);
   document.body.dataset.shown = location.hash;
 }
 

@@ -9,8 +9,8 @@ const LABEL_SHARE = 0.13; // of the width
 
 /**
  * @param {string} title for a screen reader
- * @param {{at: number, label: string}[]} moments `at` runs from 0 to 1; a line of steps has one value fewer
- * @param {Line[]} lines
+ * @param {Moment[]} moments a line of steps has one value fewer
+ * @param {Line[]} lines the first is drawn over the others
  */
 export function chart(title, moments, lines) {
   const ticks = roundTicks(highest(lines.map((line) => highest(line.values))));
@@ -20,21 +20,30 @@ export function chart(title, moments, lines) {
   /** @param {number} i */
   const x = (i) => 100 * moments[i].at;
 
+  /** @param {Line} line */
+  const known = ({ values }) => values.flatMap((value, i) => (value === undefined ? [] : [{ value, i }]));
+
   const picture = svg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
     ticks.map((tick) => svg("path", { class: "grid", d: `M0 ${y(tick)}H100` })),
-    lines.map(({ values, tint, shape }) => {
+    lines.toReversed().map((line) => {
+      const { tint, shape } = line;
       const d =
         shape === "steps"
-          ? `M0 100${values.map((value, i) => `V${y(value)}H${x(i + 1)}`).join("")}V100`
-          : `M${values.map((value, i) => `${x(i)} ${y(value)}`).join("L")}${shape === "limit" ? "H100" : ""}`;
+          ? `M0 100${known(line)
+              .map(({ value, i }) => `V${y(value)}H${x(i + 1)}`)
+              .join("")}V100`
+          : `M${known(line)
+              .map(({ value, i }) => `${x(i)} ${y(value)}`)
+              .join("L")}${shape === "limit" ? "H100" : ""}`;
       return svg("path", { class: `${shape ?? "line"} ${tint}`, d });
     }),
   );
   const dots = lines
+    .toReversed()
     .filter((line) => !line.shape && line.values.length <= MAX_DOTS)
-    .flatMap((line) => line.values.map((value, i) => styled(el("i", line.tint), { left: `${x(i)}%`, top: `${y(value)}%` })));
+    .flatMap((line) => known(line).map(({ value, i }) => styled(el("i", line.tint), { left: `${x(i)}%`, top: `${y(value)}%` })));
   const cursor = el("div", "cursor");
   const plot = el(
     "div",
@@ -61,8 +70,8 @@ export function chart(title, moments, lines) {
   const point = (i) => {
     current = Math.min(Math.max(i, 0), last);
     cursor.style.left = `${middle(current)}%`;
-    const entries = lines.map((line) =>
-      el("li", `dot ${line.tint}`, el("b", "", decimal(line.values[current])), ` ${line.name}`),
+    const entries = lines.map(({ tint, name, values: { [current]: value } }) =>
+      el("li", `dot ${tint}`, el("b", "", value === undefined ? "unknown:" : decimal(value)), " ", name),
     );
     fill(legend, el("li", "muted", moments[current].label), entries);
   };
@@ -90,7 +99,7 @@ function roundTicks(most) {
 
 /**
  * Picks the moments whose labels have room, evenly if it can.
- * @param {{at: number, label: string}[]} moments
+ * @param {Moment[]} moments
  */
 function labelled(moments) {
   const every = Math.ceil((moments.length - 1) / (TIME_LABELS - 1));

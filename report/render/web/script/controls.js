@@ -1,8 +1,9 @@
 // Form controls that keep their value in the address.
 
+import { localName } from "./data.js";
 import { button, el, fill } from "./dom.js";
 import { STATES } from "./format.js";
-import { isInvolved } from "./match.js";
+import { isInvolved, nodeAt } from "./match.js";
 import { choose, chosen } from "./route.js";
 
 const TYPING_PAUSE = 120; // milliseconds
@@ -12,7 +13,7 @@ const TYPING_PAUSE = 120; // milliseconds
  * @param {() => void} redraw
  */
 export function searchBox(label, redraw) {
-  const hint = 'Every word must be found. Also: "a phrase", -without, id:42, parent:42. Press / to get here.';
+  const hint = 'Every word must be found. Also: "a phrase", -without, #42, parent:42. Press / to get here.';
   const input = el("input", {
     type: "search",
     name: "q",
@@ -23,14 +24,17 @@ export function searchBox(label, redraw) {
   });
   input.value = chosen("q");
   let timer = 0;
+  const commit = () => {
+    clearTimeout(timer);
+    if (!input.isConnected || input.value === chosen("q") || document.body.dataset.shown !== location.hash) return;
+    choose({ q: input.value, zoom: "" });
+    redraw();
+  };
   input.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(() => {
-      if (!input.isConnected) return;
-      choose({ q: input.value, zoom: "" });
-      redraw();
-    }, TYPING_PAUSE);
+    timer = setTimeout(commit, TYPING_PAUSE);
   });
+  input.addEventListener("change", commit); // A click on a tab may come before the pause.
   return input;
 }
 
@@ -70,7 +74,7 @@ export function tickBox(name, value, label, redraw) {
 }
 
 /**
- * @param {PageIndex["findings"]} findings
+ * @param {FindingLabel[]} findings
  * @param {() => void} redraw
  */
 export function findingMenu(findings, redraw) {
@@ -100,6 +104,33 @@ export function findingsWithTasks(process) {
 }
 
 /**
+ * Shows a filter that came with a link, as a button that takes it off.
+ * @param {string} name of the choice
+ * @param {string} text
+ * @param {() => void} redraw
+ */
+export function chip(name, text, redraw) {
+  const release = button(`${text} ✕`, () => {
+    choose({ [name]: "", zoom: "" }, "pushState");
+    release.parentElement?.querySelector("input")?.focus();
+    release.remove();
+    redraw();
+  });
+  release.className = "chosen";
+  return chosen(name) !== "" && release;
+}
+
+/**
+ * @param {Process} process
+ * @param {() => void} redraw
+ */
+export function functionChip(process, redraw) {
+  const name = chosen("function");
+  const frame = name !== "" && process.frames.find((each) => each.function === name);
+  return chip("function", `In ${frame ? localName(frame) : name}`, redraw);
+}
+
+/**
  * The filters that the table of tasks and the flame graph share.
  * @param {Process} process
  * @param {() => void} redraw
@@ -112,21 +143,14 @@ export function taskFilters(process, redraw) {
     ["busy", "Not idle"],
   ];
   if (findings.length > 0) kinds.push(["causes", "Causes only"]);
-  const search = searchBox("Search frames, names, labels", redraw);
-  const group = chosen("group") && process.groups[Number(chosen("group"))];
-  const release = button("One group only ✕", () => {
-    choose({ group: "", zoom: "" }, "pushState");
-    release.remove();
-    search.focus();
-    redraw();
-  });
-  release.className = "chosen";
   return [
-    search,
+    searchBox("Search or paste a frame, id, name or state", redraw),
     stateMenu(process.groups, redraw),
     menu("only", "Which tasks", kinds, redraw),
     findingMenu(findings, redraw),
-    Boolean(group) && release,
+    chip("group", "One group only", redraw),
+    chip("node", `From Waits: ${nodeAt(process, chosen("node"))?.title ?? "none"}`, redraw),
+    functionChip(process, redraw),
   ];
 }
 

@@ -32,31 +32,23 @@ export function loadProcess(place) {
 async function unpackProcess(place) {
   /** @type {ProcessData} */
   const data = await unpack(String(place));
-  const { processes, findings } = await loadIndex();
-  const own = new Set(processes[place].findings.map((finding) => finding.id));
+  const index = await loadIndex();
+  const entry = index.processes[place];
+  const severities = new Map(entry.findings.map(({ id, severity }) => [id, severity]));
   return {
     ...data,
-    ...(data.detail ?? withoutDetail(data.groups)),
-    detailed: data.detail !== null,
-    snapshots: data.snapshots ?? [],
-    ids: data.ids ?? [],
-    parents: data.parents ?? [],
-    findings: findings.filter((finding) => own.has(finding.id)),
-  };
-}
-
-/**
- * @param {Group[]} groups
- * @returns {Detail}
- */
-function withoutDetail(groups) {
-  return {
-    frames: [],
-    stacks: groups.map((group, i) => ({ group: i, tasks: group.tasks, frames: [] })),
-    tasks: { stack: [], wait_seconds: [], stem: [], serial: [], stems: [] },
-    edges: [],
-    recorded: [],
-    pins: [],
+    name: entry.name,
+    index,
+    findings: index.findings.flatMap((finding) => {
+      const severity = severities.get(finding.id);
+      severities.delete(finding.id); // A fault may be a hint in other processes, under the same id.
+      return severity ? [{ ...finding, severity }] : [];
+    }),
+    threads: new Map(data.threads?.map((thread) => [thread.task, thread])),
+    named: new Map(Object.entries(data.named ?? {})),
+    graphs: data.graphs ?? [],
+    pins: data.pins ?? [],
+    recorded: data.recorded ?? [],
   };
 }
 
@@ -72,8 +64,31 @@ export function taskName({ tasks }, task) {
 /**
  * Whether a frame is shown when library frames are folded.
  * @param {Frame} frame
- * @param {Frame | null} site
+ * @param {Frame} [site]
  */
 export function standsOut(frame, site) {
   return frame.application === true || frame.function === site?.function;
+}
+
+/**
+ * @param {Process} process
+ * @param {Sited} what
+ */
+export function siteOf(process, { site }) {
+  return site === undefined ? undefined : process.frames[site];
+}
+
+/** Returns a function's name without its package. @param {Frame} frame */
+export function localName(frame) {
+  return frame.function.slice(frame.package ?? 0);
+}
+
+/**
+ * Returns a site as "function:line", or what stands for a missing one.
+ * @param {Process} process
+ * @param {Sited} what
+ */
+export function whereOf(process, what) {
+  const site = siteOf(process, what);
+  return site ? site.function + (site.line > 0 ? `:${site.line}` : "") : (what.where ?? "(no stack)");
 }

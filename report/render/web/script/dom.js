@@ -1,8 +1,10 @@
 // Builds elements. All text enters the page through here, and only ever as text.
 
 import { number } from "./format.js";
+import { recall, remember } from "./memory.js";
 
 const SVG = "http://www.w3.org/2000/svg";
+const MAX_PAGE = 2000;
 const UNSEEN = /[\p{C}\p{Zl}\p{Zp}]/gu;
 
 /**
@@ -109,27 +111,31 @@ export function empty(...children) {
  * @param {Element} parent
  * @param {Item[]} items
  * @param {number} size of the first page; each later one doubles what is shown
- * @param {(item: Item) => Element} make
+ * @param {(item: Item) => Element | Element[]} make
+ * @param {string} name by which to remember how many are shown
+ * @param {number} [least] how many to show at once, if that is more than a page
  * @returns the button that shows more, to be placed after the parent
  */
-export function paged(parent, items, size, make) {
+export function paged(parent, items, size, make, name, least = 0) {
   let shown = 0;
   const more = button("", () => {
-    const first = addPage();
+    const first = addPage(Math.max(size, Math.min(shown, MAX_PAGE)));
+    remember(name, shown);
     if (more.hidden && first instanceof HTMLElement) {
       first.tabIndex = -1;
       first.focus({ preventScroll: true });
     }
   });
   more.className = "more";
-  const addPage = () => {
-    const page = items.slice(shown, shown + Math.max(size, Math.min(shown, 2000))).map(make);
-    parent.append(...page);
+  /** @param {number} length */
+  const addPage = (length) => {
+    const page = items.slice(shown, shown + length).map(make);
+    parent.append(...page.flat());
     shown += page.length;
     more.hidden = shown === items.length;
     fill(more, `Show more (${number(items.length - shown)} left)`);
-    return page[0];
+    return page.flat()[0];
   };
-  addPage();
+  addPage(Math.max(size, Math.min(least, MAX_PAGE), recall(name) ?? 0));
   return more;
 }

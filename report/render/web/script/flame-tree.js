@@ -38,8 +38,8 @@ export class FlameTree {
     const weight = samples.reduce((total, sample) => total + sample.weight, 0);
     /** @type {FlameNode} */
     this.root = { key: this.keyOf("all"), depth: 0, weight, samples: samples.map((_, i) => i) };
-    /** The keys of the application's functions. */
-    this.own = new Set(frameKeys.filter((_, i) => frames[i].application));
+    /** A frame of each function, by its key. */
+    this.frames = new Map(frameKeys.map((key, i) => [key, frames[i]]));
   }
 
   /** @param {string} name */
@@ -55,6 +55,11 @@ export class FlameTree {
   /** @param {FlameNode} node */
   nameOf(node) {
     return this.names[node.key < 0 ? ~node.key : node.key];
+  }
+
+  /** Returns a frame of the node's function, if it is one. @param {FlameNode} node */
+  frameOf(node) {
+    return this.frames.get(node.key < 0 ? ~node.key : node.key);
   }
 
   /** Returns the heaviest first. @param {FlameNode} node */
@@ -87,16 +92,36 @@ export class FlameTree {
     return weights;
   }
 
-  /** A short name for a node in a link: one of its samples, and its depth. @param {FlameNode} node */
+  /**
+   * Returns one node for a range of a node's children, which are too narrow to draw.
+   * @param {FlameNode} node it may itself be such a bundle
+   * @param {number} from
+   * @param {number} to
+   * @returns {FlameNode}
+   */
+  bundle(node, from, to) {
+    const children = this.childrenOf(node).slice(from, to);
+    if (children.length === 1) return children[0];
+    const [{ key, depth, parent }, offset] = [children[0], node.bundled?.[0] ?? 0];
+    const weight = children.reduce((total, child) => total + child.weight, 0);
+    const samples = children.flatMap((child) => child.samples);
+    return { key, depth, parent, weight, samples, children, bundled: [offset + from, offset + to] };
+  }
+
+  /** A short name for a node in a link: one of its samples and its depth, and a bundle's range. @param {FlameNode} node */
   addressOf(node) {
-    return node.parent ? `${node.samples[0]}.${node.depth}` : "";
+    return node.parent ? [this.samples[node.samples[0]].id, node.depth, ...(node.bundled ?? [])].join(".") : "";
   }
 
   /** @param {string} address */
   find(address) {
-    const [sample, depth] = address.split(".").map(Number);
+    const [id, depth, from, to] = address.split(".").map(Number);
+    const sample = this.samples.findIndex((each) => each.id === id);
     let node = this.root;
     while (node.depth < depth) {
+      if (node.depth === depth - 1 && this.childrenOf(node).slice(from, to).length > 0 && from >= 0 && to > from) {
+        return this.bundle(node, from, to);
+      }
       const child = this.childrenOf(node).find((each) => each.samples.includes(sample));
       if (!child) break;
       node = child;

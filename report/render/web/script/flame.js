@@ -1,21 +1,21 @@
 // Draws a flame graph, with the root on top. Each box is a button that zooms.
 
 import { tickBox } from "./controls.js";
+import { localName } from "./data.js";
 import { el, fill, styled } from "./dom.js";
 import { FlameTree } from "./flame-tree.js";
-import { number, percent, STATES, shortName, sum } from "./format.js";
-import { choose, chosen, currentView, linkTo } from "./route.js";
+import { number, percent, STATES, sum } from "./format.js";
+import { blaming } from "./match.js";
+import { choose, chosen } from "./route.js";
 
 const ROW_HEIGHT = 22; // pixels, as in the style sheet
 const LEAST_SHARE = 0.003; // of the width; narrower siblings are drawn as one box
+const BUNDLES = 10; // into which siblings are split that are too narrow even by themselves
 const MAX_BOXES = 1500;
 const MAX_ROWS = 160;
 const MAX_ANCESTORS = 5;
 
-/**
- * A box stands for one node, or for `rest` siblings that are too narrow, from the one that it names.
- * @typedef {{node: FlameNode, row: number, left: number, width: number, rest?: FlameNode[]}} Box
- */
+/** @typedef {{node: FlameNode, row: number, left: number, width: number}} Box */
 
 /** @param {() => void} redraw */
 export function flameControls(redraw) {
@@ -26,8 +26,9 @@ export function flameControls(redraw) {
  * @param {Process} process
  * @param {Sample[]} samples
  * @param {(weight: number) => string} describe
+ * @param {(name: string) => Child} functionLink leads on from the function that is zoomed to
  */
-export function flameGraph(process, samples, describe) {
+export function flameGraph(process, samples, describe, functionLink) {
   const tree = new FlameTree(process.frames, samples, { fold: chosen("frames") !== "all", invert: chosen("root") === "leaf" });
   const [canvas, readout, note] = [
     el("div", { class: "flame", role: "group", "aria-label": "Flame graph" }),
@@ -39,11 +40,12 @@ export function flameGraph(process, samples, describe) {
   /** @param {FlameNode} node */
   const explain = (node) => fill(readout, flameReadout(tree, node, describe));
 
+  const faults = blaming(process, chosen("finding"));
   let zoomed = tree.find(chosen("zoom"));
   const draw = () => {
     const { placed, cut } = layOutFlame(tree, zoomed);
     boxes.clear();
-    for (const box of placed) boxes.set(flameBox(process, tree, box, zoomed, describe), box);
+    for (const box of placed) boxes.set(flameBox(faults, tree, box, zoomed, describe), box);
     const rows = placed.reduce((most, box) => Math.max(most, box.row + 1), 0);
     styled(canvas, { height: `${rows * ROW_HEIGHT}px` }).replaceChildren(.../** @type {Iterable<HTMLElement>} */ (boxes.keys()));
     fill(
@@ -51,13 +53,13 @@ export function flameGraph(process, samples, describe) {
       cut && "Deeper frames are left out: zoom in on a low box to see them. ",
       "Click or press Enter to zoom; arrow keys move, Escape zooms out. ",
       canvas.querySelector(".at-fault") !== null && "A framed box is the site of a finding. ",
-      zoomed.parent && searchLink(tree.nameOf(zoomed)),
+      !zoomed.bundled && zoomed.parent && tree.frameOf(zoomed) && functionLink(tree.nameOf(zoomed)),
     );
     explain(zoomed);
   };
   /** @param {FlameNode} node */
   const zoom = (node) => {
-    if (node === zoomed) return;
+    if (tree.addressOf(node) === tree.addressOf(zoomed)) return;
     zoomed = node;
     choose({ zoom: tree.addressOf(node) }, "pushState");
     draw();
@@ -82,12 +84,6 @@ export function flameGraph(process, samples, describe) {
   return el("section", "card rows", readout, canvas, note);
 }
 
-/** @param {string} name of a function */
-function searchLink(name) {
-  const [view, text] = currentView() === "flame" ? ["tasks", "List the tasks"] : [currentView(), "Keep only the waits"];
-  return el("a", { href: linkTo(view, { q: `"${name}"`, event: chosen("event") }) }, `${text} in this function.`);
-}
-
 /**
  * Places a few ancestors of the zoomed node, and as much below it as is worth drawing.
  * @param {FlameTree} tree
@@ -101,7 +97,7 @@ function layOutFlame(tree, zoomed) {
   const placed = [...above, zoomed].map((node, row) => ({ node, row, left: 0, width: 1 }));
   let level = placed.slice(-1);
   while (level.length > 0 && placed.length < MAX_BOXES && level[0].row < MAX_ROWS) {
-    level = level.flatMap((box) => (box.rest ? [] : boxesBelow(tree, box, zoomed.weight)));
+    level = level.flatMap((box) => (box.node.bundled && box.node !== zoomed ? [] : boxesBelow(tree, box, zoomed.weight)));
     placed.push(...level);
   }
   return { placed, cut: level.length > 0 };
@@ -114,49 +110,53 @@ function layOutFlame(tree, zoomed) {
  */
 function boxesBelow(tree, parent, full) {
   const children = tree.childrenOf(parent.node);
-  const rest = children.filter((node) => node.weight / full < LEAST_SHARE);
+  const cut = children.findLastIndex((node) => node.weight / full >= LEAST_SHARE) + 1;
   // In the order of the states, trouble stands on the left, and under its own colour in the parent.
   /** @param {FlameNode} node */
   const rank = (node) => sum(STATES.map((state, i) => i * (tree.statesOf(node)[state] / node.weight)));
-  const wide = children.slice(0, children.length - rest.length).sort((a, b) => rank(a) - rank(b));
+  const nodes = children.slice(0, cut).sort((a, b) => rank(a) - rank(b));
+  const step = parent.node.bundled && cut === 0 ? Math.ceil(children.length / BUNDLES) : children.length;
+  for (let from = cut; from < children.length; from += step) {
+    nodes.push(tree.bundle(parent.node, from, Math.min(from + step, children.length)));
+  }
   /** @type {Box[]} */
   const below = [];
   const row = parent.row + 1;
   let left = parent.left;
-  for (const node of wide) {
+  for (const node of nodes) {
     below.push({ node, row, left, width: node.weight / full });
     left += node.weight / full;
   }
-  if (rest.length > 0) below.push({ node: rest[0], row, left, width: sum(rest.map((node) => node.weight)) / full, rest });
   return below;
 }
 
 /**
- * @param {Process} process
+ * @param {Finding[]} faults
  * @param {FlameTree} tree
  * @param {Box} box
  * @param {FlameNode} zoomed
  * @param {(weight: number) => string} describe
  */
-function flameBox(process, tree, { node, row, left, width, rest = [node] }, zoomed, describe) {
-  const name = shortName(process, tree.nameOf(node)) + (node.key < 0 ? " …" : "");
-  const text = rest.length > 1 ? `${name} and ${number(rest.length - 1)} more, too narrow to draw` : name;
-  const atFault = rest.length === 1 && process.findings.some((finding) => finding.site === tree.nameOf(node));
-  const kind = node.depth < zoomed.depth ? "above" : atFault ? "own at-fault" : tree.own.has(node.key) ? "own" : "";
+function flameBox(faults, tree, { node, row, left, width }, zoomed, describe) {
+  const frame = tree.frameOf(node);
+  const text = (frame ? localName(frame) : tree.nameOf(node)) + (othersIn(node) || (node.key < 0 ? " …" : ""));
+  const atFault =
+    !node.bundled &&
+    faults.some(({ id, site }) => site === frame?.function && node.samples.some((i) => tree.samples[i].blamed?.includes(id)));
+  const kind = node.depth < zoomed.depth ? "above" : atFault ? "own at-fault" : frame?.application && !node.bundled && "own";
   const element = el(
     "button",
     {
       type: "button",
       class: kind,
       tabindex: node === zoomed ? 0 : -1,
-      title: `${text}: ${describe(sum(rest.map((each) => each.weight)))}`,
+      title: `${text}: ${describe(node.weight)}`,
     },
-    width > 0.015 && text,
+    width > 0.015 && el("bdi", "", text),
   );
 
   // A box whose stacks differ in state is divided among their colours.
-  const whole = rest.length > 1 ? { ...node, states: undefined, samples: rest.flatMap((each) => each.samples) } : node;
-  const weights = tree.statesOf(whole);
+  const weights = tree.statesOf(node);
   const total = sum(Object.values(weights));
   let reached = 0;
   const stops = STATES.filter((state) => weights[state] > 0).map((state) => {
@@ -172,6 +172,11 @@ function flameBox(process, tree, { node, row, left, width, rest = [node] }, zoom
   });
 }
 
+/** @param {FlameNode} node */
+function othersIn({ bundled }) {
+  return bundled ? ` and ${number(bundled[1] - bundled[0] - 1)} more` : "";
+}
+
 /**
  * @param {FlameTree} tree
  * @param {FlameNode} node
@@ -180,7 +185,11 @@ function flameBox(process, tree, { node, row, left, width, rest = [node] }, zoom
 function flameReadout(tree, node, describe) {
   const weights = tree.statesOf(node);
   return [
-    el("code", "", tree.nameOf(node), node.key < 0 && el("span", "muted", " and the library frames that it calls")),
+    el(
+      "div",
+      "keep-end",
+      el("code", "", tree.nameOf(node), el("span", "muted", othersIn(node) || (node.key < 0 && " and its library calls"))),
+    ),
     el(
       "ul",
       "legend",
@@ -203,8 +212,14 @@ function neighbour(all, from, key) {
     case "ArrowRight":
       return inRow[inRow.indexOf(from) + 1];
     case "ArrowUp":
-      return all.find((box) => box.node === from.node.parent) ?? all[0];
+      return all.find((box) => box.row === from.row - 1 && covers(box, from)) ?? all[0];
     default:
-      return all.find((box) => box.row === from.row + 1 && (box.node.parent === from.node || from.row === 0));
+      return all.find((box) => box.row === from.row + 1 && covers(from, box));
   }
+}
+
+/** @type {(upper: Box, lower: Box) => boolean} */
+function covers(upper, lower) {
+  const middle = lower.left + lower.width / 2;
+  return upper.left <= middle && middle <= upper.left + upper.width;
 }

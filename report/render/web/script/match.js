@@ -1,45 +1,34 @@
-// Finds the tasks that pass the search and the filters.
+// Finds the tasks and the recorded waits that pass the search and the filters.
 
 import { taskName } from "./data.js";
-import { chosen } from "./route.js";
+import { parseSearch } from "./search.js";
 
-const MAX_TERMS = 30; // Each has one bit of a mask.
+/** @typedef {Record<string, string | undefined>} Filters the choices of an address */
 
-/**
- * A search: every word or "quoted phrase" must be found, and none that begins with a minus. The words
- * may be found in different places, so each place gives a mask of those that it has.
- * @param {string} text
- */
-export function parseSearch(text) {
-  const terms = [...text.toLowerCase().matchAll(/(-(?=\S))?(?:"([^"]+)"?|(\S+))/g)].slice(0, MAX_TERMS);
-  const words = terms.map((term) => term[2] ?? term[3]);
-  const wanted = terms.reduce((mask, term, i) => (term[1] ? mask : mask | (1 << i)), 0);
-  /** @param {(word: string) => boolean} has */
-  const maskBy = (has) => words.reduce((mask, word, i) => (has(word) ? mask | (1 << i) : mask), 0);
-  return {
-    isEmpty: words.length === 0,
-    wanted,
-    maskBy,
-    /** @param {string} place */
-    maskOf(place) {
-      const lower = place.toLowerCase();
-      return maskBy((word) => lower.includes(word));
-    },
-  };
-}
+/** The choices by which tasks are left out. */
+export const FILTERS = ["q", "state", "finding", "group", "node", "function", "only"];
 
 /**
  * Searches every frame once, however many stacks have it.
  * @param {Process} process
  * @param {ReturnType<typeof parseSearch>} search
+ * @param {string} [exactly] the whole name of a function
  */
-export function searchFrames(process, search) {
-  const masks = search.isEmpty ? [] : process.frames.map((f) => search.maskOf(`${f.function}:${f.line} ${f.file}:${f.line}`));
+function searchFrames({ frames }, { terms, maskBy, wanted }, exactly) {
+  const ofCreator = maskBy((term) => term.field === "creator");
+  const masks = (terms.length > 0 ? frames : []).map((f) => {
+    const spellings = `${f.function}:${f.line} ${f.file}:${f.line} ${f.short ? `${f.short}:${f.line}` : ""}`;
+    return maskBy((term) => (term.field === "any" || term.field === "creator") && term.isIn(spellings));
+  });
+  /** @param {number[]} some */
+  const maskOf = (some = []) => (terms.length > 0 ? some.reduce((mask, frame) => mask | masks[frame], 0) : 0);
   return {
     /** @param {number} frame */
-    found: (frame) => (masks[frame] & search.wanted) !== 0,
-    /** @param {number[]} frames */
-    maskOf: (frames) => (search.isEmpty ? 0 : frames.reduce((mask, frame) => mask | masks[frame], 0)),
+    found: (frame) => (masks[frame] & wanted) !== 0 || frames[frame].function === exactly,
+    /** @param {{frames: number[], creator?: number[], origin?: number[]}} stack */
+    maskOf: (stack) => (maskOf(stack.frames) & ~ofCreator) | maskOf(stack.creator) | maskOf(stack.origin),
+    /** @param {{frames: number[]}} stack */
+    isIn: (stack) => !exactly || stack.frames.some((frame) => frames[frame].function === exactly),
   };
 }
 
@@ -52,72 +41,160 @@ export function isInvolved(stack, finding) {
 }
 
 /**
- * @param {Stack} stack
- * @param {string} finding empty for any
+ * Returns the findings whose causes are marked: the chosen one, or else all but the hints.
+ * @param {Process} process
+ * @param {string} [finding]
  */
-export function isCause(stack, finding) {
-  return stack.cause_of?.some((id) => !finding || id === finding) ?? false;
+export function blaming(process, finding) {
+  return process.findings.filter(({ id, severity }) => (finding ? id === finding : severity !== "info"));
 }
 
 /**
- * Returns a test for the filters other than the search.
  * @param {Process} process
+ * @param {string} address a graph's place, a dot and the node's
+ * @returns {WaitNode | undefined}
  */
-function stackFilter(process) {
-  const [state, finding, group, only] = ["state", "finding", "group", "only"].map(chosen);
+export function nodeAt(process, address) {
+  const [graph, node] = address.split(".").map(Number);
+  return process.graphs[graph]?.nodes[node];
+}
+
+/**
+ * Returns a test for the filters that keep or drop a whole stack.
+ * @param {Process} process
+ * @param {Filters} filters
+ */
+function stackFilter(process, { state, finding, group, only }) {
+  const causes = new Set(blaming(process, finding).map(({ id }) => id));
   /** @param {Stack} stack */
   return (stack) =>
     (!state || process.groups[stack.group].state === state) &&
     (!finding || isInvolved(stack, finding)) &&
     (!group || stack.group === Number(group)) &&
     (only !== "busy" || !process.groups[stack.group].idle) &&
-    (only !== "causes" || isCause(stack, finding));
+    (only !== "causes" || Boolean(stack.cause_of?.some((id) => causes.has(id))));
+}
+
+/**
+ * @param {Term} term
+ * @param {string} [state]
+ */
+function isState({ field, word }, state = "") {
+  const [wanted, own] = [word.toLowerCase(), state.toLowerCase()];
+  return field === "state" && (own === wanted || (own === `${wanted} (nil chan)` && wanted.startsWith("chan")));
+}
+
+/**
+ * Returns a test of whether a term fits what is a task's own: its ids, its name and its locks.
+ * @param {Process} process
+ * @param {Term} term
+ * @returns {(task: number) => boolean}
+ */
+function taskTest(process, { field, word, text, isIn }) {
+  const { ids, parents, threads } = process;
+  const named = process.named.get(text) && field === "any" && new Set(process.named.get(text));
+  if (named) return (task) => named.has(task);
+  switch (field) {
+    case "id":
+      return (task) => ids[task] === word;
+    case "parent":
+      return (task) => parents[task] === word;
+    case "number":
+    case "hash":
+      return (task) => ids[task] === word.replace("#", "") || isIn(taskName(process, task));
+    case "any":
+      return (task) => {
+        const thread = threads.get(task);
+        return isIn(taskName(process, task)) || (thread !== undefined && isIn(`${thread.awaits ?? ""} ${thread.holds ?? ""}`));
+      };
+    default:
+      return () => false;
+  }
 }
 
 /**
  * @param {Process} process
+ * @param {Filters} filters
  * @returns {Match}
  */
-export function matchTasks(process) {
+export function matchTasks(process, filters) {
   const { stacks, tasks } = process;
-  const search = parseSearch(chosen("q"));
-  const frames = searchFrames(process, search);
-  const passes = stacks.map(stackFilter(process));
-  if (search.isEmpty) {
-    const listed = tasks.stack.map((_, task) => task).filter((task) => passes[tasks.stack[task]]);
-    return { counts: stacks.map((stack, i) => (passes[i] ? stack.tasks : 0)), tasks: listed, found: frames.found };
-  }
+  const search = parseSearch(filters.q ?? "", process.index);
+  const frames = searchFrames(process, search, filters.function);
+  const isKept = stackFilter(process, filters);
+  const passes = stacks.map((stack) => isKept(stack) && frames.isIn(stack));
+  const node = filters.node ? (nodeAt(process, filters.node) ?? { title: "" }) : undefined;
+  const [ownStacks, ownTasks] = [new Set(node?.stacks), new Set(node?.tasks)];
 
-  const groupMasks = process.groups.map((g) => search.maskOf(`${g.where} ${g.kind} ${g.state} ${g.waits_on} ${g.holds_thread}`));
-  const masks = stacks.map(
-    (stack) =>
-      groupMasks[stack.group] |
-      frames.maskOf(stack.frames) |
-      frames.maskOf(stack.creator ?? []) |
-      search.maskOf(`${stack.object ?? ""} ${stack.marks ?? ""}`),
-  );
+  const masks = stacks.map((stack, i) => {
+    if (search.terms.length === 0 || !passes[i]) return 0;
+    const g = process.groups[stack.group];
+    const words = [g.where, g.kind, g.state, g.waits_on, g.holds_thread, stack.runtime_state, stack.object, stack.marks].join(
+      " ",
+    );
+    const site = g.site === undefined ? 0 : frames.maskOf({ frames: [g.site] }); // A report without detail has only that.
+    return (
+      site |
+      frames.maskOf(stack) |
+      search.maskBy((term) => isState(term, stack.runtime_state) || (term.field === "any" && term.isIn(words)))
+    );
+  });
   const counts = stacks.map(() => 0);
   const unseen = stacks.map((stack) => stack.tasks);
-  /** Counts some tasks of a stack if the search finds them. @type {(stack: number, many: number, own: number) => boolean} */
-  const tally = (stack, many, own) => {
+  /** Counts some tasks of a stack if they are wanted. @type {(stack: number, many: number, own: number, task?: number) => boolean} */
+  const tally = (stack, many, own, task = -1) => {
     const taken = Math.min(many, unseen[stack]);
     unseen[stack] -= taken;
-    if (!passes[stack] || (masks[stack] | own) !== search.wanted) return false;
+    if ((masks[stack] | own) !== search.wanted || (node && !ownStacks.has(stack) && !ownTasks.has(task))) return false;
     counts[stack] += taken;
     return true;
   };
 
+  const tests = search.terms.map((term) => taskTest(process, term));
   const listed = [];
-  for (const [task, stack] of tasks.stack.entries()) {
-    if (!passes[stack]) continue;
-    const [name, id, parent] = [taskName(process, task).toLowerCase(), process.ids[task], process.parents[task]];
-    const own = search.maskBy((word) => name.includes(word) || word === `id:${id}` || word === `parent:${parent}`);
-    if (tally(stack, 1, own)) listed.push(task);
+  for (let task = 0; task < tasks.stack.length; task++) {
+    if (!passes[tasks.stack[task]]) continue;
+    let own = 0;
+    for (let i = 0; i < tests.length; i++) if (tests[i](task)) own |= 1 << i;
+    if (tally(tasks.stack[task], 1, own, task)) listed.push(task);
   }
   // A profile lists no tasks, but counts them by their labels.
   for (const [i, stack] of stacks.entries()) {
-    for (const labels of stack.labels ?? []) tally(i, labels.tasks, search.maskOf(labels.text));
+    if (!passes[i]) continue;
+    for (const { text, tasks } of stack.labels ?? [])
+      tally(
+        i,
+        tasks,
+        search.maskBy((term) => isFreeText(term) && term.isIn(text)),
+      );
     tally(i, unseen[i], 0);
   }
   return { counts, tasks: listed, found: frames.found };
+}
+
+/** @param {Term} term */
+function isFreeText({ field }) {
+  return field === "any" || field === "number" || field === "hash";
+}
+
+/**
+ * Returns the places of the recorded waits that pass the filters, of whatever event.
+ * @param {Process} process
+ * @param {Filters} filters
+ */
+export function matchRecorded(process, filters) {
+  const { state, finding } = filters;
+  const search = parseSearch(filters.q ?? "", process.index);
+  const frames = searchFrames(process, search, filters.function);
+  const places = [...process.recorded.keys()].filter((place) => {
+    const wait = process.recorded[place];
+    const own = search.maskBy((term) => term.field === "any" && term.isIn(`${wait.state} ${wait.waits_on}`));
+    return (
+      (!state || wait.state === state) &&
+      (!finding || wait.evidence_of?.includes(finding)) &&
+      frames.isIn(wait) &&
+      (frames.maskOf(wait) | own) === search.wanted
+    );
+  });
+  return { places, found: frames.found };
 }

@@ -1,24 +1,49 @@
 // Small things that several views show.
 
+import { localName, siteOf, whereOf } from "./data.js";
 import { el, svg } from "./dom.js";
-import { highest, number, shortName } from "./format.js";
+import { highest, number, sum } from "./format.js";
 
 /** @param {State} state */
 export function stateLabel(state) {
   return el("span", `dot ${state}`, state);
 }
 
-/**
- * A function's name, with its package dimmed.
- * @param {Process} process
- * @param {string} name
- */
-export function codeName(process, name) {
-  const short = shortName(process, name);
-  return el("code", "", el("span", "muted package", name.slice(0, name.length - short.length)), short);
+/** Lets a name break after a dot, a slash or an at sign, and before a dollar. @param {string} name */
+function breakable(name) {
+  return name.split(/(?<=[./@])(?![./])|(?<!\$)(?=\$)/).flatMap((piece, i) => (i > 0 ? [el("wbr"), piece] : [piece]));
 }
 
-/** @param {number[]} counts */
+/** A name that breaks only if it is longer than a line. @param {string} name */
+export function whole(name) {
+  return el("span", "whole", breakable(name));
+}
+
+/** Keeps each name in some words whole. @param {string} text */
+export function prose(text) {
+  return text.split(/("[^"]+"|\S*\w[.$/-]\w\S*)/).map((part, i) => (i % 2 ? whole(part) : part));
+}
+
+/**
+ * A function's name, whose package may break or be left out.
+ * @param {Frame} frame
+ * @param {string} [suffix]
+ */
+export function functionName(frame, suffix = "") {
+  return [el("span", "package", breakable(frame.function.slice(0, frame.package ?? 0))), whole(localName(frame) + suffix)];
+}
+
+/**
+ * A site, with its package dimmed.
+ * @param {Process} process
+ * @param {Sited} what
+ */
+export function siteName(process, what) {
+  const [site, where] = [siteOf(process, what), whereOf(process, what)];
+  return el("code", { class: "where", title: where }, site ? functionName(site, where.slice(site.function.length)) : where);
+}
+
+/** @param {number[]} [counts] */
 export function sparkline(counts = []) {
   if (counts.length < 2) return undefined;
   const flat = counts.every((value) => value === counts[0]);
@@ -50,26 +75,38 @@ export function meter(parts, full) {
 }
 
 /**
- * Says what part some tasks have in the findings.
- * @param {Process} process
- * @param {Stack[]} stacks
+ * Returns the words and the colour for the part that tasks have in a finding. A hint blames nobody.
+ * @param {Finding} finding
+ * @param {"cause" | "victim"} role
  */
-export function roleBadges(process, stacks) {
-  /** @type {(ids: (string[] | undefined)[], role: string, tint: string) => HTMLElement[]} */
-  const badges = (ids, role, tint) =>
-    process.findings
-      .filter((finding) => ids.some((some) => some?.includes(finding.id)))
-      .map(({ id, kind, title }) => el("a", { class: `badge ${tint}`, href: `#finding-${id}`, title }, `${role} ${kind}`));
-  return [
-    ...badges(
-      stacks.map((stack) => stack.cause_of),
-      "cause of",
-      "critical",
-    ),
-    ...badges(
-      stacks.map((stack) => stack.victim_of),
-      "held up by",
-      "warning",
-    ),
-  ];
+export function roleIn({ kind, severity }, role) {
+  if (role === "victim") return { text: severity === "info" ? "behind a hint" : `blocked by ${kind}`, tint: "neutral" };
+  return { text: severity === "info" ? `hint of ${kind}` : `cause of ${kind}`, tint: severity };
+}
+
+/**
+ * Says what part some tasks have in the findings, and how many have it if not all.
+ * @param {Process} process
+ * @param {number[]} stacks
+ * @param {(stack: number) => number} size how many of a stack's tasks are meant
+ */
+export function roleBadges(process, stacks, size) {
+  const all = sum(stacks.map(size));
+  const involved = stacks.filter((stack) => process.stacks[stack].cause_of ?? process.stacks[stack].victim_of);
+  return /** @type {const} */ (["cause", "victim"]).flatMap((role) =>
+    process.findings.flatMap((finding) => {
+      const some = sum(involved.filter((stack) => process.stacks[stack][`${role}_of`]?.includes(finding.id)).map(size));
+      return some > 0 ? [findingBadge(finding, role, some < all ? `${number(some)} of ${number(all)}: ` : "")] : [];
+    }),
+  );
+}
+
+/**
+ * @param {Finding} finding
+ * @param {"cause" | "victim"} role
+ * @param {string} [prefix]
+ */
+export function findingBadge(finding, role, prefix = "") {
+  const { text, tint } = roleIn(finding, role);
+  return el("a", { class: `badge ${tint}`, href: `#finding-${finding.id}`, title: finding.title }, prefix + text);
 }

@@ -1,26 +1,30 @@
 // The address's fragment holds all that is chosen, as in #tasks?process=2&q=reserve.
 
-/** @typedef {Record<string, string | number | undefined>} Choices */
-
-function parseRoute() {
-  const [view, ...query] = location.hash.slice(1).split("?");
-  return { view: view || "findings", choices: new URLSearchParams(query.join("?")) };
+/** @param {string} address a fragment with its # */
+export function parseAddress(address) {
+  const [view, ...query] = address.slice(1).split("?");
+  return { view: view || "findings", choices: Object.fromEntries(new URLSearchParams(query.join("?"))) };
 }
 
 export function currentView() {
-  return parseRoute().view;
+  return parseAddress(location.hash).view;
+}
+
+/** @returns {Record<string, string | undefined>} */
+export function currentChoices() {
+  return parseAddress(location.hash).choices;
 }
 
 /** Returns "" for what is not chosen. @param {string} name */
 export function chosen(name) {
-  return parseRoute().choices.get(name) ?? "";
+  return currentChoices()[name] ?? "";
 }
 
 /**
  * @param {string} view
  * @param {Choices} choices
  */
-function fragment(view, choices) {
+export function addressOf(view, choices) {
   const set = Object.entries(choices).filter(([, value]) => value !== undefined && value !== "");
   const query = new URLSearchParams(set.map(([name, value]) => [name, String(value)])).toString();
   return query ? `#${view}?${query}` : `#${view}`;
@@ -32,7 +36,15 @@ function fragment(view, choices) {
  * @param {Choices} [choices]
  */
 export function linkTo(view, choices) {
-  return fragment(view, { process: chosen("process"), ...choices });
+  return addressOf(view, { process: chosen("process"), ...choices });
+}
+
+/**
+ * Returns a link to the same view, with some choices changed.
+ * @param {Choices} changes
+ */
+export function linkWith(changes) {
+  return addressOf(currentView(), { ...currentChoices(), ...changes });
 }
 
 /**
@@ -41,7 +53,6 @@ export function linkTo(view, choices) {
  * @param {"replaceState" | "pushState"} [how] pushState lets Back undo it
  */
 export function choose(changes, how = "replaceState") {
-  const { view, choices } = parseRoute();
-  history[how](null, "", fragment(view, { ...Object.fromEntries(choices), ...changes }));
+  history[how](null, "", linkWith(changes));
   dispatchEvent(new Event("choice"));
 }

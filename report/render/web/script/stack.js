@@ -1,8 +1,10 @@
 // One stack, with its library frames folded and its repeats counted.
 
-import { standsOut } from "./data.js";
+import { localName, standsOut } from "./data.js";
 import { el, paged } from "./dom.js";
-import { count, fileAndLine, number, shortName } from "./format.js";
+import { count, number } from "./format.js";
+import { rememberFold } from "./memory.js";
+import { functionName, whole } from "./pieces.js";
 import { chosen } from "./route.js";
 
 const FRAMES_PAGE = 150;
@@ -12,10 +14,11 @@ const FRAMES_PAGE = 150;
 /**
  * @param {Process} process
  * @param {number[]} frames innermost first
- * @param {Frame | null} site
+ * @param {Frame | undefined} site
  * @param {Match["found"]} found
+ * @param {string} name by which to remember what is unfolded
  */
-export function stackTrace(process, frames, site, found) {
+export function stackTrace(process, frames, site, found, name) {
   const fold = chosen("frames") !== "all";
   /** @type {{folded: boolean, repeats: Repeat[]}[]} */
   const runs = [];
@@ -30,25 +33,30 @@ export function stackTrace(process, frames, site, found) {
   const line = ({ frame: index, times }) => {
     const frame = process.frames[index];
     const isSite = frame.function === site?.function && frame.line === site.line;
-    const place = fileAndLine(frame);
     return el(
       "div",
       { class: isSite ? "site" : !frame.application && "library", title: frame.file },
-      found(index) ? el("mark", "", frame.function) : frame.function,
-      place && el("span", "muted", ` (${place})`),
-      times > 1 && el("b", "", ` × ${number(times)}`),
+      found(index) ? el("mark", "", functionName(frame)) : functionName(frame),
+      frame.place && [" ", el("span", "muted whole", frame.place)],
+      times > 1 && [" ", el("b", "whole", `× ${number(times)}`)],
     );
   };
-  /** @param {Repeat[]} repeats */
-  const foldedRun = (repeats) => {
-    const [inner, outer] = [0, repeats.length - 1].map((i) => shortName(process, process.frames[repeats[i].frame].function));
-    const details = el("details", "", el("summary", "", `${count(repeats.length, "library frame")}: ${inner} … ${outer}`));
+  /** @type {(repeats: Repeat[], name: string) => HTMLElement} */
+  const foldedRun = (repeats, name) => {
+    const [inner, outer] = [0, repeats.length - 1].map((i) => whole(localName(process.frames[repeats[i].frame])));
+    const details = el("details", "", el("summary", "", `${count(repeats.length, "library frame")}: `, inner, " … ", outer));
     const list = el("div");
-    details.addEventListener("toggle", () => details.append(list, paged(list, repeats, FRAMES_PAGE, line)), { once: true });
+    const unfold = () =>
+      details.open && !list.parentNode && details.append(list, paged(list, repeats, FRAMES_PAGE, line, `${name} frames`));
+    details.addEventListener("toggle", unfold);
+    rememberFold(details, name);
+    unfold();
     return details;
   };
   const list = el("div");
-  const more = paged(list, runs, FRAMES_PAGE, ({ repeats }) => (repeats.length > 1 ? foldedRun(repeats) : line(repeats[0])));
+  /** @param {{repeats: Repeat[]}} run */
+  const part = ({ repeats }) => (repeats.length > 1 ? foldedRun(repeats, `${name} from ${repeats[0].frame}`) : line(repeats[0]));
+  const more = paged(list, runs, FRAMES_PAGE, part, name);
   return el("div", "frames", list, more);
 }
 

@@ -1,4 +1,4 @@
-// A table that sorts, pages and opens its rows.
+// A table that sorts, pages and opens its rows. The address holds its order and which rows are open.
 
 import { el, paged } from "./dom.js";
 import { choose, chosen } from "./route.js";
@@ -7,71 +7,107 @@ const TABLE_PAGE = 60;
 
 /**
  * @template Row
+ * @typedef {{key: (row: Row) => string, content: (row: Row) => Child[]}} Opening what lies below a row, and its name in an address
+ */
+
+/**
+ * @template Row
  * @param {Row[]} rows in their default order
  * @param {(Column<Row> | false)[]} wanted
- * @param {{open?: (row: Row) => Child[], style?: (row: Row) => string}} [options] open gives what lies below a row
+ * @param {{opening?: Opening<Row>, style?: (row: Row) => string}} [options]
  */
-export function table(rows, wanted, { open, style } = {}) {
+export function table(rows, wanted, { opening, style } = {}) {
   const columns = wanted.filter((column) => column !== false);
-  const [head, body, foot] = [el("tr"), el("tbody"), el("div")];
+  const [body, foot] = [el("tbody"), el("div")];
 
   /** @param {Row} row */
   const makeRow = (row) => {
-    const cells = columns.map((column) => el("td", column.style, column.cell(row)));
+    const cells = columns.map(({ title, style, cell }) => el("td", { class: style, "data-title": title }, cell(row)));
     const line = el("tr", style?.(row), cells);
-    if (open) makeOpenable(line, () => open(row));
-    return line;
+    return opening ? makeOpenable(line, opening.key(row), () => opening.content(row), rows.length === 1) : line;
   };
   const draw = () => {
     const by = columns.find((column) => column.title === chosen("sort"));
-    for (const [i, column] of columns.entries()) {
-      head.cells[i + (open ? 1 : 0)].ariaSort = column === by ? "other" : null;
-    }
+    const direction =
+      by?.order && (directions(rows, by.order).find((each) => each === chosen("order")) ?? directions(rows, by.order)[0]);
+    for (const [i, column] of columns.entries()) heads[i].ariaSort = (column === by && direction) || null;
+    const ordered = by?.order ? sorted(rows, by.order, direction === "ascending") : rows;
+    const open = new Set(openRows());
+    const lastOpen = opening && open.size > 0 ? ordered.findLastIndex((row) => open.has(opening.key(row))) : -1;
     body.replaceChildren();
-    foot.replaceChildren(paged(body, by?.order ? sorted(rows, by.order) : rows, TABLE_PAGE, makeRow));
-    if (rows.length === 1 && open) body.rows[0].click();
+    foot.replaceChildren(paged(body, ordered, TABLE_PAGE, makeRow, "rows", lastOpen + 1));
   };
 
-  if (open) head.append(el("td", "tight"));
-  for (const { title, style, order } of columns) {
-    const sorter = order && el("button", { type: "button", title: "Sort by this column" }, title);
-    sorter?.addEventListener("click", () => {
-      choose({ sort: chosen("sort") === title ? "" : title });
+  const heads = columns.map(({ title, style, order }) => {
+    if (!order) return el("th", style, title);
+    const sorter = el("button", { type: "button", title: "Sort by this column" }, title);
+    const head = el("th", `${style ?? ""} sortable`, sorter);
+    // One way, the other way, and back to the default order.
+    sorter.addEventListener("click", () => {
+      const ways = directions(rows, order);
+      const next = ways[ways.indexOf(head.ariaSort ?? "") + 1];
+      choose({ sort: next && title, order: next });
       draw();
     });
-    head.append(el("th", style, sorter ?? title));
-  }
+    return head;
+  });
   draw();
-  return el("div", "card table", el("table", "", el("thead", "", head), body), foot);
+  return el("div", "card table", el("table", "", el("thead", "", el("tr", "", opening && el("td", "tight"), heads)), body), foot);
+}
+
+/**
+ * Returns the way in which a column is sorted first, and the other.
+ * @template Row
+ * @param {Row[]} rows
+ * @param {(row: Row) => number | string | undefined} order
+ */
+function directions(rows, order) {
+  return typeof order(rows[0]) === "string" ? ["ascending", "descending"] : ["descending", "ascending"];
 }
 
 /**
  * @template Row
  * @param {Row[]} rows
- * @param {(row: Row) => number | string} order
+ * @param {(row: Row) => number | string | undefined} order
+ * @param {boolean} ascending
  */
-function sorted(rows, order) {
+function sorted(rows, order, ascending) {
   const { compare } = new Intl.Collator("en", { numeric: true });
   return rows
     .map((row) => ({ row, key: order(row) }))
-    .sort((a, b) => (typeof a.key === "number" ? Number(b.key) - a.key : compare(a.key, String(b.key))))
+    .sort(({ key: a }, { key: b }) => {
+      if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+      return (ascending ? 1 : -1) * (typeof a === "number" ? a - Number(b) : compare(a, String(b)));
+    })
     .map(({ row }) => row);
+}
+
+function openRows() {
+  return chosen("open").split(".").filter(Boolean);
 }
 
 /**
  * @param {HTMLTableRowElement} line
+ * @param {string} key
  * @param {() => Child[]} content
+ * @param {boolean} alone the only row of a table is open unless it was closed
+ * @returns the line, and what lies below it if it is open
  */
-function makeOpenable(line, content) {
-  const toggle = el("button", { type: "button", class: "toggle", "aria-expanded": "false", "aria-label": "Stacks" });
+function makeOpenable(line, key, content, alone) {
+  const open = openRows().includes(key) || (alone && chosen("closed") !== key);
+  const toggle = el("button", { type: "button", class: "toggle", "aria-expanded": String(open), "aria-label": "Stacks" });
+  const below = () => el("tr", "opened", el("td", { colspan: line.cells.length }, el("div", "rows", content())));
   line.prepend(el("td", "tight", toggle));
   line.classList.add("openable");
   line.addEventListener("click", ({ target }) => {
     const selects = getSelection()?.type === "Range" && line.contains(getSelection()?.anchorNode ?? null);
     if (target !== toggle && (selects || (target instanceof Element && target.closest("a")))) return;
-    const opening = toggle.ariaExpanded === "false";
-    toggle.ariaExpanded = String(opening);
-    if (opening) line.after(el("tr", "opened", el("td", { colspan: line.cells.length }, el("div", "rows", content()))));
+    const opens = toggle.ariaExpanded === "false";
+    toggle.ariaExpanded = String(opens);
+    const others = openRows().filter((other) => other !== key);
+    choose({ open: (opens ? [...others, key] : others).join("."), closed: alone && !opens ? key : "" });
+    if (opens) line.after(below());
     else line.nextElementSibling?.remove();
   });
+  return open ? [line, below()] : [line];
 }

@@ -1,14 +1,26 @@
-// What html_data.go writes into the page. The fields are explained on the Go types.
+// What package render writes into the page. The fields are explained on the Go types.
 
 type State = "blocked" | "runnable" | "running" | "waiting" | "unknown";
 type Severity = "critical" | "warning" | "info";
 
 interface PageIndex {
   processes: IndexEntry[];
-  findings: { id: string; kind: string; title: string; site: string }[];
-  first: number;
+  findings: FindingLabel[];
+  first: Record<string, number | undefined>;
   named: IndexEntry[];
   unlisted: number;
+  rewrites: { pattern: string; replacement: string }[];
+  runtime_states: string[];
+}
+
+interface FindingLabel {
+  id: string;
+  kind: string;
+  title: string;
+  so: string;
+  site: string;
+  process: string;
+  over?: number[];
 }
 
 interface IndexEntry {
@@ -18,25 +30,25 @@ interface IndexEntry {
   counts: number[];
   states: Record<State, number>;
   findings: { id: string; severity: Severity }[];
+  views: string[];
 }
 
 interface ProcessData {
   description: string;
-  runtime: string;
-  snapshots: { tasks: number; time?: string }[] | null;
-  groups: Group[];
-  detail: Detail | null;
-  ids: string[] | null;
-  parents: string[] | null;
-}
-
-interface Detail {
   frames: Frame[];
+  groups: Group[];
   stacks: Stack[];
   tasks: { stack: number[]; wait_seconds: number[]; stem: number[]; serial: number[]; stems: string[] };
-  edges: Edge[];
-  recorded: RecordedWait[];
-  pins: PinTimeline[];
+  threads?: Thread[];
+  graphs?: WaitGraph[];
+  named?: Record<string, number[]>;
+  detailed: boolean;
+  series?: Series;
+  pins?: Pins[];
+  recorded?: RecordedWait[];
+  events?: { id: string; name: string }[];
+  ids: string[];
+  parents: string[];
 }
 
 interface Frame {
@@ -44,20 +56,25 @@ interface Frame {
   file: string;
   line: number;
   application?: boolean;
+  package?: number;
+  short?: string;
+  place?: string;
 }
 
-interface Group {
+/** What is at a site, or at none. */
+interface Sited {
+  site?: number;
+  where?: string;
+}
+
+interface Group extends Sited {
   tasks: number;
   counts?: number[];
   kind: string;
   state: State;
   waits_on: string;
-  holds: string;
   holds_thread: string;
-  site: Frame | null;
-  where: string;
-  idle: boolean;
-  max_wait_seconds?: number;
+  idle?: boolean;
 }
 
 interface Stack {
@@ -65,58 +82,108 @@ interface Stack {
   tasks: number;
   frames: number[];
   creator?: number[];
+  origin?: number[];
+  runtime_state?: string;
+  counts?: number[];
   object?: string;
   marks?: string[];
-  min_wait_seconds?: number;
   max_wait_seconds?: number;
   labels?: { text: string; tasks: number }[];
   cause_of?: string[];
   victim_of?: string[];
 }
 
-interface Edge {
-  from: number;
-  to: number;
-  tasks: number;
-  via: string;
-  basis: "proved" | "inferred";
-  cycle?: boolean;
-  resource?: string;
-  from_task?: number;
-  to_task?: number;
+interface Thread {
+  task: number;
+  age_seconds?: number;
+  cpu_ms?: number;
+  awaits?: string;
+  holds?: string[];
 }
 
-interface RecordedWait {
+interface WaitGraph {
+  finding?: string;
+  nodes: WaitNode[];
+  edges?: WaitEdge[];
+  omitted?: number;
+}
+
+interface WaitNode {
+  title: string;
+  notes?: string[];
+  verb?: string;
+  stacks?: number[];
+  tasks?: number[];
+  group?: number;
+  role?: "cause" | "victim";
+}
+
+interface WaitEdge {
+  from: number;
+  to: number;
+  basis: "proved" | "inferred";
+  cycle?: boolean;
+}
+
+interface RecordedWait extends Sited {
   event: string;
-  state?: State;
+  state: State;
   waits_on: string;
   frames: number[];
-  site: Frame | null;
   count: number;
   total_ns: number;
   max_ns?: number;
+  evidence_of?: string[];
 }
 
-interface PinTimeline {
-  start: string;
-  step_ns: number;
+interface Moment {
+  at: number;
+  label: string;
+}
+
+interface Series {
+  note: string;
+  moments: Moment[];
+  tasks: number[];
+  counted?: Record<string, number[] | undefined>;
+}
+
+interface Pins {
+  moments: Moment[];
   pinned: number[];
   carriers: number;
+  note: string;
 }
 
 // What the script makes of it.
 
-/** One process, unpacked. A report without detail gets one empty stack for each group. */
-interface Process extends Detail {
-  description: string;
-  runtime: string;
-  snapshots: { tasks: number; time?: string }[];
-  groups: Group[];
-  ids: string[];
-  parents: string[];
-  detailed: boolean;
+/** A finding, as severe as it is in one process. */
+interface Finding extends FindingLabel {
+  severity: Severity;
+}
+
+/** One process, unpacked. */
+interface Process extends Omit<ProcessData, "threads" | "named"> {
+  name: string;
+  index: PageIndex;
+  findings: Finding[];
+  threads: Map<number, Thread>;
+  named: Map<string, number[]>;
+  graphs: WaitGraph[];
+  pins: Pins[];
+  recorded: RecordedWait[];
   idSet?: Set<string>;
-  findings: PageIndex["findings"];
+}
+
+/** One word or phrase of a search. */
+interface Term {
+  /** As it would be typed to search for it alone. */
+  text: string;
+  /** Where to look: `number` is an id or a number in a name, and `hash` the same after a #. */
+  field: "any" | "id" | "parent" | "state" | "creator" | "number" | "hash";
+  word: string;
+  without: boolean;
+  isIn: (place: string) => boolean;
 }
 
 /** The tasks that pass the filters. */
@@ -125,18 +192,22 @@ interface Match {
   counts: number[];
   /** Those that are listed one by one, by their place in `Process.tasks`. */
   tasks: number[];
-  /** For each frame, whether a word of the search is in it. */
+  /** For each frame, whether it is searched for. */
   found: (frame: number) => boolean;
 }
 
 /** One stack's part of a flame graph. */
 interface Sample {
+  /** Its place among the stacks or the recorded waits, whatever the filters. */
+  id: number;
   frames: number[];
   weight: number;
   state: State;
-  site: Frame | null;
+  site?: Frame;
   /** What stands for a stack without frames. */
   label: string;
+  /** The ids of the findings that blame it. */
+  blamed?: string[];
 }
 
 interface FlameNode {
@@ -148,24 +219,28 @@ interface FlameNode {
   parent?: FlameNode;
   children?: FlameNode[];
   states?: Record<State, number>;
+  /** Set if it stands for this range of its parent's children, which are its own children too. */
+  bundled?: [from: number, to: number];
 }
 
 type Child = Node | string | false | undefined;
 type Attributes = Record<string, string | number | boolean | undefined>;
+type Choices = Record<string, string | number | undefined>;
 
 interface Column<Row> {
   title: string;
   cell: (row: Row) => Child | Child[];
-  /** Classes of the column's cells. */
+  /** Classes of the column's cells. On a phone `name` has a line of its own, and `labelled` shows the title. */
   style?: string;
-  /** What to sort by: numbers from the highest, text from A. */
-  order?: (row: Row) => number | string;
+  /** What to sort by: at first numbers from the highest, and text from A. What is unknown comes last. */
+  order?: (row: Row) => number | string | undefined;
 }
 
 interface Line {
-  name: string;
-  values: number[];
-  /** The class that colours it. */
+  name: Child | Child[];
+  /** A dump that cannot show the tasks has no value. */
+  values: (number | undefined)[];
+  /** The classes that colour it. */
   tint: string;
   shape?: "steps" | "limit";
 }

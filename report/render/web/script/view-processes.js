@@ -3,11 +3,11 @@
 import { filtered, findingMenu, searchBox } from "./controls.js";
 import { el } from "./dom.js";
 import { count, highest, number, STATES } from "./format.js";
-import { parseSearch } from "./match.js";
-import { meter, sparkline } from "./pieces.js";
+import { noMatch } from "./no-match.js";
+import { meter, sparkline, whole } from "./pieces.js";
 import { chosen, linkTo } from "./route.js";
+import { parseSearch } from "./search.js";
 import { table } from "./table.js";
-import { noMatch } from "./view-tasks.js";
 
 const SEVERITY_RANK = { info: 1, warning: 2, critical: 3 };
 const MAX_BADGES = 4;
@@ -32,11 +32,12 @@ export function processesView(index) {
       const [search, finding] = [parseSearch(chosen("q")), chosen("finding")];
       const rows = all.filter(
         (row) =>
-          search.maskOf(`${row.name} ${row.runtime}`) === search.wanted &&
+          search.maskBy((term) => term.isIn(`${row.name} ${row.runtime}`)) === search.wanted &&
           (!finding || row.findings.some(({ id }) => id === finding)),
       );
       const status = `${rows.length < all.length ? `${number(rows.length)} of ` : ""}${count(all.length, "process")}`;
-      return { status, content: [rows.length > 0 ? table(rows, columns) : noMatch("processes"), unlisted] };
+      const help = `The search looks at names and runtimes, such as ${all[0]?.name}. Frames are searched under Tasks.`;
+      return { status, content: [rows.length > 0 ? table(rows, columns) : noMatch([], el("p", "muted", help)), unlisted] };
     },
   );
 }
@@ -50,6 +51,7 @@ function processColumns({ processes, findings }) {
   const labels = new Map(findings.map((finding) => [finding.id, finding]));
   /** @param {ProcessRow} row */
   const badges = (row) =>
+    row.findings.length > 0 &&
     el(
       "div",
       "inline",
@@ -66,16 +68,16 @@ function processColumns({ processes, findings }) {
     );
   /** @param {ProcessRow} row */
   const link = (row) =>
-    row.place >= processes.length
-      ? row.name
-      : el("a", { href: linkTo(row.counts.length > 0 ? "tasks" : "recorded", { process: row.place }) }, row.name);
+    row.views.length === 0
+      ? whole(row.name)
+      : el("a", { href: linkTo(row.views.includes("tasks") ? "tasks" : "recorded", { process: row.place }) }, whole(row.name));
   return [
-    { title: "Process", cell: link, order: (row) => row.name },
+    { title: "Process", style: "name", cell: link, order: (row) => row.name },
     { title: "Findings", cell: badges, order: (row) => row.worst },
-    { title: "Runtime", style: "tight spare", cell: (row) => row.runtime, order: (row) => row.runtime },
+    { title: "Runtime", style: "tight", cell: (row) => row.runtime, order: (row) => row.runtime },
     {
       title: "Tasks",
-      style: "number",
+      style: "number labelled",
       cell: (row) => row.counts.length > 0 && el("b", "", number(row.tasks)),
       order: (row) => row.tasks,
     },
@@ -90,12 +92,12 @@ function processColumns({ processes, findings }) {
     },
     processes.some((entry) => entry.counts.length > 1) && {
       title: "Trend",
-      style: "tight spare",
+      style: "tight",
       cell: (row) => sparkline(row.counts),
     },
     ...STATES.slice(0, 4).map((state) => ({
       title: state[0].toUpperCase() + state.slice(1),
-      style: "number spare",
+      style: state === "blocked" ? "number labelled" : "number spare",
       cell: (/** @type {ProcessRow} */ row) => row.counts.length > 0 && number(row.states[state]),
       order: (/** @type {ProcessRow} */ row) => row.states[state],
     })),

@@ -1,58 +1,45 @@
 // The table of groups, down to their stacks and single tasks.
 
 import { filtered, menu, taskFilters, tickBox } from "./controls.js";
-import { taskName } from "./data.js";
-import { el, empty, paged } from "./dom.js";
+import { taskName, whereOf } from "./data.js";
+import { el } from "./dom.js";
 import { count, duration, number, STATES, sum } from "./format.js";
 import { matchTasks } from "./match.js";
-import { codeName, roleBadges, sparkline, stateLabel } from "./pieces.js";
-import { chosen, linkTo } from "./route.js";
-import { stackTrace } from "./stack.js";
+import { noSnapshot, noTasks } from "./no-match.js";
+import { roleBadges, siteName, sparkline, stateLabel } from "./pieces.js";
+import { chosen, currentChoices } from "./route.js";
 import { table } from "./table.js";
+import { groupDetail, stackDetail } from "./task-detail.js";
 
-/** @typedef {{place: number, group: Group, tasks: number, stacks: number[]}} GroupRow */
+/**
+ * The tasks of a group that match. Every figure is theirs, and is zero where the dump does not say.
+ * @typedef {{place: number, group: Group, tasks: number, stacks: number[], wait: number, age: number, cpu: number}} GroupRow
+ */
 
 /** @param {Process} process */
 export function tasksView(process) {
   if (process.groups.length === 0) return [noSnapshot(process)];
   const listed = process.tasks.stack.length > 0;
+  /** @type {[string, string][]} */
+  const lists = [
+    ["", "Groups"],
+    ["tasks", "Single tasks"],
+  ];
   return filtered(
     (redraw) => [
-      listed &&
-        menu(
-          "list",
-          "What to list",
-          [
-            ["", "Groups"],
-            ["tasks", "Single tasks"],
-          ],
-          redraw,
-        ),
+      listed && menu("list", "What to list", lists, redraw),
       ...taskFilters(process, redraw),
       process.detailed && tickBox("frames", "all", "Unfold libraries", redraw),
     ],
     () => {
-      const match = matchTasks(process);
+      const match = matchTasks(process, currentChoices());
       const rows = groupRows(process, match);
       const status = `${matchedTasks(process, match)} in ${count(rows.length, "group")}`;
-      if (rows.length === 0) return { status, content: [noMatch("tasks")] };
-      return {
-        status,
-        content: [listed && chosen("list") === "tasks" ? taskTable(process, match) : groupTable(process, match, rows)],
-      };
+      if (rows.length === 0) return { status, content: [noTasks(process)] };
+      const singly = chosen("list") === "tasks" && match.tasks.length > 0;
+      return { status, content: [singly ? taskTable(process, match) : groupTable(process, match, rows)] };
     },
   );
-}
-
-/** @param {Process} process */
-export function noSnapshot(process) {
-  const recorded = process.recorded.length > 0 && el("a", { href: linkTo("recorded") }, "See its recorded waits.");
-  return empty("This process has no dump of its tasks. ", recorded);
-}
-
-/** @param {string} view */
-export function noMatch(view) {
-  return empty("Nothing matches. ", el("a", { href: linkTo(view) }, "Clear the filters."));
 }
 
 /**
@@ -70,18 +57,35 @@ export function matchedTasks(process, match) {
  */
 function groupRows(process, match) {
   /** @type {GroupRow[]} */
-  const rows = process.groups.map((group, place) => ({ place, group, tasks: 0, stacks: [] }));
+  const rows = process.groups.map((group, place) => ({ place, group, tasks: 0, stacks: [], wait: 0, age: 0, cpu: 0 }));
   for (const [i, stack] of process.stacks.entries()) {
     if (match.counts[i] === 0) continue;
-    rows[stack.group].tasks += match.counts[i];
-    rows[stack.group].stacks.push(i);
+    const row = rows[stack.group];
+    row.tasks += match.counts[i];
+    row.stacks.push(i);
+    if (match.counts[i] === stack.tasks) row.wait = Math.max(row.wait, stack.max_wait_seconds ?? 0);
   }
-  return rows.filter((row) => row.tasks > 0).sort((a, b) => Number(a.group.idle) - Number(b.group.idle) || b.tasks - a.tasks);
+  for (const task of match.tasks) {
+    const [row, thread] = [rows[process.stacks[process.tasks.stack[task]].group], process.threads.get(task)];
+    row.wait = Math.max(row.wait, process.tasks.wait_seconds[task]);
+    row.age = Math.max(row.age, thread?.age_seconds ?? 0);
+    row.cpu += (thread?.cpu_ms ?? 0) / 1000;
+  }
+  return rows
+    .filter((row) => row.tasks > 0)
+    .sort((a, b) => Number(a.group.idle ?? false) - Number(b.group.idle ?? false) || b.tasks - a.tasks);
 }
 
-/** @param {number | undefined} seconds zero if the dump does not say */
-function waited(seconds) {
-  return seconds ? duration(seconds) : "";
+/**
+ * Returns the counts of a row's own tasks over the series. Only whole stacks are followed through it.
+ * @param {Process} process
+ * @param {Match} match
+ * @param {GroupRow} row
+ */
+function trendOf(process, match, row) {
+  if (row.tasks === row.group.tasks) return row.group.counts;
+  const trends = row.stacks.map((i) => (match.counts[i] === process.stacks[i].tasks && process.stacks[i].counts) || []);
+  return trends.some((trend) => trend.length === 0) ? undefined : trends[0].map((_, at) => sum(trends.map((trend) => trend[at])));
 }
 
 /**
@@ -93,10 +97,32 @@ function waited(seconds) {
 function stateColumns(of) {
   return [
     { title: "State", style: "tight", cell: (row) => stateLabel(of(row).state), order: (row) => -STATES.indexOf(of(row).state) },
-    { title: "Waits on", style: "tight spare", cell: (row) => of(row).waits_on, order: (row) => of(row).waits_on },
+    { title: "Waits on", style: "tight", cell: (row) => of(row).waits_on, order: (row) => of(row).waits_on },
     { title: "Holds a thread", style: "tight spare", cell: (row) => of(row).holds_thread, order: (row) => of(row).holds_thread },
     { title: "Kind", style: "tight spare", cell: (row) => of(row).kind, order: (row) => of(row).kind },
   ];
+}
+
+/**
+ * The columns of times that the dump has.
+ * @template Row
+ * @param {Process} process
+ * @param {Record<"wait" | "age" | "cpu", [title: string, seconds: (row: Row) => number | undefined]>} times
+ * @returns {(Column<Row> | false)[]}
+ */
+function timeColumns(process, { wait, age, cpu }) {
+  const threads = [...process.threads.values()];
+  return [
+    process.stacks.some((stack) => stack.max_wait_seconds) && wait,
+    threads.some((thread) => thread.age_seconds) && age,
+    threads.some((thread) => thread.cpu_ms) && cpu,
+  ].map((time) => {
+    if (!time) return false;
+    const [title, seconds] = time;
+    /** @param {Row} row */
+    const order = (row) => seconds(row) || undefined;
+    return { title, style: "number labelled", cell: (row) => order(row) !== undefined && duration(order(row) ?? 0), order };
+  });
 }
 
 /**
@@ -110,36 +136,36 @@ function groupTable(process, match, rows) {
     el(
       "div",
       "inline",
-      codeName(process, group.where),
-      roleBadges(
-        process,
-        stacks.map((i) => process.stacks[i]),
-      ),
+      siteName(process, group),
+      roleBadges(process, stacks, (stack) => match.counts[stack]),
       group.idle && el("span", "badge neutral", "idle"),
     );
   /** @param {GroupRow} row */
-  const growth = ({ group: { counts = [0] } }) => counts[counts.length - 1] - counts[0];
+  const trend = (row) =>
+    sparkline(trendOf(process, match, row)) ??
+    (row.group.counts && el("span", { class: "muted", title: "The dumps count only whole stacks over time" }, "–"));
+  /** @param {GroupRow} row */
+  const growth = (row) => {
+    const counts = trendOf(process, match, row);
+    return counts && counts[counts.length - 1] - counts[0];
+  };
   /** @type {(Column<GroupRow> | false)[]} */
   const columns = [
-    { title: "Tasks", style: "number", cell: (row) => el("b", "", number(row.tasks)), order: (row) => row.tasks },
-    process.snapshots.length > 1 && {
-      title: "Trend",
-      style: "tight spare",
-      cell: (row) => sparkline(row.group.counts),
-      order: growth,
-    },
-    { title: "Where", cell: where, order: (row) => row.group.where },
+    { title: "Tasks", style: "number labelled", cell: (row) => el("b", "", number(row.tasks)), order: (row) => row.tasks },
+    process.series !== undefined && { title: "Trend", style: "tight", cell: trend, order: growth },
+    { title: "Where", style: "name", cell: where, order: (row) => whereOf(process, row.group) },
     ...stateColumns((/** @type {GroupRow} */ row) => row.group),
-    process.groups.some((group) => group.max_wait_seconds) && {
-      title: "Longest wait",
-      style: "number spare",
-      cell: (row) => waited(row.group.max_wait_seconds),
-      order: (row) => row.group.max_wait_seconds ?? 0,
-    },
+    ...timeColumns(process, {
+      wait: ["Longest wait", (/** @type {GroupRow} */ row) => row.wait],
+      age: ["Oldest", (row) => row.age],
+      cpu: ["CPU time", (row) => row.cpu],
+    }),
   ];
   return table(rows, columns, {
     style: (row) => (row.group.idle ? "idle" : ""),
-    open: process.detailed ? (row) => groupDetail(process, match, row) : undefined,
+    opening: process.detailed
+      ? { key: (row) => `g${row.place}`, content: (row) => groupDetail(process, match, row.place, row.stacks) }
+      : undefined,
   });
 }
 
@@ -151,111 +177,32 @@ function taskTable(process, match) {
   const { stack, wait_seconds: waits } = process.tasks;
   /** @param {number} task */
   const groupOf = (task) => process.groups[process.stacks[stack[task]].group];
+  /** @param {number} task */
+  const label = (task) => {
+    const [name, id] = [taskName(process, task), process.ids[task]];
+    return [id && el("span", "muted whole", `#${id}`), " ", el("bdi", "whole", name || (id ? "" : "(no name)"))];
+  };
+  /** @param {number} task */
+  const where = (task) =>
+    el(
+      "div",
+      "inline",
+      siteName(process, groupOf(task)),
+      roleBadges(process, [stack[task]], () => 1),
+    );
   /** @type {(Column<number> | false)[]} */
   const columns = [
-    {
-      title: "Task",
-      cell: (task) => taskLabel(process, task),
-      order: (task) => `${taskName(process, task)} ${process.ids[task]}`,
-    },
-    {
-      title: "Where",
-      style: "spare",
-      cell: (task) => codeName(process, groupOf(task).where),
-      order: (task) => groupOf(task).where,
-    },
+    { title: "Task", style: "name", cell: label, order: (task) => `${taskName(process, task)} ${process.ids[task]}` },
+    { title: "Where", style: "name", cell: where, order: (task) => whereOf(process, groupOf(task)) },
     ...stateColumns(groupOf),
-    waits.some(Boolean) && {
-      title: "Waited",
-      style: "number",
-      cell: (task) => waited(waits[task]),
-      order: (task) => waits[task],
-    },
+    ...timeColumns(process, {
+      wait: ["Waited", (/** @type {number} */ task) => waits[task]],
+      age: ["Age", (task) => process.threads.get(task)?.age_seconds],
+      cpu: ["CPU time", (task) => (process.threads.get(task)?.cpu_ms ?? 0) / 1000],
+    }),
   ];
   return table(match.tasks, columns, {
     style: (task) => (groupOf(task).idle ? "idle" : ""),
-    open: (task) => [stackDetail(process, match, stack[task], 1, [task])],
+    opening: { key: (task) => `t${task}`, content: (task) => [stackDetail(process, match, stack[task], 1, [task])] },
   });
-}
-
-/**
- * @param {Process} process
- * @param {number} task
- */
-function taskLabel(process, task) {
-  const [name, id] = [taskName(process, task), process.ids[task]];
-  return [id && el("span", "muted", `#${id} `), el("bdi", "", name || (id ? "" : "(no name)"))];
-}
-
-/**
- * @param {Process} process
- * @param {Match} match
- * @param {GroupRow} row
- */
-function groupDetail(process, match, row) {
-  const list = el("div", "rows");
-  const tasksOf = Map.groupBy(match.tasks, (task) => process.tasks.stack[task]);
-  /** @param {number} stack */
-  const detail = (stack) => stackDetail(process, match, stack, match.counts[stack], tasksOf.get(stack) ?? []);
-  const more = paged(list, row.stacks, 4, detail);
-  /** @type {(view: string, text: string) => HTMLElement} */
-  const link = (view, text) => el("a", { href: linkTo(view, { group: row.place }) }, text);
-  return [list, more, el("p", "inline small", link("tasks", "Link to this group"), link("flame", "Its flame graph"))];
-}
-
-/**
- * @param {Process} process
- * @param {Match} match
- * @param {number} place of the stack
- * @param {number} many how many of its tasks are meant
- * @param {number[]} tasks those of them that are listed
- */
-function stackDetail(process, match, place, many, tasks) {
-  const stack = process.stacks[place];
-  const group = process.groups[stack.group];
-  const trace = el(
-    "div",
-    "rows close",
-    el(
-      "p",
-      "inline",
-      el("b", "", count(many, group.kind)),
-      stack.object && el("span", "muted", "on ", el("code", "", stack.object)),
-      stack.marks?.map((mark) => el("span", "badge warning", mark)),
-    ),
-    stack.frames.length > 0
-      ? stackTrace(process, stack.frames, group.site, match.found)
-      : el("p", "muted", "The dump shows no frames."),
-    stack.creator && [el("p", "muted small", "Started by"), stackTrace(process, stack.creator, null, match.found)],
-  );
-  const members = el("ul", "members");
-  const more =
-    tasks.length > 0
-      ? paged(members, tasks, 6, (task) => member(process, task))
-      : paged(members, stack.labels ?? [], 6, (labels) =>
-          el("li", "", `${number(labels.tasks)} × `, el("code", "", labels.text)),
-        );
-  return el("div", "stack", trace, el("div", "", members, more));
-}
-
-/**
- * @param {Process} process
- * @param {number} task
- */
-function member(process, task) {
-  const [id, parent, wait] = [process.ids[task], process.parents[task], process.tasks.wait_seconds[task]];
-  /** @type {(q: string, text: string) => HTMLElement} */
-  const link = (q, text) => el("a", { href: linkTo("tasks", { list: "tasks", q }) }, text);
-  process.idSet ??= new Set(process.ids);
-  const origin = process.idSet.has(parent)
-    ? link(`id:${parent}`, `#${parent}`)
-    : link(`parent:${parent}`, "a task not in the dump");
-  return el(
-    "li",
-    "",
-    id && link(`id:${id}`, `#${id}`),
-    el("bdi", "", ` ${taskName(process, task)}`),
-    wait > 0 && el("span", "muted", ` · ${waited(wait)}`),
-    parent && el("span", "muted", " · from ", origin),
-  );
 }
