@@ -18,8 +18,8 @@ import (
 	"taskdump/report/rules"
 )
 
-// maxCrowds keeps stored results small. A leak that lasts becomes one of the largest.
-const maxCrowds = 6
+// maxLeakCandidates keeps stored results small. A leak that lasts becomes one of the largest.
+const maxLeakCandidates = 6
 
 // activity notes what a later comparison needs to know of the process.
 func (a *analysis) activity(groups []Group) *history.Activity {
@@ -143,8 +143,8 @@ func (a *analysis) recordedWork(recording *graph.Recording) (waits int) {
 	return waits
 }
 
-// crowds returns the largest sets of tasks that no fault explains, and that would be a leak if they grew for days.
-func (a *analysis) crowds(faults []*fault.Fault) (crowds []history.Crowd) {
+// leakCandidates returns the largest sets of tasks that no fault explains, and that would be a leak if they grew for days.
+func (a *analysis) leakCandidates(faults []*fault.Fault) (candidates []history.LeakCandidate) {
 	if len(a.Snapshots) == 0 || a.Now.Partial {
 		return nil
 	}
@@ -157,10 +157,10 @@ func (a *analysis) crowds(faults []*fault.Fault) (crowds []history.Crowd) {
 	for _, set := range a.Cohorts.Without(cohort.Union(explained...)).Where(mayLeak).BySite() {
 		lead := set[0]
 		id := faultID(rules.Leak, lead.Site.Enclosing, "")
-		if set.Count() < threshold.Several || len(crowds) == maxCrowds || slices.ContainsFunc(crowds, func(c history.Crowd) bool { return c.ID == id }) {
+		if set.Count() < threshold.Several || len(candidates) == maxLeakCandidates || slices.ContainsFunc(candidates, func(c history.LeakCandidate) bool { return c.ID == id }) {
 			continue
 		}
-		crowd := history.Crowd{
+		candidate := history.LeakCandidate{
 			ID: id, Kind: lead.Kind.String(), Tasks: set.Count(), Others: a.Cohorts.Count() - set.Count(), Clients: a.Inbound.Count(), WaitsOn: waitName(lead),
 			Site: history.Frame(a.frame(lead.Site)), StartedAt: (*history.Frame)(a.optionalFrame(lead.Starter)),
 		}
@@ -170,11 +170,11 @@ func (a *analysis) crowds(faults []*fault.Fault) (crowds []history.Crowd) {
 			for task := range set.Tasks() {
 				ids = append(ids, uint64(a.Now.Tasks[task].ID))
 			}
-			crowd.Sample = history.SampleOf(slices.DeleteFunc(ids, func(id uint64) bool { return id == 0 }))
+			candidate.Sample = history.SampleOf(slices.DeleteFunc(ids, func(id uint64) bool { return id == 0 }))
 		}
-		crowds = append(crowds, crowd)
+		candidates = append(candidates, candidate)
 	}
-	return crowds
+	return candidates
 }
 
 // mayLeak leaves out workers at rest and what serves a client, since a busier service has more of both.

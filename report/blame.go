@@ -62,7 +62,7 @@ func (a *analysis) namedCulprits(f identified) []graph.TaskIndex {
 // statedOwners returns the tasks that the dump says hold a lock. One that waits at the same place for
 // another object's lock is only a link in the queue.
 func (a *analysis) statedOwners(r *waitgraph.Resource) []graph.TaskIndex {
-	if r.Kind != waitgraph.Lock || a.Holding(r).Clue != waitgraph.Stated {
+	if r.Kind != waitgraph.Lock || a.Holding(r).Relation != waitgraph.Stated {
 		return nil
 	}
 	holds := a.Holding(r).Holders.Members()

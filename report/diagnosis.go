@@ -18,10 +18,10 @@ type Diagnosis struct {
 	Service string `json:"service,omitempty"` // only processes of one service are siblings
 	Seen           // the times of its first and last dump
 
-	Process   Process      `json:"process"` // its Name is the instance's
-	Findings  []Finding    `json:"findings,omitempty"`
-	Census    fleet.Census `json:"census"`
-	Revisions []revision   `json:"revisions,omitempty"`
+	Process    Process          `json:"process"` // its Name is the instance's
+	Findings   []Finding        `json:"findings,omitempty"`
+	TaskCounts fleet.TaskCounts `json:"census"`
+	Revisions  []revision       `json:"revisions,omitempty"`
 }
 
 // A revision is how the findings change if a comparison with the siblings holds.

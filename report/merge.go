@@ -152,7 +152,7 @@ func (m *merger) judge(diagnoses []*Diagnosis, lost damage) ([][]Finding, []hist
 	findings := m.ranking.settle(diagnoses)
 	observations := observeInstance(diagnoses, findings, lost)
 	for _, added := range history.AddSlowLeaks(observations) {
-		f := slowLeakFinding(added.Leak, added.CrowdOn)
+		f := slowLeakFinding(added.Leak, added.CandidateOn)
 		f.Seen = diagnoses[added.Observation].Seen
 		findings[added.Observation] = append(findings[added.Observation], f)
 	}

@@ -28,7 +28,7 @@ func madeUp(name string, night, tasks int) Part {
 	at := time.Date(2027, 1, 1+night, 2, 0, 0, 0, time.UTC)
 	d := &Diagnosis{
 		Service: "cart", Seen: Seen{at, at}, Process: Process{Name: name, Tasks: tasks + 5},
-		Census: fleet.Census{Program: "Go", Tasks: map[fleet.Place]int{1: tasks}},
+		TaskCounts: fleet.TaskCounts{Program: "Go", Tasks: map[fleet.Place]int{1: tasks}},
 	}
 	if tasks > 0 {
 		d.Findings = []Finding{{ID: "a", Severity: Warning, Tasks: tasks, Title: name}}

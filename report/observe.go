@@ -50,7 +50,7 @@ func (p *Process) takenAt() time.Time {
 }
 
 func (p *Process) observe(findings []Finding) history.Observation {
-	o := history.Observation{Instance: p.Name, Release: p.Release, Activity: p.Activity, Crowds: p.Crowds, Places: make(map[string]int, len(p.Groups))}
+	o := history.Observation{Instance: p.Name, Release: p.Release, Activity: p.Activity, LeakCandidates: p.LeakCandidates, Places: make(map[string]int, len(p.Groups))}
 	for i := range p.Groups {
 		if g := &p.Groups[i]; g.Site != nil {
 			o.Places[history.PlaceOf(history.Frame(*g.Site), g.WaitsOn)] += g.Tasks
@@ -119,7 +119,7 @@ func observeInstance(diagnoses []*Diagnosis, findings [][]Finding, lost damage) 
 }
 
 // slowLeakFinding describes a slow leak as it was on one of its days.
-func slowLeakFinding(leak *history.SlowLeak, on history.CrowdOn) Finding {
+func slowLeakFinding(leak *history.SlowLeak, on history.CandidateOn) Finding {
 	s := leak.Sighting(on)
 	return Finding{
 		ID: s.ID, Kind: s.Kind, Severity: s.Severity, Title: s.Title, Tasks: s.Tasks, Site: Frame(s.Site), Rule: rules.PileUp.Name, Basis: Inferred,

@@ -48,7 +48,7 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 	faults := findFaults(g, briefPins...)
 
 	d := &Diagnosis{Seen: span(process), Process: a.summarize(a.Gaps(faults))}
-	d.Process.Activity, d.Process.Crowds = a.activity(d.Process.Groups), a.crowds(faults)
+	d.Process.Activity, d.Process.LeakCandidates = a.activity(d.Process.Groups), a.leakCandidates(faults)
 	found := identify(faults, options.Redact)
 	for _, f := range found {
 		d.Findings = append(d.Findings, a.describe(f))
@@ -62,7 +62,7 @@ func diagnose(process *graph.Process, options Options, inFleet bool) *Diagnosis 
 		}
 	}
 	if inFleet {
-		d.Census = fleet.CensusOf(g.Process)
+		d.TaskCounts = fleet.CountTasks(g.Process)
 		for _, s := range fleet.Suppose(g, faults) {
 			supposed := identify([]*fault.Fault{s.Fault}, options.Redact)[0]
 			if d.Revisions = append(d.Revisions, a.revise(s, supposed, faults)); !slices.ContainsFunc(found, func(f identified) bool { return f.id == supposed.id }) {

@@ -69,7 +69,7 @@ func (c concealer) inputs(inputs []graph.Input) []graph.Input {
 
 // concealService is [concealer.process] for what else a diagnosis says of where p ran.
 func (d *Diagnosis) concealService(p *graph.Process) {
-	d.Service, d.Census.Program = redact.PartOfPath(d.Service, p, redact.Placeholder), StoredPath(d.Census.Program)
+	d.Service, d.TaskCounts.Program = redact.PartOfPath(d.Service, p, redact.Placeholder), StoredPath(d.TaskCounts.Program)
 }
 
 // numbered returns a merged report with numbers for its placeholders. It goes by way of JSON, which

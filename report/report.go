@@ -84,8 +84,8 @@ type Process struct {
 	NotChecked []Gap          `json:"not_checked"`
 
 	// These are what a comparison with other days needs. Reports of earlier releases have neither.
-	Activity *history.Activity `json:"activity,omitempty"`
-	Crowds   []history.Crowd   `json:"crowds,omitempty"`
+	Activity       *history.Activity       `json:"activity,omitempty"`
+	LeakCandidates []history.LeakCandidate `json:"leak_candidates,omitempty"`
 
 	Detail *Detail `json:"detail,omitempty"` // nil unless [Options.Detail] is set
 }

@@ -22,7 +22,7 @@ type generation struct {
 const undated = 0
 
 func generationOf(d *Diagnosis) generation {
-	g := generation{processKind: processKind{d.Service, d.Census.Program}}
+	g := generation{processKind: processKind{d.Service, d.TaskCounts.Program}}
 	if !d.LastSeen.IsZero() {
 		g.period = d.LastSeen.Unix() / int64(period.Seconds())
 	}
@@ -52,7 +52,7 @@ func (p populations) count(history []*Diagnosis) {
 		if p[g.processKind][g.period] == nil {
 			p[g.processKind][g.period] = &fleet.Population{}
 		}
-		p[g.processKind][g.period].Add(d.Census)
+		p[g.processKind][g.period].Add(d.TaskCounts)
 	}
 }
 

@@ -123,7 +123,7 @@ func (p *Process) validate(redacted bool) error {
 		validateCounts(p.Tasks, s.Running, s.Runnable, s.Waiting, s.Blocked, s.Unknown, h.Nothing, h.Thread, h.Worker, h.Carrier, h.Unknown),
 		validateEach("snapshot", p.Snapshots, func(s *Snapshot) error { return validateCounts(s.Tasks) }),
 		validateEach("group", p.Groups, (*Group).validate),
-		validateActivity(p.Activity), require(len(p.Crowds) <= maxCrowds, "it has too many crowds"), validateEach("crowd", p.Crowds, validateCrowd),
+		validateActivity(p.Activity), require(len(p.LeakCandidates) <= maxLeakCandidates, "it has too many candidates"), validateEach("candidate", p.LeakCandidates, validateLeakCandidate),
 		require(p.Release == "" || graph.IsRelease(p.Release), "its release is malformed"),
 	)
 	if err != nil || p.Detail == nil {
@@ -142,7 +142,7 @@ func validateActivity(a *history.Activity) error {
 	)
 }
 
-func validateCrowd(c *history.Crowd) error {
+func validateLeakCandidate(c *history.LeakCandidate) error {
 	return cmp.Or(
 		validateIDs(c.ID), validateCounts(c.Tasks, c.Others, c.Clients), validateWord("kind", c.Kind, graph.PlatformThread),
 		require(slices.Equal(c.Sample, history.SampleOf(c.Sample)), "its sample is malformed"),

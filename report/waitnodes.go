@@ -251,7 +251,7 @@ func (d *drawing) joinCycle() {
 // addResource adds a resource with the edges to and from it, unless it would have none.
 func (d *drawing) addResource(place int) {
 	r, node := d.resources[place], len(d.Nodes)
-	inCycle := slices.Contains(d.fault.Cycle, r) || len(d.fault.Cycle) > 0 && d.Holding(r).Clue == waitgraph.Started
+	inCycle := slices.Contains(d.fault.Cycle, r) || len(d.fault.Cycle) > 0 && d.Holding(r).Relation == waitgraph.Started
 	var in, out []WaitEdge
 	for i, c := range d.crowds {
 		if c.awaits != nil && d.shownAs(c.awaits) == place {
@@ -259,7 +259,7 @@ func (d *drawing) addResource(place int) {
 		}
 		if c.holds>>place&1 != 0 {
 			out = append(out, WaitEdge{From: node, To: i, Basis: Inferred, Cycle: inCycle})
-			if d.Holding(r).Clue == waitgraph.Stated {
+			if d.Holding(r).Relation == waitgraph.Stated {
 				out[len(out)-1].Basis = Proved
 			}
 		}

@@ -37,7 +37,7 @@ func (d *detailer) waitGraphs(causes []identified) []WaitGraph {
 		}
 	}
 	for _, r := range d.Resources[:min(len(d.Resources), threshold.MaxQueues)] {
-		if !drawn[r] && r.Count() > 0 && r.Lead().Purpose.Owed() && d.Holding(r).Clue.Structural() && d.Holding(r).Holders.Count() > 0 {
+		if !drawn[r] && r.Count() > 0 && r.Lead().Purpose.Owed() && d.Holding(r).Relation.Structural() && d.Holding(r).Holders.Count() > 0 {
 			s := d.newSubgraph(identified{Fault: &fault.Fault{}})
 			s.add(r, true)
 			draw(s)
@@ -90,7 +90,7 @@ func (d *detailer) subgraphOf(f identified) *subgraph {
 			left[r] = true
 		} else {
 			onPath := slices.Contains(f.Path, r) || slices.Contains(f.Cycle, r)
-			s.add(r, r == f.Root && f.Weakest != waitgraph.NoClue || r != f.Root && onPath)
+			s.add(r, r == f.Root && f.Weakest != waitgraph.Unrelated || r != f.Root && onPath)
 		}
 	}
 	s.omitted = len(left)

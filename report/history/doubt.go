@@ -127,7 +127,7 @@ func (c comparison) expectedLeak() (tasks float64, known bool) {
 	}
 	if was.HighestID > 0 && is.HighestID > 0 {
 		byWork := float64(c.Tasks) * max(float64(is.HighestID)-startupIDs, 0) / float64(was.HighestID)
-		tasks, known = max(tasks, byWork), known || c.countsWork() || byWork >= threshold.Crowd
+		tasks, known = max(tasks, byWork), known || c.countsWork() || byWork >= threshold.LongQueue
 	}
 	return tasks, known
 }
@@ -142,7 +142,7 @@ func (c comparison) age() Reason {
 	was, is := c.before(), c.later.Activity
 	var enough bool
 	if leaked, known := c.expectedLeak(); c.Kind == rules.Leak && known {
-		enough = leaked >= min(threshold.Crowd, threshold.Half*float64(max(c.Tasks, 1))) || c.matchesWork()
+		enough = leaked >= min(threshold.LongQueue, threshold.Half*float64(max(c.Tasks, 1))) || c.matchesWork()
 	} else {
 		// A lower bound under a minute is the length of a capture, and says nothing of the process.
 		dated := was.UptimeSeconds > 0 || was.age() >= threshold.Long
@@ -169,7 +169,7 @@ func (c comparison) wasBusy() bool {
 	was, is := c.before(), c.later.Activity
 	// These leave their tasks behind, so work that is long done counts too.
 	lasting := c.Kind == rules.Leak || c.Kind == rules.Deadlock
-	return is.Requests > 0 || is.Started >= threshold.Flood || is.CPUPercent >= busyCPU || was.Requests == 0 && is.Jobs > 0 ||
+	return is.Requests > 0 || is.Started >= threshold.Vast || is.CPUPercent >= busyCPU || was.Requests == 0 && is.Jobs > 0 ||
 		slices.Contains(c.Needs, RecordedWaits) && is.RecordedWaits > 0 ||
 		lasting && (is.HighestID >= settledIDs || is.CPUSeconds >= settledCPU)
 }

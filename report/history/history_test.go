@@ -162,19 +162,19 @@ func TestDumpsWithoutAnAgeTakeTwoNightsToShowALeakFixed(t *testing.T) {
 	}
 }
 
-// crowds has one crowd each night. ids returns the first of its consecutive ids, or is nil for a profile.
-func crowds(ids func(night int) int, counts ...int) []Observation {
+// candidates has one candidate each night. ids returns the first of its consecutive ids, or is nil for a profile.
+func candidates(ids func(night int) int, counts ...int) []Observation {
 	all := nights(make([]int, len(counts))...)
 	for night, count := range counts {
-		crowd := Crowd{ID: "a", Kind: "goroutine", Tasks: count, Others: 20, Site: site}
+		candidate := LeakCandidate{ID: "a", Kind: "goroutine", Tasks: count, Others: 20, Site: site}
 		if all[night].Activity.UptimeSeconds = 0; ids != nil {
 			tasks := make([]uint64, count)
 			for i := range tasks {
 				tasks[i] = uint64(ids(night) + i)
 			}
-			crowd.Sample = SampleOf(tasks)
+			candidate.Sample = SampleOf(tasks)
 		}
-		all[night].Crowds = []Crowd{crowd}
+		all[night].LeakCandidates = []LeakCandidate{candidate}
 	}
 	return all
 }
@@ -199,22 +199,22 @@ func TestSlowLeaks(t *testing.T) {
 		instance []Observation
 		want     rules.Severity
 	}{
-		"they stay":                   {crowds(stay, 10, 20, 30), rules.Warning},
-		"thousands stay":              {crowds(stay, 5000, 9000, 14_000), rules.Warning},
-		"after a steady week":         {crowds(stay, 8, 8, 8, 8, 8, 20, 31), rules.Warning},
-		"with a dip":                  {crowds(stay, 30, 39, 38, 47), rules.Warning},
-		"the same tasks, up and down": {crowds(stay, 60, 75, 62, 78, 64, 76), 0},
-		"too little":                  {crowds(stay, 10, 12, 14, 16), 0},
-		"the oldest leave":            {crowds(func(night int) int { return 100 + 30*night }, 60, 70, 80, 90), 0},
-		"it levels off":               {crowds(stay, 10, 40, 60, 61, 61, 62), 0},
-		"a restart each night":        {each(crowds(stay, 10, 20, 30), func(_ int, o *Observation) { o.Activity.UptimeSeconds = 600 }), 0},
-		"a release each night":        {each(crowds(stay, 10, 20, 30), func(night int, o *Observation) { o.Release = fmt.Sprint(night) }), 0},
-		"one for each client":         {each(crowds(stay, 10, 20, 30), func(_ int, o *Observation) { o.Crowds[0].Clients = o.Crowds[0].Tasks }), 0},
-		"profiles of 3 nights":        {crowds(nil, 100, 200, 300), 0},
-		"profiles of 4 nights":        {crowds(nil, 100, 200, 300, 400), rules.Info},
-		"profiles of 6 nights":        {crowds(nil, 100, 190, 300, 420, 500, 610), rules.Warning},
-		"an uneven rise":              {crowds(nil, 100, 103, 300, 310, 315, 610), 0},
-		"more traffic":                {each(crowds(nil, 100, 200, 300, 400, 500, 600), func(night int, o *Observation) { o.Crowds[0].Others = 100 * night }), 0},
+		"they stay":                   {candidates(stay, 10, 20, 30), rules.Warning},
+		"thousands stay":              {candidates(stay, 5000, 9000, 14_000), rules.Warning},
+		"after a steady week":         {candidates(stay, 8, 8, 8, 8, 8, 20, 31), rules.Warning},
+		"with a dip":                  {candidates(stay, 30, 39, 38, 47), rules.Warning},
+		"the same tasks, up and down": {candidates(stay, 60, 75, 62, 78, 64, 76), 0},
+		"too little":                  {candidates(stay, 10, 12, 14, 16), 0},
+		"the oldest leave":            {candidates(func(night int) int { return 100 + 30*night }, 60, 70, 80, 90), 0},
+		"it levels off":               {candidates(stay, 10, 40, 60, 61, 61, 62), 0},
+		"a restart each night":        {each(candidates(stay, 10, 20, 30), func(_ int, o *Observation) { o.Activity.UptimeSeconds = 600 }), 0},
+		"a release each night":        {each(candidates(stay, 10, 20, 30), func(night int, o *Observation) { o.Release = fmt.Sprint(night) }), 0},
+		"one for each client":         {each(candidates(stay, 10, 20, 30), func(_ int, o *Observation) { o.LeakCandidates[0].Clients = o.LeakCandidates[0].Tasks }), 0},
+		"profiles of 3 nights":        {candidates(nil, 100, 200, 300), 0},
+		"profiles of 4 nights":        {candidates(nil, 100, 200, 300, 400), rules.Info},
+		"profiles of 6 nights":        {candidates(nil, 100, 190, 300, 420, 500, 610), rules.Warning},
+		"an uneven rise":              {candidates(nil, 100, 103, 300, 310, 315, 610), 0},
+		"more traffic":                {each(candidates(nil, 100, 200, 300, 400, 500, 600), func(night int, o *Observation) { o.LeakCandidates[0].Others = 100 * night }), 0},
 	} {
 		if got := severityOf(c.instance); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
@@ -230,7 +230,7 @@ func TestCountsThatWanderAreNoLeak(t *testing.T) {
 			counts[i] = 20 + random.IntN(100)
 		}
 		for _, ids := range []func(int) int{nil, func(night int) int { return 1000 * (night + 1) }} {
-			if severityOf(crowds(ids, counts...)) >= rules.Warning {
+			if severityOf(candidates(ids, counts...)) >= rules.Warning {
 				t.Fatalf("%v is a leak", counts)
 			}
 		}
@@ -239,7 +239,7 @@ func TestCountsThatWanderAreNoLeak(t *testing.T) {
 
 // Samples are stored, and compared with those that a later release takes.
 func TestSamplesDoNotChange(t *testing.T) {
-	if got := fmt.Sprint(crowds(stay, 1000)[0].Crowds[0].Sample); got != "[610 233 843 466 1076 699 322 932]" {
+	if got := fmt.Sprint(candidates(stay, 1000)[0].LeakCandidates[0].Sample); got != "[610 233 843 466 1076 699 322 932]" {
 		t.Error(got)
 	}
 }

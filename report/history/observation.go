@@ -19,11 +19,11 @@ type Observation struct {
 	Time     time.Time `json:"time,omitzero"`
 	Report   string    `json:"-"` // the id of the stored report that it is from, if any
 
-	Cut       bool           `json:"cut,omitzero"`       // some or all of what was captured could not be read
-	Activity  *Activity      `json:"activity,omitempty"` // nil if an earlier taskdump analysed it
-	Places    map[string]int `json:"places,omitempty"`   // tasks by function and wait
-	Crowds    []Crowd        `json:"crowds,omitempty"`
-	Sightings []Sighting     `json:"sightings,omitempty"`
+	Cut            bool            `json:"cut,omitzero"`       // some or all of what was captured could not be read
+	Activity       *Activity       `json:"activity,omitempty"` // nil if an earlier taskdump analysed it
+	Places         map[string]int  `json:"places,omitempty"`   // tasks by function and wait
+	LeakCandidates []LeakCandidate `json:"leak_candidates,omitempty"`
+	Sightings      []Sighting      `json:"sightings,omitempty"`
 }
 
 // A Sighting is a finding in one observation.
@@ -89,8 +89,8 @@ const (
 	LockDelays    Evidence = "lock delay"
 )
 
-// A Crowd is tasks that wait at one site, are no fault so far, and would be a leak if they kept growing.
-type Crowd struct {
+// A LeakCandidate is tasks that wait at one site, are no fault so far, and would be a leak if they kept growing.
+type LeakCandidate struct {
 	ID        string `json:"id"`   // that the leak would have
 	Kind      string `json:"kind"` // of task
 	Tasks     int    `json:"tasks"`

@@ -12,41 +12,41 @@ import (
 	"taskdump/report/rules"
 )
 
-// A SlowLeak is a crowd that grows from day to day in one run of one process.
+// A SlowLeak is a candidate that grows from day to day in one run of one process.
 type SlowLeak struct {
-	Days     []CrowdOn // the last observation of each day
-	Followed bool      // ids show that the tasks stay
+	Days     []CandidateOn // the last observation of each day
+	Followed bool          // ids show that the tasks stay
 	Severity rules.Severity
 	Span     time.Duration
 }
 
-// A CrowdOn is a crowd in one of the observations that [AddSlowLeaks] was given.
-type CrowdOn struct {
-	*Crowd
+// A CandidateOn is a candidate in one of the observations that [AddSlowLeaks] was given.
+type CandidateOn struct {
+	*LeakCandidate
 	Observation int
 }
 
 func slowLeaksOf(program string, instance []Observation) []SlowLeak {
 	var leaks []SlowLeak
-	var open [][]CrowdOn // the crowds that have lasted so far
-	end := func(days []CrowdOn) {
+	var open [][]CandidateOn // the candidates that have lasted so far
+	end := func(days []CandidateOn) {
 		if leak, ok := judgeGrowth(instance, days); ok {
 			leaks = append(leaks, leak)
 		}
 	}
 	for _, i := range lastOfEachDay(program, instance) {
-		next := make([][]CrowdOn, len(instance[i].Crowds))
+		next := make([][]CandidateOn, len(instance[i].LeakCandidates))
 		for _, days := range open {
 			last := days[len(days)-1]
-			at := slices.IndexFunc(instance[i].Crowds, func(c Crowd) bool { return c.ID == last.ID })
-			if at >= 0 && mayBeOneRun(&instance[last.Observation], &instance[i]) && continues(last.Crowd, &instance[i].Crowds[at]) {
+			at := slices.IndexFunc(instance[i].LeakCandidates, func(c LeakCandidate) bool { return c.ID == last.ID })
+			if at >= 0 && mayBeOneRun(&instance[last.Observation], &instance[i]) && continues(last.LeakCandidate, &instance[i].LeakCandidates[at]) {
 				next[at] = days
 			} else {
 				end(days)
 			}
 		}
 		for at := range next {
-			next[at] = append(next[at], CrowdOn{&instance[i].Crowds[at], i})
+			next[at] = append(next[at], CandidateOn{&instance[i].LeakCandidates[at], i})
 		}
 		open = next
 	}
@@ -60,7 +60,7 @@ func slowLeaksOf(program string, instance []Observation) []SlowLeak {
 func lastOfEachDay(program string, instance []Observation) (picked []int) {
 	for i := range instance {
 		o := &instance[i]
-		if o.program() != program || o.Cut || o.Time.IsZero() || len(o.Places)+len(o.Crowds) == 0 {
+		if o.program() != program || o.Cut || o.Time.IsZero() || len(o.Places)+len(o.LeakCandidates) == 0 {
 			continue
 		}
 		if last := len(picked) - 1; last >= 0 && dayOf(instance[picked[last]].Time) == dayOf(o.Time) {
@@ -83,8 +83,8 @@ func mayBeOneRun(a, b *Observation) bool {
 }
 
 // continues allows a dip only if ids show that the tasks are the same, since some at a site may just be passing through.
-func continues(was, is *Crowd) bool {
-	stayed, checked := stayers(was, is)
+func continues(was, is *LeakCandidate) bool {
+	stayed, checked := survivors(was, is)
 	return (is.Tasks >= was.Tasks || checked >= threshold.Few) && float64(stayed) >= threshold.Most*float64(checked)
 }
 
@@ -108,8 +108,8 @@ func shuffled(a, b uint64) int {
 	return cmp.Compare(a*golden, b*golden)
 }
 
-// stayers counts the earlier sample's tasks that the later sample would have if they had stayed, and those that it has.
-func stayers(was, is *Crowd) (stayed, checked int) {
+// survivors counts the earlier sample's tasks that the later sample would have if they had stayed, and those that it has.
+func survivors(was, is *LeakCandidate) (stayed, checked int) {
 	for _, id := range was.Sample {
 		if len(is.Sample) > 0 && (len(is.Sample) >= is.Tasks || shuffled(id, is.Sample[len(is.Sample)-1]) <= 0) {
 			if checked++; slices.Contains(is.Sample, id) {
@@ -120,7 +120,7 @@ func stayers(was, is *Crowd) (stayed, checked int) {
 	return stayed, checked
 }
 
-func judgeGrowth(instance []Observation, days []CrowdOn) (SlowLeak, bool) {
+func judgeGrowth(instance []Observation, days []CandidateOn) (SlowLeak, bool) {
 	for len(days) > 1 && days[0].Tasks >= days[1].Tasks {
 		days = days[1:]
 	}
@@ -131,19 +131,19 @@ func judgeGrowth(instance []Observation, days []CrowdOn) (SlowLeak, bool) {
 	leak := SlowLeak{Days: days, Severity: rules.Warning, Followed: true, Span: instance[last.Observation].Time.Sub(instance[first.Observation].Time)}
 	stayed, checked := 0, 0
 	for i := range days[1:] {
-		s, c := stayers(days[i].Crowd, days[i+1].Crowd)
+		s, c := survivors(days[i].LeakCandidate, days[i+1].LeakCandidate)
 		stayed, checked, leak.Followed = stayed+s, checked+c, leak.Followed && len(days[i].Sample) > 0 && len(days[i+1].Sample) > 0
 	}
 	rise := last.Tasks - first.Tasks
 	switch {
-	case rise < threshold.Crowd || progress.Progress{}.Recount(leak.Counts()).Size != progress.Growing:
+	case rise < threshold.LongQueue || progress.Progress{}.Recount(leak.Counts()).Size != progress.Growing:
 		return leak, false
 	// More clients bring more of all that serves one. Without ids, any growth beside it may be more traffic.
 	case threshold.Few*(last.Clients-first.Clients) >= rise, threshold.Few*(last.Others-first.Others) >= rise && !leak.Followed:
 		return leak, false
 	case leak.Followed:
 		return leak, stayed >= threshold.Few && float64(stayed) >= threshold.NearlyAll*float64(checked)
-	case len(days) < countedDays || rise < threshold.LargeCrowd:
+	case len(days) < countedDays || rise < threshold.VeryLongQueue:
 		leak.Severity = rules.Info
 	}
 	return leak, len(days) >= hintDays && float64(rise) >= threshold.Minor*float64(first.Tasks) && leak.keepsPace(instance)
@@ -175,7 +175,7 @@ func (l *SlowLeak) perDay() float64 {
 }
 
 // Sighting returns the leak as it was on one of its days.
-func (l *SlowLeak) Sighting(on CrowdOn) Sighting {
+func (l *SlowLeak) Sighting(on CandidateOn) Sighting {
 	return Sighting{
 		ID: on.ID, Kind: rules.Leak, Severity: l.Severity, Site: on.Site, Tasks: on.Tasks,
 		Title: fmt.Sprintf("%s have piled up in %s", words.Count(on.Tasks, on.Kind), on.Site.Short()),
@@ -201,7 +201,7 @@ func (l *SlowLeak) So() string {
 // An Added is a slow leak on one of its days.
 type Added struct {
 	Leak *SlowLeak
-	CrowdOn
+	CandidateOn
 }
 
 // AddSlowLeaks gives the observations of one instance, which are in time order, a sighting of each leak
@@ -209,7 +209,7 @@ type Added struct {
 func AddSlowLeaks(instance []Observation) (added []Added) {
 	var programs []string // An instance can be a pod with several.
 	for i := range instance {
-		if program := instance[i].program(); len(instance[i].Crowds) > 0 && !slices.Contains(programs, program) {
+		if program := instance[i].program(); len(instance[i].LeakCandidates) > 0 && !slices.Contains(programs, program) {
 			programs = append(programs, program)
 		}
 	}

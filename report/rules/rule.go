@@ -19,7 +19,7 @@ var (
 	BlockedEventLoop = &Rule{"blocked-event-loop", Blocking, "a blocking call on an event loop, a UI thread or Dispatchers.Default"}
 	LockQueue        = &Rule{"lock-queue", Contention, "a queue behind a lock whose holder is slow or stuck"}
 	ResourceQueue    = &Rule{"resource-queue", Saturation, "a queue for a connection pool, a semaphore or a full channel"}
-	SharedCall       = &Rule{"shared-call", Contention, "a crowd that waits for one slow call made on behalf of all"}
+	SharedCall       = &Rule{"shared-call", Contention, "many tasks that wait for one slow call made on behalf of all"}
 	RunQueue         = &Rule{"run-queue", Saturation, "tasks that are ready to run and find no CPU, carrier or dispatcher thread"}
 	HeldThreads      = &Rule{"held-threads", Saturation, "OS threads held by goroutines in system calls or cgo"}
 	FullPool         = &Rule{"full-pool", Saturation, "a pool with every worker busy"}

@@ -34,7 +34,7 @@ func (r *Reader) Representatives(tasks []int32, keep []bool) []graph.StackID {
 		anyRare, rare := slices.ContainsFunc(used, isRare), 0
 		for _, id := range similar {
 			switch representatives[id] = id; {
-			case keep[id], tasks[id] >= threshold.Crowd:
+			case keep[id], tasks[id] >= threshold.LongQueue:
 			case anyRare && rare < threshold.MaxCandidates && slices.ContainsFunc(r.symbols.Stack(id), func(frame graph.FrameID) bool { return isRare(facts[frame].function) }):
 				rare++
 			default:

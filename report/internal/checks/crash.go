@@ -96,9 +96,9 @@ func neverWakes(g *waitgraph.Graph) (faults []*fault.Fault) {
 		switch {
 		case leftOver || set[0].Flags.Has(graph.Leaked):
 		case set[0].Wait == graph.WaitForever:
-			level = strain.AlarmIf(set.Count() >= threshold.Crowd, strain.None)
+			level = strain.AlarmIf(set.Count() >= threshold.LongQueue, strain.None)
 		default: // A few goroutines that wait for a context that cannot be cancelled are common, and harmless.
-			few := set.Count() == 1 || !set[0].InApp() && set.Count() < threshold.Throng && g.Counts(set).Growth() <= 0
+			few := set.Count() == 1 || !set[0].InApp() && set.Count() < threshold.Many && g.Counts(set).Growth() <= 0
 			level = strain.AlarmIf(!few || set.Serving(), strain.HintIf(set[0].InApp()))
 		}
 		f := fault.New(rules.NeverWakes, level, set)

@@ -35,7 +35,7 @@ func (r recordings) pins() (faults []*fault.Fault) {
 	site := func(w *graph.TimedWait) *callstack.Frame {
 		for _, leader := range leaders[:min(len(leaders), threshold.MaxWaiterPaths)] {
 			if site := own(leader.Waits[0]); w.Pin == graph.PinClassWaiter && strings.HasPrefix(site.Function, r.Symbols.String(w.Object)+".") ||
-				waitsForAnother(w) && w.Pin != graph.PinClassWaiter && waitgraph.Compare(r.Stack(w.Stack), leader.Stack).Clue >= waitgraph.SameType {
+				waitsForAnother(w) && w.Pin != graph.PinClassWaiter && waitgraph.Compare(r.Stack(w.Stack), leader.Stack).Relation >= waitgraph.SameType {
 				return site
 			}
 		}

@@ -130,7 +130,7 @@ func (r recordings) lockDelays() (faults []*fault.Fault) {
 			}
 			// A dump of the same fault shows these tasks.
 			f.Stalled = r.Where(func(c *cohort.Cohort) bool {
-				return c.Purpose == d.Purpose && (c.Site == d.Stack.Site || waitgraph.Compare(c.Stack, d.Stack).Clue >= waitgraph.SameType)
+				return c.Purpose == d.Purpose && (c.Site == d.Stack.Site || waitgraph.Compare(c.Stack, d.Stack).Relation >= waitgraph.SameType)
 			})
 			faults = append(faults, f)
 		}
@@ -165,7 +165,7 @@ func (r recordings) blameHolder(f *fault.Fault) {
 		}
 	}
 	if waker != 0 {
-		d.Clue = waitgraph.Stated
+		d.Relation = waitgraph.Stated
 		f.At(r.Stack(waker))
 		return
 	}
@@ -173,10 +173,10 @@ func (r recordings) blameHolder(f *fault.Fault) {
 	for _, slow := range r.calls() {
 		match := waitgraph.Compare(d.Stack, slow.Stack)
 		if depth := slow.Stack.RelatedAt(pool); depth >= 0 {
-			match = waitgraph.Match{Clue: waitgraph.KnownUse, Depth: depth}
+			match = waitgraph.Match{Relation: waitgraph.KnownUse, Depth: depth}
 		}
-		if match.Clue > d.Clue && (match.Clue.Structural() || match.Clue >= waitgraph.SameType && slow.Load() >= threshold.HintLoad) {
-			d.Holder, d.Clue = slow, match.Clue
+		if match.Relation > d.Relation && (match.Relation.Structural() || match.Relation >= waitgraph.SameType && slow.Load() >= threshold.HintLoad) {
+			d.Holder, d.Relation = slow, match.Relation
 			if f.At(slow.Stack); d.Purpose == callstack.ForLock {
 				f.Site = slow.Stack.SlowStep(match.Depth, func(*callstack.Frame) bool { return false })
 			}

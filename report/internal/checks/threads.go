@@ -58,11 +58,11 @@ func unsharedExecutors(g *waitgraph.Graph) (faults []*fault.Fault) {
 
 // executorsLevel takes a count that does not change for configuration.
 func executorsLevel(p progress.Progress) strain.Level {
-	multiplies := p.Size == progress.Growing && p.Rise() >= threshold.Crowd && p.Trended()
-	if !multiplies && p.Now() < threshold.Throng {
+	multiplies := p.Size == progress.Growing && p.Rise() >= threshold.LongQueue && p.Trended()
+	if !multiplies && p.Now() < threshold.Many {
 		return strain.None
 	}
-	return strain.AlarmIf(p.Points() == 1 || p.Growth() > 0 || p.Now() >= threshold.Flood/2, strain.Hint)
+	return strain.AlarmIf(p.Points() == 1 || p.Growth() > 0 || p.Now() >= threshold.Vast/2, strain.Hint)
 }
 
 // recordedStarter returns where a recording saw threads with such names being started.
@@ -86,7 +86,7 @@ func neverEnds(g *waitgraph.Graph) (faults []*fault.Fault) {
 			// ones end as new ones start, the population is only being renewed.
 			q := l.OpenByQuarter
 			steady := threshold.Few*min(q[1], q[2]) >= max(q[0], q[1], q[2]) && threshold.Few*q[3] >= q[2] && q[0]+q[1] > 0
-			if l.Kind == graph.Goroutine || q[0]+q[1]+q[2] < threshold.LargeCrowd || !steady || 2*l.EndedOlder >= l.Open {
+			if l.Kind == graph.Goroutine || q[0]+q[1]+q[2] < threshold.VeryLongQueue || !steady || 2*l.EndedOlder >= l.Open {
 				continue
 			}
 			stack, creator := g.Stack(l.Stack), g.Stack(l.Creator)
@@ -136,9 +136,9 @@ func busyCarriers(g *waitgraph.Graph) []*fault.Fault {
 	}
 	var f *fault.Fault
 	switch s, carriers := g.Scheduler, g.Carriers; {
-	case s != nil && s.Active >= s.Parallelism && s.Queued >= threshold.Crowd:
+	case s != nil && s.Active >= s.Parallelism && s.Queued >= threshold.LongQueue:
 		// A burst of submissions looks the same for an instant.
-		f = fault.New(rules.SchedulerDelay, strain.AlarmIf(s.Queued >= threshold.Throng*s.Parallelism, strain.Hint), nil)
+		f = fault.New(rules.SchedulerDelay, strain.AlarmIf(s.Queued >= threshold.Many*s.Parallelism, strain.Hint), nil)
 		f.Proved, f.Stalled = true, carriers.Mounted
 	case len(carriers.Mounted) == 0 && carriers.Exhausted() && carriers.Busy > 1 && !g.Evidence().Has(graph.PinEvents):
 		same := len(g.Moments) > 1 && len(g.Now.Mounts) > 0 && slices.Equal(g.Moments[g.Last()-1].Mounts, g.Now.Mounts)

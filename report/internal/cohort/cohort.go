@@ -18,7 +18,7 @@ const (
 	Idle             // it waits for work, or is the runtime's own
 	Session          // it lives as long as a connection or a subscription
 	Request          // a client waits for it
-	Gate             // it is one of a kind, and work waits unseen behind it: an accept loop, or main on its way down
+	Bottleneck       // it is one of a kind, and work waits unseen behind it: an accept loop, or main on its way down
 )
 
 // A Cohort is the tasks that have the same whole stack and the same wait, across the series.
@@ -164,7 +164,7 @@ func dutyOf(c *Cohort, serving bool) Duty {
 		return Request
 	case c.Purpose.Owed() && c.Any(func(f *callstack.Frame) bool { return f.Does(catalog.AboutAccept) && f.BelongsTo(catalog.AboutServer) }),
 		c.Purpose.Owed() && c.Entry.IsMain && !c.Entry.IsClosure() && (c.Closes() || c.Purpose == callstack.ForLock):
-		return Gate
+		return Bottleneck
 	}
 	return UnknownDuty
 }

@@ -23,7 +23,7 @@ func TestDuties(t *testing.T) {
 		cohort.Idle:        {Wait: graph.WaitNetwork, Frames: "bufio.(*Reader).Peek net/http.(*conn).serve"},
 		cohort.Session:     {Wait: graph.WaitSelect, Frames: "main.streamEvents main.route" + serve},
 		cohort.Request:     {Wait: graph.WaitSelect, Frames: "main.price main.route" + serve},
-		cohort.Gate:        {Wait: graph.WaitJoin, Frames: "main.(*Store).Close main.main"},
+		cohort.Bottleneck:  {Wait: graph.WaitJoin, Frames: "main.(*Store).Close main.main"},
 		cohort.UnknownDuty: {Wait: graph.WaitJoin, Frames: "main.(*Store).WaitForShutdown main.main"},
 	} {
 		tasks.IDs = "1"

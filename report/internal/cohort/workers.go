@@ -45,7 +45,7 @@ func (w *Workers) Count(s Set) int {
 
 // Full reports whether all are busy, but for the few that a large pool keeps in reserve.
 func (w *Workers) Full() bool {
-	return len(w.Tasks) > 0 && (w.Spare == 0 || (w.AtLimit() || w.Size >= threshold.Throng) && float64(len(w.Tasks)) >= threshold.NearlyAll*float64(w.Size))
+	return len(w.Tasks) > 0 && (w.Spare == 0 || (w.AtLimit() || w.Size >= threshold.Many) && float64(len(w.Tasks)) >= threshold.NearlyAll*float64(w.Size))
 }
 
 // Limits reports whether the workers are full, and are a pool rather than a thread that runs on its own.
@@ -97,7 +97,7 @@ func (p *Process) Workers(moment int) []*Workers {
 		}
 		pool.add(c, graph.TaskIndex(index))
 	}
-	pools = joinLoners(pools)
+	pools = joinSingleThreadPools(pools)
 	for _, pool := range pools {
 		slices.SortFunc(pool.Busy, func(a, b *Cohort) int { return cmp.Or(pool.counts[b]-pool.counts[a], compare(a, b)) })
 	}
@@ -106,9 +106,9 @@ func (p *Process) Workers(moment int) []*Workers {
 	return pools
 }
 
-// joinLoners makes one pool of lone threads whose names have two numbers, as in stripe-7-#8. Where
+// joinSingleThreadPools makes one pool of lone threads whose names have two numbers, as in stripe-7-#8. Where
 // most of them are idle, each may be all that is left of a client, and they stay apart.
-func joinLoners(pools []*Workers) []*Workers {
+func joinSingleThreadPools(pools []*Workers) []*Workers {
 	type key struct {
 		pattern string
 		start   *callstack.Func

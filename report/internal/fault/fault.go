@@ -32,7 +32,7 @@ type Fault struct {
 	Path     []*waitgraph.Resource // from the largest group of victims to Root
 	Cycle    []*waitgraph.Resource // in a deadlock: each one's holder waits for the next
 	Holders  []cohort.Set          // of each resource of an inferred Cycle
-	Weakest  waitgraph.Clue        // of the edges at Root or in Cycle
+	Weakest  waitgraph.Relation    // of the edges at Root or in Cycle
 	Symptoms []Symptom
 
 	Stalled cohort.Set // tasks that may be held up too; they are not counted, but are no fault of their own
@@ -88,7 +88,7 @@ type Delay struct {
 	Window         time.Duration // zero if unknown
 
 	Holder   *Delay // the recorded waits of the one who seems to hold what these wait for
-	Clue     waitgraph.Clue
+	Relation waitgraph.Relation
 	Pin      callstack.Pin
 	Loop     *catalog.Entry // the event loop on which they waited
 	Capacity int            // the carriers or CPUs that there are

@@ -84,7 +84,7 @@ func outliers(g *waitgraph.Graph, unexplained cohort.Set, known []*fault.Fault) 
 	tallies := map[*fault.Fault]Tally{}
 	sets := unexplained.Where(func(c *cohort.Cohort) bool { return !c.Idle() && c.Site.Known() && !c.Inbound }).BySite()
 	for _, set := range sets[:min(len(sets), threshold.MaxFleetSites)] {
-		if p := g.Counts(set); set.Count() < threshold.Throng || p.Points() > 1 && p.Growth() <= 0 {
+		if p := g.Counts(set); set.Count() < threshold.Many || p.Points() > 1 && p.Growth() <= 0 {
 			continue
 		}
 		f := walk.Blame(g, g.Awaited(set[0]))

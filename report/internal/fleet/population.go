@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A Population is the sum of the censuses of some processes, in any order. Its size follows the
+// A Population is the sum of the task counts of some processes, in any order. Its size follows the
 // places and their distinct counts, not the processes. The zero value is empty.
 type Population struct {
 	processes int
@@ -18,11 +18,11 @@ type bin struct{ tasks, processes int }
 func byTasks(a, b bin) int { return cmp.Compare(a.tasks, b.tasks) }
 
 // Add counts one more process.
-func (p *Population) Add(census Census) {
+func (p *Population) Add(counts TaskCounts) {
 	if p.processes++; p.bins == nil {
-		p.bins = make(map[Place][]bin, len(census.Tasks))
+		p.bins = make(map[Place][]bin, len(counts.Tasks))
 	}
-	for place, tasks := range census.Tasks {
+	for place, tasks := range counts.Tasks {
 		bins := p.bins[place]
 		if i, found := slices.BinarySearchFunc(bins, bin{tasks: tasks}, byTasks); found {
 			bins[i].processes++

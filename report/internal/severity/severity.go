@@ -38,10 +38,10 @@ func isCritical(g *waitgraph.Graph, f *fault.Fault) bool {
 		return f.Cause[0].Flags.Has(graph.Leaked)
 	case f.Root == nil:
 		return f.Rule == rules.Crashed || f.Rule == rules.HeldThreads
-	case f.Weakest == waitgraph.NoClue:
+	case f.Weakest == waitgraph.Unrelated:
 		// An unseen holder is never critical. A leak needs none.
 		p := g.Waiting(f.Root)
-		return f.Kind == rules.Leak && p.Piling() && p.Trended() && p.Now() >= threshold.Flood ||
+		return f.Kind == rules.Leak && p.Piling() && p.Trended() && p.Now() >= threshold.Vast ||
 			f.Rule == rules.HeldThreads && 2*p.Now() >= threshold.GoThreads
 	case !f.Weakest.Structural():
 		return false
@@ -51,9 +51,9 @@ func isCritical(g *waitgraph.Graph, f *fault.Fault) bool {
 	case len(f.Cycle) > 0:
 		return g.Holding(f.Root).Cycle != nil || stopped
 	case f.Root.Pin.Site != nil:
-		return g.Starves(f.Root) && (g.Carriers.Queued >= threshold.Crowd || stopped)
+		return g.Starves(f.Root) && (g.Carriers.Queued >= threshold.LongQueue || stopped)
 	case f.Root.Kind == waitgraph.Workers:
 		return f.Root.Pool.Serving() && f.Root.Pool.AtLimit() && g.StillFull(f.Root.Pool)
 	}
-	return stopped && f.Victims().Count() >= threshold.Crowd
+	return stopped && f.Victims().Count() >= threshold.LongQueue
 }

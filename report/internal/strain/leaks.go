@@ -25,12 +25,12 @@ func (q queue) piling() Strain {
 	sure := q.Trended()
 	switch {
 	case clients && !q.clientsHaveLeft():
-		return Strain{HintIf(q.Growth() >= threshold.Throng), Piling}
+		return Strain{HintIf(q.Growth() >= threshold.Many), Piling}
 	case q.Tracked && sure:
-		sure = q.Rise() >= threshold.Crowd || owed
+		sure = q.Rise() >= threshold.LongQueue || owed
 	case q.Tracked:
-		sure = q.Rise() >= threshold.Crowd && q.Counts[0] >= threshold.Several && (owed || q.Left == 0 && (!lead.Idle() || q.Now() >= threshold.Throng))
-	case q.Rise() < threshold.LargeCrowd || float64(q.Rise()) < threshold.Minor*float64(q.Counts[0]):
+		sure = q.Rise() >= threshold.LongQueue && q.Counts[0] >= threshold.Several && (owed || q.Left == 0 && (!lead.Idle() || q.Now() >= threshold.Many))
+	case q.Rise() < threshold.VeryLongQueue || float64(q.Rise()) < threshold.Minor*float64(q.Counts[0]):
 		return Strain{}
 	default:
 		sure = sure || owed && q.Counts[0] > 0
@@ -78,7 +78,7 @@ func (q queue) unclosed() Strain {
 	case shape != nil:
 		// A body that is being read looks the same, but has a reader, who may be passing a part of it on.
 		unread := q.Now() - q.g.Where(func(c *cohort.Cohort) bool { return c.RelatedTo(shape) || c.Purpose == callstack.ForOutput }).Count()
-		return Strain{AlarmIf(unread >= threshold.LargeCrowd || unread >= threshold.Several && old, None), Unclosed}
+		return Strain{AlarmIf(unread >= threshold.VeryLongQueue || unread >= threshold.Several && old, None), Unclosed}
 	case leftOpen(q.lead):
 		return Strain{AlarmIf(q.Now() >= threshold.Several && old && q.Accumulated() && q.g.Lineage(q.Waiters).Orphaned, None), Unclosed}
 	}
@@ -91,21 +91,21 @@ func (q queue) orphaned() Strain {
 	if q.lead.Kind != graph.Goroutine || q.leaves() || q.awaited() || q.Now() < 2 || !purpose.Owed() || purpose.Outside() {
 		return Strain{}
 	}
-	if q.Kind != waitgraph.Signal && len(q.holders()) > 0 && (q.holdersStuck() || q.clue().Structural() && (q.Motion != progress.Stuck || q.Left > 0)) {
+	if q.Kind != waitgraph.Signal && len(q.holders()) > 0 && (q.holdersStuck() || q.relation().Structural() && (q.Motion != progress.Stuck || q.Left > 0)) {
 		return Strain{} // They are a queue.
 	}
 	lineage, old := q.g.Lineage(q.Waiters), q.Oldest >= threshold.VeryLong
 	if purpose == callstack.ForResult {
 		childless := q.g.Now.Evidence.Has(graph.Creators) && len(q.holders()) == 0
-		return Strain{AlarmIf(childless && q.Now() >= threshold.Crowd && q.Accumulated() && (lineage.Orphaned || old) && !q.besideCopies(), None), Orphaned}
+		return Strain{AlarmIf(childless && q.Now() >= threshold.LongQueue && q.Accumulated() && (lineage.Orphaned || old) && !q.besideCopies(), None), Orphaned}
 	}
 	var sure bool
 	switch {
 	case lineage.Orphaned:
 		// Before Go 1.21 no dump shows that many calls started them, and it takes a receiver that is nowhere.
-		manyCalls := lineage.Parents >= threshold.Crowd || !lineage.Known && q.lead.Wait == graph.WaitSend && !q.awaited() && len(q.holders()) == 0
-		sure = q.Now() >= threshold.Several && old || q.Now() >= threshold.Crowd && q.Accumulated() || q.Now() >= threshold.Throng && manyCalls
-	case q.Accumulated() && q.Now() >= threshold.Throng && (lineage.Living.MaxAge() == 0 || old):
+		manyCalls := lineage.Parents >= threshold.LongQueue || !lineage.Known && q.lead.Wait == graph.WaitSend && !q.awaited() && len(q.holders()) == 0
+		sure = q.Now() >= threshold.Several && old || q.Now() >= threshold.LongQueue && q.Accumulated() || q.Now() >= threshold.Many && manyCalls
+	case q.Accumulated() && q.Now() >= threshold.Many && (lineage.Living.MaxAge() == 0 || old):
 		sure = true // A goroutine that serves a connection outlives its requests.
 	case old:
 		// Senders that a live main started once are generators, unless it waits for them to end.
@@ -113,7 +113,7 @@ func (q queue) orphaned() Strain {
 			return parent.MaxAge.Duration() >= threshold.VeryLong && (parent.Wait == graph.WaitJoin || parent.Wait.IsLock() || lineage.Parents >= threshold.Several)
 		})
 	}
-	return Strain{AlarmIf(sure, HintIf(q.Points() == 1 && q.Now() >= threshold.Throng && q.Kind == waitgraph.Queue)), Orphaned}
+	return Strain{AlarmIf(sure, HintIf(q.Points() == 1 && q.Now() >= threshold.Many && q.Kind == waitgraph.Queue)), Orphaned}
 }
 
 // besideCopies reports whether the same function has started as many other tasks, which these may be waiting for.
@@ -126,11 +126,11 @@ func (q queue) besideCopies() bool {
 // copies judges background tasks by their number: each belongs to an object that was made and never closed.
 func (q queue) copies() Strain {
 	lead := q.lead
-	if q.Now() < threshold.Throng || q.leaves() || lead.Purpose.Owed() || lead.Purpose == callstack.Computing || lead.Duty == cohort.Request || lead.Duty == cohort.Session {
+	if q.Now() < threshold.Many || q.leaves() || lead.Purpose.Owed() || lead.Purpose == callstack.Computing || lead.Duty == cohort.Request || lead.Duty == cohort.Session {
 		return Strain{}
 	}
 	// A count that does not change, or has stopped doing so, is configuration.
-	changes := q.Points() == 1 || q.Growth() > 0 && q.Now() > q.Before() || q.Now() >= threshold.Flood/2
+	changes := q.Points() == 1 || q.Growth() > 0 && q.Now() > q.Before() || q.Now() >= threshold.Vast/2
 	if lead.Is(catalog.Client) {
 		return Strain{AlarmIf(changes, Hint), Copies}
 	}
@@ -138,13 +138,13 @@ func (q queue) copies() Strain {
 		return Strain{}
 	}
 	// Waits that never age while others' do are woken by something: a ticker.
-	ticking := q.Now() >= threshold.Flood && q.Oldest == 0 && q.g.Cohorts.MaxAge().Duration() >= threshold.VeryLong
-	copies := threshold.Mass
+	ticking := q.Now() >= threshold.Vast && q.Oldest == 0 && q.g.Cohorts.MaxAge().Duration() >= threshold.VeryLong
+	copies := threshold.VeryMany
 	if q.Points() == 1 {
 		copies *= 2 // Nothing shows whether they grow, and a program may keep one for each tenant or shard.
 	}
 	sure := changes && (ticking || q.Now() >= copies && !lead.InApp() && !lead.Starter.InApp() && lead.Kind != graph.Coroutine && q.g.Cohorts.Any((*cohort.Cohort).InApp))
-	vast := q.Now() >= threshold.Flood && float64(q.Now()) >= threshold.NearlyAll*float64(q.g.Cohorts.Count())
+	vast := q.Now() >= threshold.Vast && float64(q.Now()) >= threshold.NearlyAll*float64(q.g.Cohorts.Count())
 	return Strain{AlarmIf(sure && (q.g.Now.Evidence.Has(graph.Identities) || vast), HintIf(q.Points() == 1 && (vast || q.Accumulated()))), Copies}
 }
 
@@ -161,5 +161,5 @@ func (q queue) eachHasAnOwner() bool {
 		return 2*unnumbered > q.Now() || q.lead.Is(catalog.PoolWorker) && q.lead.Purpose == callstack.ForTime
 	}
 	lineage := q.g.Lineage(q.Waiters)
-	return !q.g.Now.Evidence.Has(graph.Identities) || q.eachHasATimer() || lineage.Orphaned && (lineage.Parents >= threshold.Several || lineage.Parents > 1 && q.Accumulated() || !lineage.Known || q.Now() >= threshold.Flood)
+	return !q.g.Now.Evidence.Has(graph.Identities) || q.eachHasATimer() || lineage.Orphaned && (lineage.Parents >= threshold.Several || lineage.Parents > 1 && q.Accumulated() || !lineage.Known || q.Now() >= threshold.Vast)
 }

@@ -14,24 +14,24 @@ func (q queue) lock() Strain {
 		holder = holders[0]
 	}
 	// Many locks with a waiter or two each are no queue.
-	length, crowd := q.Now()/q.Objects(), threshold.Crowd*q.Objects()
-	long := length >= threshold.Crowd
+	length, longQueue := q.Now()/q.Objects(), threshold.LongQueue*q.Objects()
+	long := length >= threshold.LongQueue
 	switch {
 	case holder != nil && takeTurns(q.lead, holder):
 		return Strain{}
 	case holder == nil && q.standsBy():
-		return Strain{HintIf(long), Crowded}
+		return Strain{HintIf(long), Backlogged}
 	case q.Oldest >= threshold.VeryLong, q.Oldest >= threshold.Long && (q.Now() >= threshold.Few || q.awaited()), q.nobodyGetsTheLock():
 		return Strain{Alarm, Stuck}
 	case q.Size == progress.Draining && 2*q.Now() <= q.Counts[0]:
-		return Strain{HintIf(long), Crowded}
-	case holder != nil && holder.Parked() && (long || q.Now() >= threshold.Throng && length >= threshold.Few || q.persists(crowd/2)):
-		return Strain{Alarm, Crowded}
+		return Strain{HintIf(long), Backlogged}
+	case holder != nil && holder.Parked() && (long || q.Now() >= threshold.Many && length >= threshold.Few || q.persists(longQueue/2)):
+		return Strain{Alarm, Backlogged}
 	}
 	// A dump can catch a hot lock at a bad instant, so it takes a longer queue, or one that is there every time.
-	always := q.Points() > 1 && q.Least() >= crowd
-	vast := length >= threshold.LargeCrowd && (q.Points() == 1 || q.Size == progress.Growing)
-	return Strain{AlarmIf(always || vast, HintIf(long)), Crowded}
+	always := q.Points() > 1 && q.Least() >= longQueue
+	vast := length >= threshold.VeryLongQueue && (q.Points() == 1 || q.Size == progress.Growing)
+	return Strain{AlarmIf(always || vast, HintIf(long)), Backlogged}
 }
 
 // nobodyGetsTheLock reports whether a series shows the same waiters, and the same holder, throughout.

@@ -31,7 +31,7 @@ func (q queue) spinning() Strain {
 	}
 	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.
 	oneRequest := (q.awaited() || q.lead.CalledByServer() || q.requestWaitsForIt()) && (q.lead.Kind != graph.PlatformThread || cpus >= threshold.Half) && q.Left == 0 && q.Hung() &&
-		q.Now() < threshold.Throng // So many share the CPUs that any costly request takes this long.
+		q.Now() < threshold.Many // So many share the CPUs that any costly request takes this long.
 	return Strain{AlarmIf(known || oneRequest || q.fillsAServersPool() || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
 }
 

@@ -15,17 +15,17 @@ func (q queue) stuck() Strain {
 	switch {
 	case q.lead.Resting(), q.Kind == waitgraph.Nothing && !q.lead.Retries():
 		return Strain{}
-	case q.deserted():
-		return Strain{AlarmIf(q.Motion == progress.Stuck || q.g.Unwatched(q.Waiters) >= threshold.Throng, Hint), Deserted}
+	case q.abandoned():
+		return Strain{AlarmIf(q.Motion == progress.Stuck || q.g.Unwatched(q.Waiters) >= threshold.Many, Hint), Deserted}
 	case q.Motion != progress.Stuck, q.Size == progress.Draining:
 		return Strain{}
 	}
 	return Strain{q.standstill(), Stuck}
 }
 
-// deserted reports whether many requests go on waiting after their clients have left.
-func (q queue) deserted() bool {
-	if q.lead.Duty != cohort.Request || q.lead.Is(catalog.ClientIO) || q.Now() < threshold.Crowd || q.Motion == progress.Moving {
+// abandoned reports whether many requests go on waiting after their clients have left.
+func (q queue) abandoned() bool {
+	if q.lead.Duty != cohort.Request || q.lead.Is(catalog.ClientIO) || q.Now() < threshold.LongQueue || q.Motion == progress.Moving {
 		return false
 	}
 	stayed, owed := q.Motion == progress.Stuck && q.Accumulated(), q.lead.Purpose.Owed()
@@ -40,8 +40,8 @@ func (q queue) deserted() bool {
 // hung reports whether the waits are known to have lasted longer than a slow call does.
 func (q queue) hung() bool {
 	// Reused tasks may have begun other waits, but if those were short, others would pass through too.
-	sameCrowd := q.Trended() && q.Throughout >= threshold.Crowd && float64(q.Throughout) >= threshold.NearlyAll*float64(q.Now())
-	return q.Hung() && (!q.Reused || sameCrowd || q.Size == progress.Growing || q.Kind == waitgraph.Permits)
+	sameQueue := q.Trended() && q.Throughout >= threshold.LongQueue && float64(q.Throughout) >= threshold.NearlyAll*float64(q.Now())
+	return q.Hung() && (!q.Reused || sameQueue || q.Size == progress.Growing || q.Kind == waitgraph.Permits)
 }
 
 // several reports whether more stand still together than chance explains.
@@ -52,11 +52,11 @@ func (q queue) standstill() Level {
 	hung := q.hung()
 	switch purpose := q.lead.Purpose; {
 	case q.lead.Is(catalog.ClientIO):
-		return HintIf(q.Stuck >= threshold.Throng) // Some clients are always slow.
+		return HintIf(q.Stuck >= threshold.Many) // Some clients are always slow.
 	case purpose == callstack.ForReply, purpose == callstack.ForSystem:
 		return AlarmIf(hung && q.unanswered(), HintIf(hung && q.lead.InApp() && !q.keepsProcessAlive()))
 	case purpose == callstack.ForOutput:
-		return AlarmIf(hung && (q.lead.Logs() || q.Stuck >= threshold.Crowd), HintIf(hung))
+		return AlarmIf(hung && (q.lead.Logs() || q.Stuck >= threshold.LongQueue), HintIf(hung))
 	case purpose == callstack.ForPermit && (q.awaited() || q.Entry != nil):
 		return AlarmIf((q.several() || hung) && !q.isBatch() && !q.paced(), None)
 	case q.stalledMidway(), purpose == callstack.ForResult && q.callsBack():
@@ -66,14 +66,14 @@ func (q queue) standstill() Level {
 	case purpose.Owed() && q.awaited():
 		// A long poll is a timed wait in the application's own code.
 		longPoll := q.lead.Flags.Has(graph.Timed) && purpose == callstack.ForResult && q.lead.Callee() == nil
-		overdue := hung && !longPoll && (q.Stuck > 1 || q.lead.Duty == cohort.Gate)
+		overdue := hung && !longPoll && (q.Stuck > 1 || q.lead.Duty == cohort.Bottleneck)
 		return AlarmIf(overdue || q.several() && q.holdersStuck(), HintIf(hung))
 	case purpose == callstack.ForPermit, purpose == callstack.ForRoom:
 		return AlarmIf((q.several() || hung && q.Oldest > 0) && q.holdersStuck(), None)
 	case purpose == callstack.ForTime:
-		return AlarmIf(hung && q.awaited() && q.Stuck >= threshold.Crowd, None)
+		return AlarmIf(hung && q.awaited() && q.Stuck >= threshold.LongQueue, None)
 	}
-	return AlarmIf(q.awaited() && q.several() && hung && q.holdersStuck() && q.clue().Structural(), None)
+	return AlarmIf(q.awaited() && q.several() && hung && q.holdersStuck() && q.relation().Structural(), None)
 }
 
 // keepsProcessAlive reports whether this is main, in the call that runs the rest of the application, or waiting for a key.
@@ -84,19 +84,19 @@ func (q queue) keepsProcessAlive() bool {
 // unanswered reports whether hung calls are more than one slow job or a set of long polls.
 func (q queue) unanswered() bool {
 	many := q.Stuck >= threshold.Several || q.several() && (q.Tracked || q.Oldest > threshold.Long)
-	return (many || q.lead.Duty == cohort.Gate || q.callsBack()) && !q.watchInStep()
+	return (many || q.lead.Duty == cohort.Bottleneck || q.callsBack()) && !q.watchInStep()
 }
 
-// stalledMidway reports whether a crowd has stopped deep inside an operation, with nobody in sight to let it go on.
+// stalledMidway reports whether many tasks have stopped deep inside an operation, with nobody in sight to let it go on.
 func (q queue) stalledMidway() bool {
 	lead := q.lead
 	// A library's call is not how a thread waits for work, or for a whole job.
 	calls := lead.Purpose == callstack.ForResult && lead.Kind == graph.PlatformThread && lead.InApp() && lead.Callee() != nil && !lead.Callee().IsRuntime()
-	if calls && q.Stuck >= threshold.Several && !q.Reused && q.clue() != waitgraph.Started && (len(q.holders()) == 0 || q.holdersStuck()) {
+	if calls && q.Stuck >= threshold.Several && !q.Reused && q.relation() != waitgraph.Started && (len(q.holders()) == 0 || q.holdersStuck()) {
 		return true
 	}
 	asks := lead.Purpose == callstack.ForPermit || lead.Purpose == callstack.ForResult && lead.Wait == graph.WaitCondition
-	return asks && q.Stuck >= threshold.Crowd && !lead.IsShallow() && len(q.holders()) == 0
+	return asks && q.Stuck >= threshold.LongQueue && !lead.IsShallow() && len(q.holders()) == 0
 }
 
 // watchInStep reports whether these look like long polls: the loops of many objects, each in one call
@@ -117,5 +117,5 @@ func (q queue) watchInStep() bool {
 // callsBack reports whether a library's own task waits, in a callback, for that library.
 func (q queue) callsBack() bool {
 	ownTask := q.lead.Entry.Module == q.lead.Top.Module && !q.lead.Top.InApp()
-	return q.Kind == waitgraph.Signal && ownTask && q.lead.InApp() && q.clue() == waitgraph.Reentered
+	return q.Kind == waitgraph.Signal && ownTask && q.lead.InApp() && q.relation() == waitgraph.Reentered
 }

@@ -41,17 +41,17 @@ type Sign uint8
 
 // The signs.
 const (
-	NoSign   Sign = iota
-	Stuck         // waits that should be short do not end
-	Crowded       // a long queue, or one that is there in every snapshot
-	Backlog       // a queue that moves, and grows
-	Piling        // tasks come and stay
-	Deserted      // requests outlive their clients
-	Orphaned      // those who started the tasks, and could end their wait, are gone
-	Unclosed      // only a forgotten close leaves tasks there
-	Copies        // far more of one background task than a program needs
-	Full          // every thread is taken
-	Spinning      // they keep a CPU busy in one place
+	NoSign     Sign = iota
+	Stuck           // waits that should be short do not end
+	Backlogged      // a long queue, or one that is there in every snapshot
+	Backlog         // a queue that moves, and grows
+	Piling          // tasks come and stay
+	Deserted        // requests outlive their clients
+	Orphaned        // those who started the tasks, and could end their wait, are gone
+	Unclosed        // only a forgotten close leaves tasks there
+	Copies          // far more of one background task than a program needs
+	Full            // every thread is taken
+	Spinning        // they keep a CPU busy in one place
 )
 
 // A Strain is the judgement of one resource.
@@ -95,11 +95,11 @@ func judgesOf(kind waitgraph.Kind) []func(queue) Strain {
 	case waitgraph.Lock:
 		return []func(queue) Strain{queue.lock}
 	case waitgraph.Permits:
-		return []func(queue) Strain{queue.orphaned, queue.stuck, queue.crowded, queue.piling}
+		return []func(queue) Strain{queue.orphaned, queue.stuck, queue.length, queue.piling}
 	case waitgraph.CPUs, waitgraph.Carriers, waitgraph.Dispatcher:
 		return []func(queue) Strain{queue.runQueue}
 	}
-	return []func(queue) Strain{queue.unclosed, queue.spinning, queue.orphaned, queue.piling, queue.stuck, queue.crowded, queue.backlog, queue.copies}
+	return []func(queue) Strain{queue.unclosed, queue.spinning, queue.orphaned, queue.piling, queue.stuck, queue.length, queue.backlog, queue.copies}
 }
 
 // WorthJudging is a cheap test that passes every resource that can be under strain.
@@ -116,10 +116,10 @@ func WorthJudging(g *waitgraph.Graph, r *waitgraph.Resource) bool {
 
 func (q queue) holders() cohort.Set { return q.g.Holding(q.Resource).Holders }
 
-func (q queue) clue() waitgraph.Clue { return q.g.Holding(q.Resource).Clue }
+func (q queue) relation() waitgraph.Relation { return q.g.Holding(q.Resource).Relation }
 
 // awaited reports whether someone outside the process waits for these tasks.
-func (q queue) awaited() bool { return q.Waiters.Serving() || q.lead.Duty == cohort.Gate }
+func (q queue) awaited() bool { return q.Waiters.Serving() || q.lead.Duty == cohort.Bottleneck }
 
 // holdersStuck reports whether those who could let the waiters through are held up themselves.
 func (q queue) holdersStuck() bool {
@@ -130,7 +130,7 @@ func (q queue) holdersStuck() bool {
 
 // lasts reports whether the queue is no passing burst, as far as the dumps can tell.
 func (q queue) lasts() bool {
-	return q.Points() == 1 || q.Before() > 0 || q.Now() >= threshold.LargeCrowd
+	return q.Points() == 1 || q.Before() > 0 || q.Now() >= threshold.VeryLongQueue
 }
 
 // persists reports whether every snapshot of a long enough series has at least count waiters.

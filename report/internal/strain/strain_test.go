@@ -22,7 +22,7 @@ func TestWhoSuffers(t *testing.T) {
 		{"a load that rises", sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-10 | 11-30 | 31-70", Frames: call}, strain.Strain{}},
 		{"streams of hours", sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-800", Age: 7200, Frames: "main.feed" + serve}, strain.Strain{}},
 		{"a short queue for a lock", sketch.Tasks{Wait: graph.WaitLock, IDs: "1-5", Frames: "main.get"}, strain.Strain{}},
-		{"a long one", sketch.Tasks{Wait: graph.WaitLock, IDs: "1-50", Frames: "main.get"}, strain.Strain{Level: strain.Alarm, Sign: strain.Crowded}},
+		{"a long one", sketch.Tasks{Wait: graph.WaitLock, IDs: "1-50", Frames: "main.get"}, strain.Strain{Level: strain.Alarm, Sign: strain.Backlogged}},
 		{"senders whose creator is gone", sketch.Tasks{Wait: graph.WaitSend, IDs: "1-20", Age: 600, Parent: 99, Frames: "main.ask.func1"}, strain.Strain{Level: strain.Alarm, Sign: strain.Orphaned}},
 		{"a batch job", sketch.Tasks{Wait: graph.NoWait, IDs: "1 | 1 | 1", Frames: "main.crunch"}, strain.Strain{Level: strain.Hint, Sign: strain.Spinning}},
 		{"a request that spins", sketch.Tasks{Wait: graph.NoWait, IDs: "1 | 1 | 1", Frames: "main.crunch" + serve}, strain.Strain{Level: strain.Alarm, Sign: strain.Spinning}},

@@ -24,7 +24,7 @@ func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	case pool.AtLimit():
 		sure = oneCall || stillFull
 	case pool.Serving():
-		heldUp := (single || p.Motion == progress.Stuck) && busy >= threshold.Crowd && owed
+		heldUp := (single || p.Motion == progress.Stuck) && busy >= threshold.LongQueue && owed
 		sure = heldUp || stillFull && busy > threshold.Few && !lead.Resting()
 	case !owed, lead.Is(catalog.Stream):
 		return Strain{}
@@ -41,8 +41,8 @@ func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 
 // waitsForItself reports whether the results that a pool's workers wait for can come from that pool alone.
 func waitsForItself(g *waitgraph.Graph, pool *cohort.Workers, lead *cohort.Cohort, p progress.Progress) bool {
-	if clue := g.Holding(g.Awaited(lead)).Clue; clue != waitgraph.OwnPool || p.Motion == progress.Moving {
-		return clue == waitgraph.Reentered && p.Motion != progress.Moving
+	if relation := g.Holding(g.Awaited(lead)).Relation; relation != waitgraph.OwnPool || p.Motion == progress.Moving {
+		return relation == waitgraph.Reentered && p.Motion != progress.Moving
 	}
 	busy, stuck := len(pool.Tasks), p.Motion == progress.Stuck
 	// Only an executor runs a subtask. Anyone may complete other futures, even from outside.
@@ -83,7 +83,7 @@ func ofPin(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	pinned := g.Holding(r).Holders
 	count, p := pinned.Count()+r.Count(), g.Counts(pinned)
 	if pinned[0].Passes(catalog.CompensatedWait) && !g.Starves(r) {
-		return Strain{AlarmIf(count >= threshold.LargeCrowd, Hint), Crowded}
+		return Strain{AlarmIf(count >= threshold.VeryLongQueue, Hint), Backlogged}
 	}
 	all := g.Carriers.Exhausted() && count >= g.Carriers.Busy
 	return Strain{AlarmIf(g.Starves(r) || all || count > 1 && r.Pin.Cause != graph.PinClassWaiter || p.Points() > 1 && p.Least() > 0, Hint), Full}
@@ -92,19 +92,19 @@ func ofPin(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 // runQueue judges tasks that are ready to run. A burst of wake-ups looks the same for an instant.
 func (q queue) runQueue() Strain {
 	if q.Kind == waitgraph.CPUs {
-		return Strain{AlarmIf(min(q.Now(), q.Before()) >= threshold.Throng || q.Points() == 1 && q.preempted(), HintIf(q.Now() >= threshold.Throng)), Crowded}
+		return Strain{AlarmIf(min(q.Now(), q.Before()) >= threshold.Many || q.Points() == 1 && q.preempted(), HintIf(q.Now() >= threshold.Many)), Backlogged}
 	}
 	occupants := q.holders()
-	if len(occupants) == 0 || q.Now() < threshold.Crowd {
+	if len(occupants) == 0 || q.Now() < threshold.LongQueue {
 		return Strain{}
 	}
 	// A healthy scheduler caught in a burst runs all sorts of things.
 	main := occupants.Dominant()
 	alike := 2*main.Count() >= occupants.Count() && main[0].InApp()
 	growing := q.Size == progress.Growing
-	lasting := q.Before() >= threshold.Crowd && q.Size != progress.Draining
-	sure := lasting && (alike || growing) || alike && (q.Points() == 1 && q.Now() >= threshold.LargeCrowd || main[0].Parked() && (growing || q.Points() == 1))
-	return Strain{AlarmIf(sure, Hint), Crowded}
+	lasting := q.Before() >= threshold.LongQueue && q.Size != progress.Draining
+	sure := lasting && (alike || growing) || alike && (q.Points() == 1 && q.Now() >= threshold.VeryLongQueue || main[0].Parked() && (growing || q.Points() == 1))
+	return Strain{AlarmIf(sure, Hint), Backlogged}
 }
 
 // preempted reports whether many requests have been stopped all over one computation. Those that were
@@ -112,5 +112,5 @@ func (q queue) runQueue() Strain {
 func (q queue) preempted() bool {
 	busiest := q.Waiters.Present().Dominant()
 	lines := cohort.Split(busiest, func(c *cohort.Cohort) *callstack.Frame { return c.Top })
-	return busiest.Count() >= threshold.Mass && busiest.Serving() && len(lines) >= threshold.Several
+	return busiest.Count() >= threshold.VeryMany && busiest.Serving() && len(lines) >= threshold.Several
 }

@@ -5,13 +5,13 @@ import "time"
 
 // Numbers of tasks.
 const (
-	Few        = 3   // the fewest that stand still together by more than chance
-	Several    = 6   // the smallest queue or rise that a series can show to be real
-	Crowd      = 12  // a queue that one dump shows to be real, if its holder is slow
-	LargeCrowd = 24  // the same with no slow holder in sight; a rise that counts alone show to be real
-	Throng     = 48  // many tasks even for a wait that healthy tasks share
-	Mass       = 100 // more copies of one background task than a program starts on purpose
-	Flood      = 1000
+	Few           = 3   // the fewest that stand still together by more than chance
+	Several       = 6   // the smallest queue or rise that a series can show to be real
+	LongQueue     = 12  // a queue that one dump shows to be real, if its holder is slow
+	VeryLongQueue = 24  // the same with no slow holder in sight; a rise that counts alone show to be real
+	Many          = 48  // many tasks even for a wait that healthy tasks share
+	VeryMany      = 100 // more copies of one background task than a program starts on purpose
+	Vast          = 1000
 )
 
 // Lengths of waits. Go's ages are lower bounds, and in a text dump start at a minute.

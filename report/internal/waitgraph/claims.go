@@ -26,9 +26,9 @@ func (g *Graph) claimsOn(address graph.Address) []graph.Claim {
 	return g.claims[address]
 }
 
-// keepers returns the claims that make a goroutine the holder of a lock or a WaitGroup. If several are yet
+// deferredUnlocks returns the claims that make a goroutine the holder of a lock or a WaitGroup. If several are yet
 // to unlock one mutex, some have let go by hand for a while, and nothing says which.
-func (g *Graph) keepers(address graph.Address) []graph.Claim {
+func (g *Graph) deferredUnlocks(address graph.Address) []graph.Claim {
 	var exclusive, shared []graph.Claim
 	for _, claim := range g.claimsOn(address) {
 		switch {
@@ -59,9 +59,9 @@ func (g *Graph) confirmedCycles() *lockOwners {
 		if !claim.Confirmed || !g.Of(claim.Task).Wait.IsLock() {
 			continue
 		}
-		keepers := g.keepers(g.Now.Tasks[claim.Task].Awaits)
-		if len(keepers) == 1 && keepers[0].Confirmed && keepers[0].Basis == graph.DeferredUnlock && keepers[0].Task != claim.Task {
-			owners.of[claim.Task] = graph.Holding{Lock: keepers[0].Resource, Task: keepers[0].Task, Frame: keepers[0].Frame}
+		deferredUnlocks := g.deferredUnlocks(g.Now.Tasks[claim.Task].Awaits)
+		if len(deferredUnlocks) == 1 && deferredUnlocks[0].Confirmed && deferredUnlocks[0].Basis == graph.DeferredUnlock && deferredUnlocks[0].Task != claim.Task {
+			owners.of[claim.Task] = graph.Holding{Lock: deferredUnlocks[0].Resource, Task: deferredUnlocks[0].Task, Frame: deferredUnlocks[0].Frame}
 			waiters = append(waiters, claim.Task)
 		}
 	}
@@ -95,15 +95,15 @@ func (g *Graph) deferringHolders(r *Resource) *Holding {
 	if len(g.Now.Claims) == 0 || r.Kind != Lock && r.Lead().ParksOn != graph.WaitJoin {
 		return nil
 	}
-	h := &Holding{Clue: Deferred, Depths: map[*cohort.Cohort]int{}}
+	h := &Holding{Relation: Deferred, Depths: map[*cohort.Cohort]int{}}
 	votes, explained := map[*cohort.Cohort]int{}, 0
 	addresses, waiters := g.awaitedAddresses(r)
 	for _, address := range addresses {
-		keepers := g.keepers(address)
-		if len(keepers) > 0 {
+		deferredUnlocks := g.deferredUnlocks(address)
+		if len(deferredUnlocks) > 0 {
 			explained += waiters[address]
 		}
-		for _, claim := range keepers {
+		for _, claim := range deferredUnlocks {
 			holder, cycle := g.Of(claim.Task), g.lockOwners().cycle[claim.Task]
 			if h.Cycle == nil {
 				h.Cycle = cycle
@@ -125,7 +125,7 @@ func (g *Graph) deferringHolders(r *Resource) *Holding {
 		return cmp.Or(votes[b]-votes[a], g.staying(r, b)-g.staying(r, a), cmp.Compare(b.MaxAge, a.MaxAge), b.Count-a.Count)
 	})
 	if r.Kind != Lock && len(h.Holders.Without(g.children(r))) == 0 {
-		h.Clue = Started
+		h.Relation = Started
 	}
 	return h
 }
@@ -155,9 +155,9 @@ func (g *Graph) staying(r *Resource, c *cohort.Cohort) int {
 	return math.MinInt16
 }
 
-// withAddressees weighs the candidates by who has the address of r in a variable. If any does, those whom
+// withAddressUsers weighs the candidates by who has the address of r in a variable. If any does, those whom
 // only nearby code links to the waiters are struck out.
-func (g *Graph) withAddressees(r *Resource, candidates []candidate) []candidate {
+func (g *Graph) withAddressUsers(r *Resource, candidates []candidate) []candidate {
 	if len(g.Now.Claims) == 0 || r.Kind != Lock && r.Kind != Queue && r.Kind != Permits {
 		return candidates
 	}
@@ -172,7 +172,7 @@ func (g *Graph) withAddressees(r *Resource, candidates []candidate) []candidate 
 			c := candidate{holder, Match{HasAddress, max(slices.Index(holder.IDs, claim.Frame), 0)}}
 			switch i := slices.IndexFunc(candidates, func(other candidate) bool { return other.Cohort == holder }); {
 			case i >= 0:
-				if has[holder] = true; candidates[i].Clue < SameType {
+				if has[holder] = true; candidates[i].Relation < SameType {
 					candidates[i] = c
 				}
 			case r.Kind != Lock && holder.Wait == graph.WaitJoin: // It has only made the channel, and waits for its users.
@@ -187,5 +187,5 @@ func (g *Graph) withAddressees(r *Resource, candidates []candidate) []candidate 
 	if !slices.ContainsFunc(candidates, func(c candidate) bool { return has[c.Cohort] }) {
 		return candidates
 	}
-	return slices.DeleteFunc(candidates, func(c candidate) bool { return !has[c.Cohort] && c.Clue < HasAddress })
+	return slices.DeleteFunc(candidates, func(c candidate) bool { return !has[c.Cohort] && c.Relation < HasAddress })
 }

@@ -78,9 +78,9 @@ func (r *Resource) Lead() *cohort.Cohort {
 
 // A Holding is the edges from a resource to the tasks that hold or serve it.
 type Holding struct {
-	Holders cohort.Set // empty if none is seen
-	Clue    Clue
-	Depths  map[*cohort.Cohort]int // where on a holder's stack it took the resource, if that is known
+	Holders  cohort.Set // empty if none is seen
+	Relation Relation
+	Depths   map[*cohort.Cohort]int // where on a holder's stack it took the resource, if that is known
 
 	// Cycle is the tasks that the dump proves to wait for each other's locks, in that order.
 	Cycle []graph.TaskIndex
@@ -141,7 +141,7 @@ func (g *Graph) Holding(r *Resource) *Holding {
 // that holds r looks suspended in its own call, but may only lack a thread.
 func (g *Graph) FullDispatcher(r *Resource) *Resource {
 	for _, other := range g.Resources[:min(len(g.Resources), threshold.MaxQueues)] {
-		if other.Kind == Dispatcher && other.Waiters.Count() >= threshold.Crowd && !other.holding.Holders.Any(func(c *cohort.Cohort) bool { return g.awaited[c] != r }) &&
+		if other.Kind == Dispatcher && other.Waiters.Count() >= threshold.LongQueue && !other.holding.Holders.Any(func(c *cohort.Cohort) bool { return g.awaited[c] != r }) &&
 			len(other.holding.Holders) > 0 {
 			return other
 		}

@@ -28,16 +28,16 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 	case r.Kind == Signal, lead.WaitsOn(graph.WaitSelect, graph.WaitPermit) && lead.Kind == graph.Goroutine:
 		// Those who each open a connection of their own, or feed workers of their own, are no queue.
 		if children := g.children(r); len(children) > 0 && (r.Kind != Permits || children.Most(connects) || r.Entry == nil && g.Lineage(r.Waiters).Known) && g.keepsPace(r, candidate{children[0], Match{}}) {
-			return &Holding{Holders: children, Clue: Started}
+			return &Holding{Holders: children, Relation: Started}
 		}
 	}
-	candidates := g.withAddressees(r, g.candidates(r))
+	candidates := g.withAddressUsers(r, g.candidates(r))
 	if len(candidates) == 0 {
 		return g.lastResort(r)
 	}
 	candidates = g.withoutBystanders(r, candidates)
 	best := slices.MaxFunc(candidates, func(a, b candidate) int { return g.likelihood(r, a) - g.likelihood(r, b) })
-	h := &Holding{Clue: best.Clue, Depths: map[*cohort.Cohort]int{}}
+	h := &Holding{Relation: best.Relation, Depths: map[*cohort.Cohort]int{}}
 	for _, c := range candidates {
 		if c.Cohort == best.Cohort || alike(r, best, c) {
 			if h.Holders = append(h.Holders, c.Cohort); c.Depth != unknownDepth {
@@ -61,32 +61,32 @@ func (g *Graph) withoutBystanders(r *Resource, all []candidate) []candidate {
 	nested, using, past := 0, 0, 0
 	for _, c := range all {
 		switch {
-		case g.awaited[c.Cohort] == r && c.Clue.Structural():
+		case g.awaited[c.Cohort] == r && c.Relation.Structural():
 			nested += c.Count
-		case c.Clue == KnownUse:
+		case c.Relation == KnownUse:
 			using += c.Count
-		case c.Clue == PastTheCall && c.Purpose.Outside() && asksFrom(r, c.At(c.Depth).Func):
+		case c.Relation == PastTheCall && c.Purpose.Outside() && asksFrom(r, c.At(c.Depth).Func):
 			past += c.Count
 		}
 	}
 	return slices.DeleteFunc(all, func(c candidate) bool {
-		further := c.Clue == PastTheCall && float64(c.Count) < threshold.Minor*float64(nested)
-		passing := c.Clue == KnownUse && using < threshold.Few && float64(using) < threshold.Minor*float64(past) && g.Progress(cohort.Set{c.Cohort}).Motion != progress.Stuck
+		further := c.Relation == PastTheCall && float64(c.Count) < threshold.Minor*float64(nested)
+		passing := c.Relation == KnownUse && using < threshold.Few && float64(using) < threshold.Minor*float64(past) && g.Progress(cohort.Set{c.Cohort}).Motion != progress.Stuck
 		return g.awaited[c.Cohort] != r && (further || passing)
 	})
 }
 
 func connects(c *cohort.Cohort) bool { return c.Connects() }
 
-// candidates returns each plausible holder once, with its strongest clue.
+// candidates returns each plausible holder once, with its strongest relation.
 func (g *Graph) candidates(r *Resource) []candidate {
 	var all []candidate
 	place := map[*cohort.Cohort]int{}
 	for _, provide := range providers {
 		for _, c := range provide(g, r) {
-			if i, ok := place[c.Cohort]; !ok && c.Clue != NoClue {
+			if i, ok := place[c.Cohort]; !ok && c.Relation != Unrelated {
 				place[c.Cohort], all = len(all), append(all, c)
-			} else if ok && c.Clue > all[i].Clue {
+			} else if ok && c.Relation > all[i].Relation {
 				all[i].Match = c.Match
 			}
 		}
@@ -96,30 +96,30 @@ func (g *Graph) candidates(r *Resource) []candidate {
 	for _, c := range all {
 		if c.Purpose == callstack.ForWork && c.Kind != graph.Coroutine && !c.Entry.IsRuntime() {
 			starved[c.Entry.Func] = true
-		} else if c.Clue == PastTheWait {
+		} else if c.Relation == PastTheWait {
 			past[c.At(c.Depth).Func] += c.Count
 		}
 	}
 	for i, c := range all {
 		// If more are past a lock than can hold it, the function has let go by then, or they are in other objects.
-		if r.Kind == Lock && c.Clue == PastTheWait && len(r.Addresses) > 0 && past[c.At(c.Depth).Func] > 2*r.Objects()+1 && r.Lead().Wait != graph.WaitWriteLock {
-			all[i].Clue = SameType
+		if r.Kind == Lock && c.Relation == PastTheWait && len(r.Addresses) > 0 && past[c.At(c.Depth).Func] > 2*r.Objects()+1 && r.Lead().Wait != graph.WaitWriteLock {
+			all[i].Relation = SameType
 		}
 	}
 	return slices.DeleteFunc(all, func(c candidate) bool {
 		self := cohort.Set{c.Cohort}
-		spared := r.Kind != Lock && !c.Clue.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil &&
-			(c.Wait != graph.WaitSend || c.Count > 1 || r.Count() < threshold.Throng)
+		spared := r.Kind != Lock && !c.Relation.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil &&
+			(c.Wait != graph.WaitSend || c.Count > 1 || r.Count() < threshold.Many)
 		return !g.plausible(r, c) || spared && (g.Waiting(r).Motion != progress.Stuck || g.Progress(self).Motion != progress.Stuck)
 	})
 }
 
-// likelihood weighs a clue together with how well the candidate's own wait explains a queue: a task
-// in a call that leaves the process outweighs a better clue to one that only waits in turn.
+// likelihood weighs a relation together with how well the candidate's own wait explains a queue: a task
+// in a call that leaves the process outweighs a better relation to one that only waits in turn.
 func (g *Graph) likelihood(r *Resource, c candidate) int {
 	activity := 1
 	switch {
-	case g.awaited[c.Cohort] == r && !c.Clue.Structural():
+	case g.awaited[c.Cohort] == r && !c.Relation.Structural():
 		return 0 // Any other explanation is likelier than a cycle.
 	case g.awaited[c.Cohort] == r:
 		activity = -1
@@ -132,26 +132,26 @@ func (g *Graph) likelihood(r *Resource, c candidate) int {
 	case c.Purpose == callstack.Computing, c.Purpose == callstack.ForTime, c.Purpose == callstack.ForScheduler:
 		activity = 3
 	}
-	if c.Clue.Structural() {
+	if c.Relation.Structural() {
 		activity += 4
 	}
 	if c.MaxAge > 0 && c.MaxAge.Duration() >= g.Waiting(r).Oldest {
 		activity += 2
 	}
-	return max(2*int(c.Clue)+activity, 1)
+	return max(2*int(c.Relation)+activity, 1)
 }
 
 // alike reports whether c holds the resource just as the likeliest candidate does.
 func alike(r *Resource, best, c candidate) bool {
 	switch {
 	case r.Kind == Lock:
-		return c.Clue == best.Clue && c.Site == best.Site && c.Purpose == best.Purpose
-	case best.Clue == KnownUse || best.Clue > KnownUse && c.Clue >= KnownUse:
-		return c.Clue >= KnownUse
-	case best.Clue.Structural():
-		return c.Clue.Structural()
+		return c.Relation == best.Relation && c.Site == best.Site && c.Purpose == best.Purpose
+	case best.Relation == KnownUse || best.Relation > KnownUse && c.Relation >= KnownUse:
+		return c.Relation >= KnownUse
+	case best.Relation.Structural():
+		return c.Relation.Structural()
 	}
-	return c.Clue == best.Clue && (c.Entry.Func == best.Entry.Func && (!c.Entry.IsRuntime() || c.Site.Module == best.Site.Module) || c.Site.Func == best.Site.Func)
+	return c.Relation == best.Relation && (c.Entry.Func == best.Entry.Func && (!c.Entry.IsRuntime() || c.Site.Module == best.Site.Module) || c.Site.Func == best.Site.Func)
 }
 
 // PoolOf returns the full pool that most of some tasks are workers of, or nil.
@@ -183,7 +183,7 @@ func (g *Graph) FillsOwnPool(c *cohort.Cohort) bool {
 // couldFill reports whether the holders can be all that a limit allows. A wait that does not say that
 // it is a queue needs holders that are fewer than the waiters, and as many in every snapshot.
 func (g *Graph) couldFill(r *Resource, h *Holding) bool {
-	if r.Kind != Signal || h.Clue == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool {
+	if r.Kind != Signal || h.Relation == Reentered && h.Holders[0].IsOwnTask() || h.Holders.Most(func(c *cohort.Cohort) bool {
 		return c.Hold == graph.HoldsWorker || g.occupied[c] != nil || g.FillsOwnPool(c)
 	}) {
 		return true
@@ -195,7 +195,7 @@ func (g *Graph) couldFill(r *Resource, h *Holding) bool {
 	return !passing && (2*h.Holders.Count() <= r.Count() || holding.Motion == progress.Stuck && (r.Lead().Purpose.Owed() || r.Count() == 1))
 }
 
-// loopsBack reports whether some of a growing crowd were among the holders in the snapshot before.
+// loopsBack reports whether some of a growing queue were among the holders in the snapshot before.
 func (g *Graph) loopsBack(r *Resource, holders cohort.Set) bool {
 	if !g.Waiting(r).Piling() || r.Lead().Kind != graph.Coroutine {
 		return false // Other tasks are reused, and come back with the next job.
@@ -223,7 +223,7 @@ func (g *Graph) lastResort(r *Resource) *Holding {
 		return g.otherHolderlessLock(r)
 	}
 	if waiters := r.Waiters.Present(); r.Inlined() && len(waiters) == waiters.Count() && g.Waiting(r).Motion == progress.Stuck {
-		return &Holding{Holders: waiters, Clue: SameType} // Lone coroutines stand still, each at a second Mutex.
+		return &Holding{Holders: waiters, Relation: SameType} // Lone coroutines stand still, each at a second Mutex.
 	}
 	// A library's future may be completed from outside the process, unless no thread is there to do that.
 	ownFuture := lead.Waiter == lead.Site || lead.Wait == graph.WaitFuture && g.Waiting(r).Hung() && !g.Cohorts.Any((*cohort.Cohort).CompletesFutures)
@@ -235,7 +235,7 @@ func (g *Graph) lastResort(r *Resource) *Holding {
 		allAwait := own.Spare == 0 && len(own.Tasks) > 0 && !own.Busy.Any(func(c *cohort.Cohort) bool { return c.Purpose != callstack.ForResult })
 		if allAwait && own.Entry != nil && !own.Serving() && (own == pool || pool == nil || pool.Serving()) {
 			r.Pool = own
-			return &Holding{Holders: own.Busy, Clue: OwnPool}
+			return &Holding{Holders: own.Busy, Relation: OwnPool}
 		}
 	}
 	return &Holding{}
@@ -252,7 +252,7 @@ func (g *Graph) otherHolderlessLock(r *Resource) *Holding {
 	}
 	other := locks[1-slices.Index(locks, r)]
 	if waiters := other.Waiters.Present(); len(g.statedHolders(other).Holders) == 0 && len(g.candidates(other)) == 0 {
-		return &Holding{Holders: waiters[len(waiters)-1:], Clue: OnlyStuck}
+		return &Holding{Holders: waiters[len(waiters)-1:], Relation: OnlyStuck}
 	}
 	return &Holding{}
 }
@@ -261,7 +261,7 @@ func (g *Graph) otherHolderlessLock(r *Resource) *Holding {
 // It looks just like the object's background loop, and is not taken for the holder; but it may be.
 func (g *Graph) RestingBeside(r *Resource) *cohort.Cohort {
 	for _, c := range g.byCode(r) {
-		if c.Clue >= SameType && c.Count == 1 && c.Resting() && !c.Idle() {
+		if c.Relation >= SameType && c.Count == 1 && c.Resting() && !c.Idle() {
 			return c.Cohort
 		}
 	}

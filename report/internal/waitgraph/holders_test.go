@@ -18,22 +18,22 @@ func TestClues(t *testing.T) {
 	for _, test := range []struct {
 		name           string
 		waiters, other sketch.Tasks
-		want           waitgraph.Clue
+		want           waitgraph.Relation
 	}{
 		{"an owner", lock, sketch.Tasks{Wait: graph.WaitSleep, IDs: "1", Holds: 0xa0, Frames: "main.other"}, waitgraph.Stated},
 		{"a later line", lock, calls("main.(*Cache).Get:14"), waitgraph.PastTheWait},
 		{"another method", lock, calls("main.(*Cache).Reload:30"), waitgraph.SameType},
 		{"the odd one out", lock, calls("main.(*Mail).send:3 main.route:5"), waitgraph.Colleague},
-		{"other traffic through the router", lock, sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-4", Frames: "net.(*conn).Write main.(*Mail).send:3 main.route:5"}, waitgraph.NoClue},
-		{"the object's idle loop", lock, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1", Frames: "main.(*Cache).janitor:50"}, waitgraph.NoClue},
-		{"too many to hold one lock", lock, sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-8", Frames: "net.(*conn).Write main.(*Cache).Get:14"}, waitgraph.NoClue},
+		{"other traffic through the router", lock, sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-4", Frames: "net.(*conn).Write main.(*Mail).send:3 main.route:5"}, waitgraph.Unrelated},
+		{"the object's idle loop", lock, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1", Frames: "main.(*Cache).janitor:50"}, waitgraph.Unrelated},
+		{"too many to hold one lock", lock, sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-8", Frames: "net.(*conn).Write main.(*Cache).Get:14"}, waitgraph.Unrelated},
 		{"a callback that locks again", lock, sketch.Tasks{Wait: graph.WaitLock, IDs: "1", Awaits: 0xa0, Frames: "main.(*Cache).Get:10 main.hook:2 main.(*Cache).Put:22"}, waitgraph.Reentered},
 		{"the catalog", pool, calls("database/sql.withLock main.report:3"), waitgraph.KnownUse},
 		{"the type's own goroutine", queue, calls("main.(*Hub).run:30"), waitgraph.Consumer},
 	} {
 		g := waitgraph.New(sketch.Cohorts(graph.Goroutine, test.waiters, test.other))
-		if got := g.Holding(g.Resources[0]).Clue; got != test.want {
-			t.Errorf("%s: clue %d, want %d", test.name, got, test.want)
+		if got := g.Holding(g.Resources[0]).Relation; got != test.want {
+			t.Errorf("%s: relation %d, want %d", test.name, got, test.want)
 		}
 	}
 }

@@ -86,7 +86,9 @@ func (g *Graph) Beside(c *cohort.Cohort) cohort.Set {
 			lists = append(lists, *list)
 		}
 	}
-	return cohort.Union(lists...).Where(func(other *cohort.Cohort) bool { return pathOf(other.Stack, true).compare(c.Stack, 0).Clue >= SameType })
+	return cohort.Union(lists...).Where(func(other *cohort.Cohort) bool {
+		return pathOf(other.Stack, true).compare(c.Stack, 0).Relation >= SameType
+	})
 }
 
 // Shares reports whether tasks that came by another way than c are in the function of one of its frames.

@@ -14,7 +14,7 @@ import (
 // time, so they are sorted by the innermost one that they never leave.
 func (g *Graph) addLoops() {
 	computing := g.Ever.Where(func(c *cohort.Cohort) bool { return c.Computes() && !c.Idle() && c.Site.Known() })
-	if len(g.Moments) < 2 || !g.Now.Evidence.Has(graph.Identities) || computing.Count() > threshold.Flood {
+	if len(g.Moments) < 2 || !g.Now.Evidence.Has(graph.Identities) || computing.Count() > threshold.Vast {
 		return
 	}
 	seenIn := map[cohort.Key]cohort.Set{}

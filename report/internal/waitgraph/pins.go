@@ -23,7 +23,7 @@ func (g *Graph) addPins() {
 	}
 	for _, set := range cohort.Split(leaders, func(c *cohort.Cohort) *callstack.Func { return g.pinOf(c).Site.Func }) {
 		behind := mounted.Without(leaders).Where(func(c *cohort.Cohort) bool {
-			return g.occupied[c] == nil && (c.WaitsOn(graph.WaitMonitor, graph.WaitClassInit) || set.Any(func(leader *cohort.Cohort) bool { return standsAtDoor(c, leader) >= 0 }))
+			return g.occupied[c] == nil && (c.WaitsOn(graph.WaitMonitor, graph.WaitClassInit) || set.Any(func(leader *cohort.Cohort) bool { return awaitsMonitorOf(c, leader) >= 0 }))
 		})
 		r := &Resource{Kind: Carriers, Waiters: behind, Pin: g.pinOf(set[0])}
 		g.occupy(r, set)
@@ -38,7 +38,7 @@ func (g *Graph) addPins() {
 func (g *Graph) pinOf(c *cohort.Cohort) callstack.Pin {
 	var holder *callstack.Frame
 	for _, other := range g.Carriers.Mounted {
-		if depth := standsAtDoor(other, c); depth >= 0 {
+		if depth := awaitsMonitorOf(other, c); depth >= 0 {
 			holder = c.At(depth)
 		}
 	}
@@ -54,9 +54,9 @@ func (g *Graph) pinOf(c *cohort.Cohort) callstack.Pin {
 	return c.Pin(c.Wait, holder, graph.UnknownPin, g.MonitorsPin())
 }
 
-// standsAtDoor returns where on holder's stack the monitor is that c is trying to enter, or -1. No
+// awaitsMonitorOf returns where on holder's stack the monitor is that c is trying to enter, or -1. No
 // dump before JDK 25 shows that wait, but c then stands still in code that leads to the pin.
-func standsAtDoor(c, holder *cohort.Cohort) int {
+func awaitsMonitorOf(c, holder *cohort.Cohort) int {
 	if c == holder || !c.WaitsOn(graph.UnknownWait, graph.NoWait, graph.WaitMonitor) || len(c.IDs) == 0 || c.At(0).IsPlumbing() {
 		return -1
 	}
@@ -71,6 +71,6 @@ func standsAtDoor(c, holder *cohort.Cohort) int {
 // for each thread in Object.wait, so a few of those do not.
 func (g *Graph) Starves(pin *Resource) bool {
 	pinned := g.Carriers.Mounted.Where(func(c *cohort.Cohort) bool { return g.occupied[c] != nil }).Count()
-	spared := pin.holding.Holders[0].Passes(catalog.CompensatedWait) && pinned < threshold.Crowd
+	spared := pin.holding.Holders[0].Passes(catalog.CompensatedWait) && pinned < threshold.LongQueue
 	return g.Carriers.Exhausted() && g.Carriers.Queued > 0 && 2*pinned >= g.Carriers.Busy && !spared
 }

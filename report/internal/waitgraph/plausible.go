@@ -14,9 +14,9 @@ func (g *Graph) plausible(r *Resource, c candidate) bool {
 	switch {
 	case g.queuesToo(r, c.Cohort):
 		return g.canHoldWhileWaiting(r, c)
-	case c.Clue == KnownUse:
+	case c.Relation == KnownUse:
 		return c.Wait != graph.WaitPoll // It would be at work if it could.
-	case c.Wait == graph.WaitClassInit && c.Clue == InsideTheCall:
+	case c.Wait == graph.WaitClassInit && c.Relation == InsideTheCall:
 		return true
 	case !g.keepsPace(r, c):
 		return false
@@ -26,7 +26,7 @@ func (g *Graph) plausible(r *Resource, c candidate) bool {
 		return g.canAnswer(r, c)
 	case r.mayBeNoQueue() && !r.outnumbers(c) && c.Hold != graph.HoldsWorker && !stuckTogether(r, c):
 		return false
-	case c.Clue.Structural():
+	case c.Relation.Structural():
 		return canHoldShare(r, c)
 	}
 	return g.canServe(r, c)
@@ -58,38 +58,38 @@ func (g *Graph) queuesToo(r *Resource, c *cohort.Cohort) bool {
 func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
 	switch {
-	case c.Clue == Reentered && g.insideFramework(r, c):
+	case c.Relation == Reentered && g.insideFramework(r, c):
 		return false
-	case c.Clue == Reentered && r.Kind != Lock && c.IsOwnTask():
+	case c.Relation == Reentered && r.Kind != Lock && c.IsOwnTask():
 		return !c.ParksOn.IsIO() && c.Purpose != callstack.ForInput && waiting.Motion != progress.Moving
-	case c.Clue == Reentered && r.Kind != Lock && r.Kind != Outside:
+	case c.Relation == Reentered && r.Kind != Lock && r.Kind != Outside:
 		return waiting.Motion == progress.Stuck || (g.awaited[c.Cohort] == r && r.outnumbers(c) || g.FillsOwnPool(c.Cohort)) && (waiting.Motion != progress.Moving || c.Purpose.Owed())
-	case g.awaited[c.Cohort] != r && c.Clue == PastTheCall && r.Kind == Signal:
+	case g.awaited[c.Cohort] != r && c.Relation == PastTheCall && r.Kind == Signal:
 		// It waits in the same way at a later step, with what it took at theirs.
 		return waiting.Motion == progress.Stuck && waiting.Left == 0 && g.Waiting(g.awaited[c.Cohort]).Motion == progress.Stuck && r.outnumbers(c)
-	case c.Clue < SameType, g.awaited[c.Cohort] != r, r.Kind == Outside:
+	case c.Relation < SameType, g.awaited[c.Cohort] != r, r.Kind == Outside:
 		return false
-	case c.Clue == PastTheCall && (r.Kind != Permits || !asksFrom(r, c.At(c.Depth).Func)):
+	case c.Relation == PastTheCall && (r.Kind != Permits || !asksFrom(r, c.At(c.Depth).Func)):
 		return false // Two branches of a dispatcher differ in just that way.
-	case r.Kind == Lock && c.Kind != graph.Goroutine && c.Wait.IsLock() && c.Wait != graph.WaitWriteLock && len(r.Addresses) == 1 && !c.Clue.Structural():
+	case r.Kind == Lock && c.Kind != graph.Goroutine && c.Wait.IsLock() && c.Wait != graph.WaitWriteLock && len(r.Addresses) == 1 && !c.Relation.Structural():
 		return false // The JVM's locks are reentrant but for an upgrade, and the other methods of its type are its wrappers.
 	case r.Kind == Lock:
-		// A rare few that each want a different lock, beside a crowd that wants the same ones, hold each other's.
-		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Count() >= threshold.LargeCrowd
-		nested := c.Clue.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing
-		secondRead := c.Wait == graph.WaitReadLock && c.Clue.Structural()
+		// A rare few that each want a different lock, beside many that want the same ones, hold each other's.
+		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Count() >= threshold.VeryLongQueue
+		nested := c.Relation.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing
+		secondRead := c.Wait == graph.WaitReadLock && c.Relation.Structural()
 		return c.Count <= r.Objects()+1 && (crossed || nested) || secondRead
-	case c.Clue == KnownUse, c.Clue == Consumer:
+	case c.Relation == KnownUse, c.Relation == Consumer:
 		return true
-	case !r.outnumbers(c), !c.Clue.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
+	case !r.outnumbers(c), !c.Relation.Structural() && r.Lead().Any(func(f *callstack.Frame) bool { return f == c.At(c.Depth) }):
 		return false
 	}
 	// Holders are as many in every snapshot; a part of the queue grows with it.
 	stuck := waiting.Motion == progress.Stuck && g.Counts(cohort.Set{c.Cohort}).Bounded()
 	if r.Kind != Permits {
-		return c.Clue >= InsideTheCall || stuck && waiting.Size == progress.Growing
+		return c.Relation >= InsideTheCall || stuck && waiting.Size == progress.Growing
 	}
-	return c.Clue.Structural() || stuck
+	return c.Relation.Structural() || stuck
 }
 
 // insideFramework reports whether what looks like a callback is just a framework that runs all the
@@ -108,21 +108,21 @@ func asksFrom(r *Resource, f *callstack.Func) bool {
 // keepsPace reports whether c fares as the holder of such a queue must: if nobody gets through, it is stuck too.
 func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
-	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Clue < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
+	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Relation < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
 		return false
 	}
-	if r.Kind == Signal && c.Clue == InsideTheCall && waiting.Aged >= threshold.Crowd && c.MaxAge == 0 && c.Purpose.Outside() {
+	if r.Kind == Signal && c.Relation == InsideTheCall && waiting.Aged >= threshold.LongQueue && c.MaxAge == 0 && c.Purpose.Outside() {
 		return false // A shared call began before those who wait for its result.
 	}
-	if waiting.Oldest >= threshold.Long && r.Kind != Lock && c.Clue <= SameType && c.Computes() {
+	if waiting.Oldest >= threshold.Long && r.Kind != Lock && c.Relation <= SameType && c.Computes() {
 		return false // Some task of a busy library is always running.
 	}
 	// A loop that never ends would let nobody through.
-	if waiting.Motion == progress.Moving && waiting.Lasting() == 0 && !c.Clue.Structural() && c.Count == 1 && g.LoopOf(cohort.Set{c.Cohort}) != nil {
+	if waiting.Motion == progress.Moving && waiting.Lasting() == 0 && !c.Relation.Structural() && c.Count == 1 && g.LoopOf(cohort.Set{c.Cohort}) != nil {
 		return false
 	}
 	standstill := waiting.Motion == progress.Stuck && waiting.Tracked && waiting.Left == 0
-	if !standstill || c.Clue >= PastTheWait {
+	if !standstill || c.Relation >= PastTheWait {
 		return true
 	}
 	// One that has only just come cannot have held them up all along.
@@ -132,21 +132,21 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 
 func (g *Graph) canHoldLock(r *Resource, c candidate) bool {
 	// An object's background loop shares its type and receiver, and a wait on a condition lets go of the lock.
-	ownLoop := c.Resting() && (!c.Clue.Structural() || c.Clue == SameReceiver)
-	if ownLoop || c.Wait == graph.WaitCondition && c.Clue != PastTheCall && c.Depth == c.TopDepth {
+	ownLoop := c.Resting() && (!c.Relation.Structural() || c.Relation == SameReceiver)
+	if ownLoop || c.Wait == graph.WaitCondition && c.Relation != PastTheCall && c.Depth == c.TopDepth {
 		return false
 	}
 	if g.queuesBehindWaiter(r, c.Cohort) {
 		return false
 	}
 	// Those who have been through the lock and left it are further on in a caller too.
-	bystanders := c.Clue == PastTheCall && !asksFrom(r, c.At(c.Depth).Func)
+	bystanders := c.Relation == PastTheCall && !asksFrom(r, c.At(c.Depth).Func)
 	if bystanders && (!c.Parked() || c.Purpose == callstack.Unexplained) {
 		return false
 	}
 	manyLocks := len(r.Addresses) == 0 && c.Count < r.Count() && !bystanders
 	few := c.Count <= r.Objects()+1 || manyLocks
-	near := c.Clue > SamePackage || c.Clue == OnlyStuck || c.Clue == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
+	near := c.Relation > SamePackage || c.Relation == OnlyStuck || c.Relation == SamePackage && c.Purpose.Outside() && g.Waiting(r).Motion == progress.Stuck
 	return (few || len(r.Writers()) > 0) && near && !g.inOtherObject(r, c)
 }
 
@@ -164,8 +164,8 @@ func (g *Graph) queuesBehindWaiter(r *Resource, c *cohort.Cohort) bool {
 // process: on the client's event loop, in the client's own task, or in a full pool of the same library's server.
 func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	lead := r.Lead()
-	// A database's lock makes a crowd wait in a call, behind a transaction that hangs further on.
-	if c.Clue == PastTheCall && c.Count <= 2 && r.Count() >= threshold.LargeCrowd && c.Purpose.Outside() && c.Top.Module != lead.Top.Module {
+	// A database's lock makes many wait in a call, behind a transaction that hangs further on.
+	if c.Relation == PastTheCall && c.Count <= 2 && r.Count() >= threshold.VeryLongQueue && c.Purpose.Outside() && c.Top.Module != lead.Top.Module {
 		return g.Progress(cohort.Set{c.Cohort}).Hung()
 	}
 	if lead.ParksOn.IsIO() || lead.Top.IsRuntime() && lead.Kind == graph.Goroutine || c.Resting() {
@@ -174,7 +174,7 @@ func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	if loop := g.occupied[c.Cohort]; loop != nil {
 		return loop.Kind == EventLoop && c.Parked() && lead.Callee() != nil && !lead.Callee().IsRuntime()
 	}
-	if c.Purpose == callstack.ForRoom && c.Wait == graph.WaitSend && c.Entry.Module == lead.Top.Module && c.Clue >= SamePackage {
+	if c.Purpose == callstack.ForRoom && c.Wait == graph.WaitSend && c.Entry.Module == lead.Top.Module && c.Relation >= SamePackage {
 		return r.outnumbers(c)
 	}
 	if c.Count == 1 && c.InApp() && c.Entry.Module == lead.Top.Module && c.Duty != cohort.Request && g.Waiting(r).Motion == progress.Stuck {
@@ -194,10 +194,10 @@ func canHoldShare(r *Resource, c candidate) bool {
 	} else if c.Resting() || c.Is(catalog.ClientIO) && c.Purpose == callstack.ForOutput && r.Kind == Signal && c.Depth-c.SiteDepth < threshold.CallDepth {
 		return false
 	}
-	// Any two tasks of one program share callers, so that clue needs support.
+	// Any two tasks of one program share callers, so that relation needs support.
 	sameJob := r.Kind == Queue && c.Entry.Func == lead.Entry.Func && c.Purpose != callstack.ForResult
 	sameLibrary := lead.Purpose.Owed() && !c.At(c.Depth).InApp() && c.At(c.Depth).Module == lead.Top.Module
-	return c.Clue != PastTheCall || sameJob || sameLibrary || lead.Suspended() && lead.Top.InApp() ||
+	return c.Relation != PastTheCall || sameJob || sameLibrary || lead.Suspended() && lead.Top.InApp() ||
 		(lead.Suspended() || lead.MayAwaitLock()) && asksFrom(r, c.At(c.Depth).Func)
 }
 
@@ -210,18 +210,18 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 		return false
 	case c.Suspended() && c.Top.InApp():
 		// It may as well be in the delay of a loop, unless the queue moves or it is at a lock.
-		return c.Clue >= SameType && (g.Waiting(r).Motion == progress.Moving || g.awaited[c.Cohort].Inlined())
-	case c.Clue == Consumer:
+		return c.Relation >= SameType && (g.Waiting(r).Motion == progress.Moving || g.awaited[c.Cohort].Inlined())
+	case c.Relation == Consumer:
 		return c.Wait != graph.WaitJoin && c.AtWork() || c.Purpose == callstack.Unexplained && c.Top != c.Entry && c.Callee() != nil
 	case c.Purpose.Outside() && c.InApp() && c.Depth > c.SiteDepth && !c.At(c.Depth).InApp() && !c.At(c.Depth).IsRuntime():
 		return true // The library is waiting for its callback.
-	case c.Purpose == callstack.ForResult && c.Clue != OnlyStuck && !g.FillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
+	case c.Purpose == callstack.ForResult && c.Relation != OnlyStuck && !g.FillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
 		return false
-	case lead.Wait == graph.WaitSend && lead.Duty != cohort.Request && c.Purpose == callstack.ForOutput && c.Clue >= SamePackage && c.Count <= r.Count():
+	case lead.Wait == graph.WaitSend && lead.Duty != cohort.Request && c.Purpose == callstack.ForOutput && c.Relation >= SamePackage && c.Count <= r.Count():
 		return true // A stream's handler drains the queue that feeds it.
-	case c.Entry.Func == lead.Entry.Func && !c.Entry.IsRuntime(), c.Duty == cohort.Request && c.Clue != OnlyStuck:
+	case c.Entry.Func == lead.Entry.Func && !c.Entry.IsRuntime(), c.Duty == cohort.Request && c.Relation != OnlyStuck:
 		// One request serves no other, though it may hold a permit in another method of their type.
-		return r.Kind == Permits && c.Clue == SameType && c.Purpose != callstack.Unexplained
+		return r.Kind == Permits && c.Relation == SameType && c.Purpose != callstack.Unexplained
 	}
-	return c.Purpose.Owed() || c.Purpose == callstack.ForInput || c.Clue == SameType && c.Purpose != callstack.Unexplained || c.Clue == OnlyStuck
+	return c.Purpose.Owed() || c.Purpose == callstack.ForInput || c.Relation == SameType && c.Purpose != callstack.Unexplained || c.Relation == OnlyStuck
 }

@@ -65,13 +65,13 @@ func (g *Graph) byCode(r *Resource) []candidate {
 			if g.awaited[other] == r {
 				match = reentry(other, match)
 			}
-			if r.Kind == Signal && match.Clue < Reentered && waiter.Purpose.Owed() && heldUpInCallback(other, waiter.Waiter) {
+			if r.Kind == Signal && match.Relation < Reentered && waiter.Purpose.Owed() && heldUpInCallback(other, waiter.Waiter) {
 				match = Match{Reentered, other.SiteDepth + 1}
 			}
-			if r.Kind == Lock && (match.Clue == Consumer || match.Clue == HandedOver) {
-				match.Clue = SameType // Nobody serves a lock.
+			if r.Kind == Lock && (match.Relation == Consumer || match.Relation == HandedOver) {
+				match.Relation = SameType // Nobody serves a lock.
 			}
-			if depth := tookFastPath(waiter, other); r.Kind == Permits && depth >= 0 && match.Clue < InsideTheCall {
+			if depth := tookFastPath(waiter, other); r.Kind == Permits && depth >= 0 && match.Relation < InsideTheCall {
 				match = Match{InsideTheCall, depth}
 			}
 			found = append(found, candidate{other, match})
@@ -119,7 +119,7 @@ func reentry(c *cohort.Cohort, otherwise Match) Match {
 		past := depth > c.SiteDepth && f.Func != called.Func && c.InApp() && slices.ContainsFunc(asking, func(inner *callstack.Frame) bool {
 			return f.Func == inner.Func && f.Line > inner.Line && !f.IsRuntime()
 		})
-		if depth > c.TopDepth && (again || past) && otherwise.Clue < InsideTheCall {
+		if depth > c.TopDepth && (again || past) && otherwise.Relation < InsideTheCall {
 			return Match{InsideTheCall, depth}
 		}
 		called = f
@@ -164,10 +164,10 @@ func (g *Graph) byColleague(r *Resource) []candidate {
 	if len(slow) != 1 {
 		return nil
 	}
-	return withClue(slow[0].Waiters.Present(), Colleague)
+	return withRelation(slow[0].Waiters.Present(), Colleague)
 }
 
-// byWorkers finds a library's workers among a growing crowd of requests that nobody answers. They ask
+// byWorkers finds a library's workers among a growing number of requests that nobody answers. They ask
 // from inside a job for what only another job can give.
 func (g *Graph) byWorkers(r *Resource) []candidate {
 	if r.Kind != Signal && r.Kind != Queue || !r.Waiters.Serving() || !g.Waiting(r).Piling() {
@@ -179,12 +179,12 @@ func (g *Graph) byWorkers(r *Resource) []candidate {
 	if p := g.Progress(workers); workers.Count() == 0 || p.Growth() != 0 || p.Throughout < p.Now() {
 		return nil
 	}
-	return withClue(workers.Present(), Consumer)
+	return withRelation(workers.Present(), Consumer)
 }
 
-func withClue(s cohort.Set, clue Clue) (found []candidate) {
+func withRelation(s cohort.Set, relation Relation) (found []candidate) {
 	for _, c := range s {
-		found = append(found, candidate{c, Match{clue, unknownDepth}})
+		found = append(found, candidate{c, Match{relation, unknownDepth}})
 	}
 	return found
 }
@@ -208,7 +208,7 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 		}
 		// Without a series or ages, only its being the one of its kind singles it out.
 		if motion := g.Waiting(other).Motion; motion == progress.Stuck || relays && other.Count() == 1 && motion == progress.UnknownMotion {
-			found = append(found, withClue(other.Waiters.Present(), OnlyStuck)...)
+			found = append(found, withRelation(other.Waiters.Present(), OnlyStuck)...)
 		}
 	}
 	if r.Kind == Lock {
@@ -216,12 +216,12 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 	}
 	for _, loop := range g.loops {
 		if loop.Count() == 1 && loop.Lead().InApp() && !loop.Waiters.Serving() && r.Waiters.Serving() {
-			found = append(found, withClue(loop.Waiters.Present(), OnlyStuck)...)
+			found = append(found, withRelation(loop.Waiters.Present(), OnlyStuck)...)
 		}
 	}
 	for _, pool := range g.Workers(g.Last()) {
 		if pool.Limits() && !pool.Serving() && pool.Count(r.Waiters) == 0 && pool.Busy.Most((*cohort.Cohort).AtWork) {
-			found = append(found, withClue(pool.Busy, OnlyStuck)...)
+			found = append(found, withRelation(pool.Busy, OnlyStuck)...)
 		}
 	}
 	for _, c := range g.Cohorts {

@@ -71,7 +71,7 @@ func (g *Graph) byReceiver(r *Resource) []candidate {
 
 // inOtherObject reports whether a goroutine is only in methods of other objects than the one with the lock.
 func (g *Graph) inOtherObject(r *Resource, c candidate) bool {
-	if c.Clue >= SameReceiver || len(c.Tasks()) != 1 || !r.embedded {
+	if c.Relation >= SameReceiver || len(c.Tasks()) != 1 || !r.embedded {
 		return false
 	}
 	for receiver := range g.Now.Receivers.Of(c.Tasks()[0]) {

@@ -48,7 +48,7 @@ func (g *Graph) addAwaited() {
 func (g *Graph) partByPeer(sets []cohort.Set) []cohort.Set {
 	var rest []cohort.Set
 	for i, set := range sets[:min(len(sets), threshold.MaxQueues)] {
-		if len(g.Moments) < 2 || len(set) < 2 || kindOf(set[0]) != Outside || set.Count() < threshold.Crowd || g.Judge.Progress(set).Motion != progress.Moving {
+		if len(g.Moments) < 2 || len(set) < 2 || kindOf(set[0]) != Outside || set.Count() < threshold.LongQueue || g.Judge.Progress(set).Motion != progress.Moving {
 			continue
 		}
 		callers := cohort.Split(set, func(c *cohort.Cohort) *callstack.Func { return c.Caller().Func })
@@ -212,9 +212,9 @@ func (g *Graph) addThreads() {
 				r.Kind, r.Waiters = Nothing, g.Where(func(c *cohort.Cohort) bool { return g.awaited[c] == r })
 			}
 		case r.Kind == Carriers && g.Carriers.Exhausted():
-			r.holding = &Holding{Holders: g.Carriers.Mounted, Clue: Stated}
+			r.holding = &Holding{Holders: g.Carriers.Mounted, Relation: Stated}
 		case r.Kind == Dispatcher:
-			r.holding = &Holding{Clue: Stated, Holders: g.Where(func(c *cohort.Cohort) bool {
+			r.holding = &Holding{Relation: Stated, Holders: g.Where(func(c *cohort.Cohort) bool {
 				return c.Kind == graph.Coroutine && c.Hold != graph.HoldsNothing && c.Purpose != callstack.ForScheduler && !c.Idle()
 			})}
 		case r.Kind == Carriers:
@@ -234,13 +234,13 @@ func (g *Graph) addThreads() {
 	}
 	for _, pool := range g.Workers(g.Last()) {
 		if pool.Limits() {
-			g.Resources = append(g.Resources, &Resource{Kind: Workers, Entry: pool.Entry, Pool: pool, holding: &Holding{Holders: pool.Busy, Clue: Stated}})
+			g.Resources = append(g.Resources, &Resource{Kind: Workers, Entry: pool.Entry, Pool: pool, holding: &Holding{Holders: pool.Busy, Relation: Stated}})
 		}
 	}
 }
 
 func (g *Graph) occupy(r *Resource, occupants cohort.Set) {
-	r.holding = &Holding{Holders: occupants, Clue: Stated}
+	r.holding = &Holding{Holders: occupants, Relation: Stated}
 	for _, c := range occupants {
 		g.occupied[c] = r
 	}

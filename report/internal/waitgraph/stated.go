@@ -93,7 +93,7 @@ func (o *lockOwners) findCycles(waiters []graph.TaskIndex) {
 // object's lock is only a link, and the holder is the one at the end of that chain.
 func (g *Graph) statedHolders(r *Resource) *Holding {
 	owners := g.lockOwners()
-	h := &Holding{Clue: Stated, Depths: map[*cohort.Cohort]int{}}
+	h := &Holding{Relation: Stated, Depths: map[*cohort.Cohort]int{}}
 	votes := map[*cohort.Cohort]int{}
 	for task := range r.Waiters.Tasks() {
 		holding, ok := owners.of[task]
@@ -115,7 +115,7 @@ func (g *Graph) statedHolders(r *Resource) *Holding {
 	for _, holder := range h.Holders {
 		if h.Depths[holder] < 0 { // jstack does not say which frame took a ReentrantLock.
 			match := Compare(r.Waiters[0].Stack, holder.Stack)
-			if h.Depths[holder] = match.Depth; match.Clue < SameType || !match.ShowsWhereTaken(holder.Stack) {
+			if h.Depths[holder] = match.Depth; match.Relation < SameType || !match.ShowsWhereTaken(holder.Stack) {
 				delete(h.Depths, holder)
 			}
 		}

@@ -20,8 +20,8 @@ import (
 func Distinct(g *waitgraph.Graph, faults []*fault.Fault) []*fault.Fault {
 	order := rules.All()
 	place := func(f *fault.Fault) int {
-		// A lock that a few wait for does not name a call that keeps a crowd waiting for something else.
-		if f.Rule == rules.LockQueue && f.Kind == rules.Contention && reach(f.Path) < threshold.LargeCrowd {
+		// A lock that a few wait for does not name a call that keeps many waiting for something else.
+		if f.Rule == rules.LockQueue && f.Kind == rules.Contention && reach(f.Path) < threshold.VeryLongQueue {
 			return slices.Index(order, rules.SharedCall)
 		}
 		return slices.Index(order, f.Rule)
@@ -60,7 +60,7 @@ func certainty(f *fault.Fault) int {
 		return -2
 	case f.Root == nil || f.Weakest.Structural():
 		return 4
-	case f.Weakest != waitgraph.NoClue:
+	case f.Weakest != waitgraph.Unrelated:
 		return 3
 	case f.Cause[0].Purpose.Owed() && f.Cause[0].InApp():
 		return 2
@@ -136,7 +136,7 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 		return true
 	}
 	return slices.ContainsFunc(involved.BySite(), func(set cohort.Set) bool {
-		related := akin(lead, set[0])
+		related := related(lead, set[0])
 		if growth == 0 {
 			return related && inStep(f.Cause.Count(), set.Count())
 		}
@@ -149,8 +149,8 @@ func firstWord(name string) string {
 	return word
 }
 
-// akin reports whether two cohorts belong to one library, starter or type, or one runs the other's function.
-func akin(a, b *cohort.Cohort) bool {
+// related reports whether two cohorts belong to one library, starter or type, or one runs the other's function.
+func related(a, b *cohort.Cohort) bool {
 	return !a.InApp() && (a.Site.Module == b.Site.Module || b.Callee() != nil && a.Entry.Package == b.Callee().Package) ||
 		a.Kind == graph.Goroutine && a.Starter.Known() && a.Starter.Enclosing == b.Starter.Enclosing ||
 		a.Site.Owner != "" && a.Site.Owner == b.Site.Owner ||
@@ -160,5 +160,5 @@ func akin(a, b *cohort.Cohort) bool {
 // inStep reports whether one number is about a small whole multiple of the other.
 func inStep(a, b int) bool {
 	ratio := float64(max(a, b)) / float64(max(min(a, b), 1))
-	return min(a, b) >= threshold.Several && ratio < threshold.Crowd && math.Abs(ratio-math.Round(ratio)) <= threshold.Negligible*ratio
+	return min(a, b) >= threshold.Several && ratio < threshold.LongQueue && math.Abs(ratio-math.Round(ratio)) <= threshold.Negligible*ratio
 }

@@ -26,8 +26,8 @@ func name(g *waitgraph.Graph, t trail, root int, s strain.Strain) *fault.Fault {
 		f = nameHolders(g, r, t.holders[root], t.holders[len(t.holders)-1])
 		// The way from the holders to the tasks that are blamed may be a mere guess.
 		for _, link := range t.resources[root+1 : len(t.holders)] {
-			if clue := g.Holding(link).Clue; clue < f.Weakest && !slices.Contains(t.holders[root], f.Cause[0]) {
-				f.Weakest = clue
+			if relation := g.Holding(link).Relation; relation < f.Weakest && !slices.Contains(t.holders[root], f.Cause[0]) {
+				f.Weakest = relation
 			}
 		}
 	default:
@@ -44,7 +44,7 @@ func name(g *waitgraph.Graph, t trail, root int, s strain.Strain) *fault.Fault {
 		// A consumer that hands something on to nobody will never take the next item.
 		f = nameWaiters(g, r, waiters, s.Sign)
 		// A library's subtask has no line to change, but whoever started it has.
-		for i := root - 1; i >= 0 && !f.Site.InApp() && g.Holding(t.resources[i]).Clue == waitgraph.Started; i-- {
+		for i := root - 1; i >= 0 && !f.Site.InApp() && g.Holding(t.resources[i]).Relation == waitgraph.Started; i-- {
 			if starter := t.resources[i].Lead(); starter.InApp() {
 				f.Site = starter.Site
 			}
@@ -63,7 +63,7 @@ func nameCycle(g *waitgraph.Graph, t trail) *fault.Fault {
 	var holders []cohort.Set
 	for i, r := range t.resources[t.cycle:] {
 		// A task that waits for its own subtask is no more than a link.
-		if i > 0 && g.Holding(r).Clue == waitgraph.Started {
+		if i > 0 && g.Holding(r).Relation == waitgraph.Started {
 			holders[len(holders)-1] = t.holders[t.cycle+i]
 		} else {
 			cycle, holders = append(cycle, r), append(holders, t.holders[t.cycle+i])
@@ -82,15 +82,15 @@ func nameCycle(g *waitgraph.Graph, t trail) *fault.Fault {
 	}
 	rule := rules.SelfWaitingPool
 	for _, r := range cycle {
-		if weakest = min(weakest, g.Holding(r).Clue); r.Kind == waitgraph.Lock {
+		if weakest = min(weakest, g.Holding(r).Relation); r.Kind == waitgraph.Lock {
 			rule = rules.LockCycle
 		}
 	}
 	// Any member would do. The order makes it the same in every dump, and one whose code can be changed.
 	rank := func(c *cohort.Cohort) (rank int) {
 		for _, r := range cycle {
-			if h := g.Holding(r); h.Clue.Structural() && slices.Contains(h.Holders, c) && stated == nil {
-				if rank = max(rank, 2*int(h.Clue)); h.Clue == waitgraph.Reentered {
+			if h := g.Holding(r); h.Relation.Structural() && slices.Contains(h.Holders, c) && stated == nil {
+				if rank = max(rank, 2*int(h.Relation)); h.Relation == waitgraph.Reentered {
 					rank = 2 * int(waitgraph.Stated) // The callback is what differs from the usual way through.
 				}
 			}
@@ -99,7 +99,7 @@ func nameCycle(g *waitgraph.Graph, t trail) *fault.Fault {
 			rank++
 		}
 		if stated == nil && c.Count > len(cycle) && rank <= 1 {
-			rank -= 2 // Most of a crowd are victims.
+			rank -= 2 // Most of a long queue are victims.
 		}
 		return rank
 	}
@@ -143,14 +143,14 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 		f.Rule = rules.FullPool
 	case r.Kind == waitgraph.Carriers, r.Kind == waitgraph.Dispatcher:
 		f.Rule = rules.RunQueue
-	case r.Kind == waitgraph.Outside && h.Clue == waitgraph.PastTheCall:
+	case r.Kind == waitgraph.Outside && h.Relation == waitgraph.PastTheCall:
 		f = fault.New(rules.SharedCall, strain.None, holders)
-	case r.Kind == waitgraph.Signal && h.Clue == waitgraph.HandedOver:
-	case r.Kind == waitgraph.Signal && h.Clue.Structural() && holders.Count() == 1 && h.Holders.Count() < threshold.Few && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Clue == waitgraph.InsideTheCall):
+	case r.Kind == waitgraph.Signal && h.Relation == waitgraph.HandedOver:
+	case r.Kind == waitgraph.Signal && h.Relation.Structural() && holders.Count() == 1 && h.Holders.Count() < threshold.Few && (r.Lead().Purpose == callstack.ForResult || r.Lead().Suspended() || h.Relation == waitgraph.InsideTheCall):
 		// Coroutines queue so at a Mutex, and the line to change is where that is held.
-		if f = fault.New(rules.SharedCall, strain.None, holders); r.Lead().Suspended() && h.Clue == waitgraph.PastTheWait {
+		if f = fault.New(rules.SharedCall, strain.None, holders); r.Lead().Suspended() && h.Relation == waitgraph.PastTheWait {
 			f.Site = lead.SiteFor(h.Depths[lead])
-		} else if h.Clue == waitgraph.InsideTheCall && g.Shares(lead, lead.Site) {
+		} else if h.Relation == waitgraph.InsideTheCall && g.Shares(lead, lead.Site) {
 			f.Site = lead.SlowStep(h.Depths[lead]-1, func(step *callstack.Frame) bool { return g.Shares(lead, step) })
 		}
 	case r.Kind == waitgraph.Signal && r.Lead().Purpose.Owed() && h.Holders.Count() == 1 && r.Pool == nil:
@@ -161,7 +161,7 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 	if loop := g.LoopOf(f.Cause); loop != nil && f.Site == f.Stack.Site {
 		f.Site = loop.Loop // The rest of the stack is wherever the last dump caught it.
 	}
-	f.Weakest, f.Proved, f.Stalled = h.Clue, h.Clue == waitgraph.Stated && r.Kind != waitgraph.Workers && (lead.Parked() || r.Kind == waitgraph.Lock), cohort.Union(h.Holders, doers)
+	f.Weakest, f.Proved, f.Stalled = h.Relation, h.Relation == waitgraph.Stated && r.Kind != waitgraph.Workers && (lead.Parked() || r.Kind == waitgraph.Lock), cohort.Union(h.Holders, doers)
 	if r.Kind >= waitgraph.Carriers || r.Entry != nil && r.Kind != waitgraph.Permits && lead.Passes(catalog.CoroutineThread) {
 		f.Stalled = cohort.Union(f.Stalled, unscheduled(g, r, lead))
 	}
@@ -170,7 +170,7 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 
 func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Set, doer *cohort.Cohort) *fault.Fault {
 	f, holder := fault.New(rules.LockQueue, strain.None, holders), holders[0]
-	if depth, known := g.Holding(r).Depths[holder]; known && (waitgraph.Match{Clue: g.Holding(r).Clue, Depth: depth}).ShowsWhereTaken(holder.Stack) {
+	if depth, known := g.Holding(r).Depths[holder]; known && (waitgraph.Match{Relation: g.Holding(r).Relation, Depth: depth}).ShowsWhereTaken(holder.Stack) {
 		// The waiters are on that line too, so the lock is taken in the library that it calls.
 		if holder.At(depth) == r.Lead().Site && !r.Lead().Top.InApp() && depth > holder.SiteDepth {
 			depth--
@@ -181,7 +181,7 @@ func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Se
 	inside := doer.Parked() && !doer.Purpose.Outside() && doer.Purpose != callstack.ForTime && (doer.Callee() == nil || doer.Callee().IsRuntime() || !doer.InApp()) &&
 		(doer.Kind == graph.Goroutine || doer.Purpose != callstack.ForResult)
 	switch stuck := g.Waiting(r).Motion == progress.Stuck; {
-	case holder.Idle() && g.Holding(r).Clue == waitgraph.Stated:
+	case holder.Idle() && g.Holding(r).Relation == waitgraph.Stated:
 		f = fault.New(rules.LockQueue, strain.None, r.Waiters.Present().Dominant())
 		f.Kind = rules.Deadlock
 	case stuck && inside:
@@ -243,7 +243,7 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 		f.Rule = rules.UnsharedClient
 	case sign == strain.Orphaned, sign == strain.Unclosed, sign == strain.Copies:
 		f.Rule = rules.Abandoned
-	case lead.Kind == graph.Goroutine && lead.Hold == graph.HoldsThread && waiters.Count() >= threshold.Mass:
+	case lead.Kind == graph.Goroutine && lead.Hold == graph.HoldsThread && waiters.Count() >= threshold.VeryMany:
 		f = fault.New(rules.HeldThreads, strain.None, waiters)
 	case r.Kind == waitgraph.Permits, sign == strain.Backlog, r.Kind == waitgraph.Queue && sign != strain.Piling && (!p.Accumulated() || lead.Kind == graph.PlatformThread):
 		f = fault.New(rules.ResourceQueue, strain.None, waiters.Dominant())

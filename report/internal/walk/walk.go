@@ -63,7 +63,7 @@ func Faults(g *waitgraph.Graph) []*fault.Fault {
 
 // Blame returns the fault that there would be if a resource were under strain.
 func Blame(g *waitgraph.Graph, r *waitgraph.Resource) *fault.Fault {
-	s := strain.Strain{Level: strain.Alarm, Sign: strain.Crowded}
+	s := strain.Strain{Level: strain.Alarm, Sign: strain.Backlogged}
 	t := follow(g, r, s)
 	root := t.root(g)
 	f := name(g, t, root, s)
@@ -86,10 +86,10 @@ func follow(g *waitgraph.Graph, start *waitgraph.Resource, s strain.Strain) trai
 	for r := start; len(t.resources) <= threshold.MaxQueues; {
 		h := g.Holding(r)
 		// A guess may explain a fault, but must not make one.
-		if len(h.Holders) == 0 || h.Clue < waitgraph.SameType && s.Level < strain.Alarm && r.Kind != waitgraph.Lock && !g.FillsOwnPool(h.Holders[0]) {
+		if len(h.Holders) == 0 || h.Relation < waitgraph.SameType && s.Level < strain.Alarm && r.Kind != waitgraph.Lock && !g.FillsOwnPool(h.Holders[0]) {
 			break
 		}
-		holders := t.leadOn(g, r, h)
+		holders := t.nextHolders(g, r, h)
 		// That a library's own task is idle says less than where the application waits for it.
 		if r.Kind == waitgraph.Permits && holders[0].Resting() && !holders[0].InApp() && !holders[0].Is(catalog.Companion) && r.Lead().InApp() {
 			break
@@ -116,7 +116,7 @@ func follow(g *waitgraph.Graph, start *waitgraph.Resource, s strain.Strain) trai
 				t.cycle = at
 			}
 			// A cycle begins at something that is held.
-			if t.cycle == len(t.resources)-2 && g.Holding(next).Clue == waitgraph.Started {
+			if t.cycle == len(t.resources)-2 && g.Holding(next).Relation == waitgraph.Started {
 				t.resources, t.holders, t.cycle = append(t.resources, next), append(t.holders, t.holders[at]), at+1
 			}
 			break
@@ -132,11 +132,11 @@ func (t trail) withoutGuessedCycle(g *waitgraph.Graph) trail {
 	end := -1
 	for i := t.cycle; t.cycle >= 0 && t.cycle < len(t.resources)-1 && i < len(t.resources); i++ {
 		r := t.resources[i]
-		if clue := g.Holding(r).Clue; r.Kind == waitgraph.Lock || clue == waitgraph.OwnPool || clue > waitgraph.SameType {
+		if relation := g.Holding(r).Relation; r.Kind == waitgraph.Lock || relation == waitgraph.OwnPool || relation > waitgraph.SameType {
 			continue
 		}
 		// A stage that only passes things on blocks in its own loop.
-		if end < 0 || cmp.Or(cmp.Compare(g.Holding(t.resources[end]).Clue, g.Holding(r).Clue), len(r.Lead().IDs)-len(t.resources[end].Lead().IDs)) > 0 {
+		if end < 0 || cmp.Or(cmp.Compare(g.Holding(t.resources[end]).Relation, g.Holding(r).Relation), len(r.Lead().IDs)-len(t.resources[end].Lead().IDs)) > 0 {
 			end = i
 		}
 	}
@@ -146,9 +146,9 @@ func (t trail) withoutGuessedCycle(g *waitgraph.Graph) trail {
 	return trail{t.resources[:end+1], t.holders[:end], -1}
 }
 
-// leadOn picks the holders to go on by. Any holder that finishes frees a pool, so those who lead back
+// nextHolders picks the holders to go on by. Any holder that finishes frees a pool, so those who lead back
 // into the trail count only if there are no others.
-func (t trail) leadOn(g *waitgraph.Graph, r *waitgraph.Resource, h *waitgraph.Holding) cohort.Set {
+func (t trail) nextHolders(g *waitgraph.Graph, r *waitgraph.Resource, h *waitgraph.Holding) cohort.Set {
 	switch r.Kind {
 	case waitgraph.Lock:
 		return h.Holders.Where(func(c *cohort.Cohort) bool { return c.Site == h.Holders[0].Site })
@@ -167,7 +167,7 @@ func atFaultAnyway(g *waitgraph.Graph, c *cohort.Cohort) bool {
 	r := g.Occupied(c)
 	if r.Kind == waitgraph.EventLoop {
 		// The loop's own framework leaves the application no line to change, but a holder may.
-		return c.Purpose != callstack.ForLock && c.Parked() && (c.InApp() || g.Holding(g.Awaited(c)).Clue != waitgraph.KnownUse)
+		return c.Purpose != callstack.ForLock && c.Parked() && (c.InApp() || g.Holding(g.Awaited(c)).Relation != waitgraph.KnownUse)
 	}
 	return g.Starves(r) || !c.Passes(catalog.CompensatedWait) && c.Purpose != callstack.ForLock
 }
@@ -177,7 +177,7 @@ func (t trail) standsStill(g *waitgraph.Graph, at int) bool {
 	stated := true
 	for i, r := range t.resources[at:] {
 		holders := t.holders[at+i]
-		stated = stated && r.Kind == waitgraph.Lock && g.Holding(r).Clue == waitgraph.Stated && holders[0].Wait != graph.WaitClassInit
+		stated = stated && r.Kind == waitgraph.Lock && g.Holding(r).Relation == waitgraph.Stated && holders[0].Wait != graph.WaitClassInit
 		// With no carrier free, virtual threads would stand still without any cycle.
 		if g.Progress(holders).Motion == progress.Moving || holders[0].Kind == graph.VirtualThread && g.Carriers.Exhausted() {
 			return false
@@ -195,11 +195,11 @@ func (t trail) provesItself(g *waitgraph.Graph) bool {
 			return false
 		}
 		waiters += r.Waiters.Count()
-		if h := g.Holding(r); h.Clue != waitgraph.BlockedLoop {
-			weakest = min(weakest, h.Clue)
+		if h := g.Holding(r); h.Relation != waitgraph.BlockedLoop {
+			weakest = min(weakest, h.Relation)
 		}
 	}
-	if weakest >= waitgraph.InsideTheCall || waiters >= threshold.Crowd {
+	if weakest >= waitgraph.InsideTheCall || waiters >= threshold.LongQueue {
 		return true
 	}
 	// One loop of a library can be found at a busy lock in every dump.
@@ -236,5 +236,5 @@ func isLink(g *waitgraph.Graph, r *waitgraph.Resource) bool {
 	h := g.Holding(r)
 	// Senders that each have a receiver of their own are no queue either.
 	paired := r.Kind == waitgraph.Queue && r.Count() >= threshold.Several && r.Count() <= h.Holders.Count() && !r.Lead().InApp()
-	return h.Clue == waitgraph.Started || paired || r.Kind == waitgraph.Signal && r.Pool == nil && r.Count() <= h.Holders.Count() && r.Count() < threshold.Several
+	return h.Relation == waitgraph.Started || paired || r.Kind == waitgraph.Signal && r.Pool == nil && r.Count() <= h.Holders.Count() && r.Count() < threshold.Several
 }

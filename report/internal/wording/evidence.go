@@ -17,11 +17,11 @@ import (
 	"taskdump/report/internal/words"
 )
 
-// clueText says why some tasks are taken for the holders.
-func clueText(clue waitgraph.Clue) string {
-	return map[waitgraph.Clue]string{
+// relationText says why some tasks are taken for the holders.
+func relationText(relation waitgraph.Relation) string {
+	return map[waitgraph.Relation]string{
 		waitgraph.OwnPool:       "no other thread is seen to work on what they wait for",
-		waitgraph.OnlyStuck:     "nothing in the stacks links the two, but this is the other work that is held up",
+		waitgraph.OnlyStuck:     "nothing in the stacks links the two, but this is the other work that is stuck",
 		waitgraph.SameLibrary:   "both are inside the same library",
 		waitgraph.SamePackage:   "both are inside the same package",
 		waitgraph.Colleague:     "of the tasks that do the waiters' job, only this is in a slow call",
@@ -39,7 +39,7 @@ func clueText(clue waitgraph.Clue) string {
 		waitgraph.PastTheWait:   "the stack is past the line at which the others wait",
 		waitgraph.Started:       "the waiters started that work",
 		waitgraph.Stated:        "the dump says so",
-	}[clue]
+	}[relation]
 }
 
 // counts returns " (10 → 20 → 30)" for a series, and nothing for one snapshot.
@@ -121,12 +121,12 @@ func (g *Growth) String() string {
 // queue fills in what a queue means for those in it.
 func (w *Writer) queue(t Text, f *fault.Fault, r *waitgraph.Resource) Text {
 	waiters := r.Waiters.Without(f.Cause)
-	if waiters.Count() == 0 || f.Weakest == waitgraph.NoClue {
+	if waiters.Count() == 0 || f.Weakest == waitgraph.Unrelated {
 		waiters = r.Waiters
 	}
 	p := w.Progress(waiters)
 	t.Tasks, t.Growth, t.Wait, t.Chain = waiters.Count(), growthOf(p), p.ExpectedWait(), w.chain(f)
-	if t.So = subject(waiters, "is", "are") + " held up"; waiters[0].Site.Known() {
+	if t.So = subject(waiters, "is", "are") + " blocked"; waiters[0].Site.Known() {
 		t.So += " in " + sites(waiters)
 	}
 	if t.So += counts(p); t.Wait > 0 {
@@ -134,12 +134,12 @@ func (w *Writer) queue(t Text, f *fault.Fault, r *waitgraph.Resource) Text {
 	} else if p.Motion == progress.Stuck {
 		t.So += "; " + motion(p, party(waiters, "waiter"))
 	}
-	// The queue at the cause may be short, and the crowd a link or two before it.
-	behind := slices.IndexFunc(f.Path, func(link *waitgraph.Resource) bool { return link != r && link.Count() >= threshold.Crowd })
+	// The queue at the cause may be short, and the long one a link or two before it.
+	behind := slices.IndexFunc(f.Path, func(link *waitgraph.Resource) bool { return link != r && link.Count() >= threshold.LongQueue })
 	if behind >= 0 && waiters.Count() < threshold.Several {
-		crowd := f.Path[behind].Waiters
-		t.Title += "; " + subject(crowd, "waits", "wait") + " behind that"
-		t.Tasks, t.So = t.Tasks+crowd.Count(), t.So+"; so are "+tasks(crowd)+" in "+sites(crowd)
+		queued := f.Path[behind].Waiters
+		t.Title += "; " + subject(queued, "waits", "wait") + " behind that"
+		t.Tasks, t.So = t.Tasks+queued.Count(), t.So+"; so are "+tasks(queued)+" in "+sites(queued)
 	}
 	return t
 }
@@ -151,7 +151,7 @@ func (w *Writer) chain(f *fault.Fault) []string {
 		if len(links) == 0 && r.Waiters.Count() > 0 {
 			links = append(links, tasks(r.Waiters))
 		}
-		if h := w.Holding(r); h.Clue == waitgraph.Started {
+		if h := w.Holding(r); h.Relation == waitgraph.Started {
 			links = append(links, tasks(h.Holders)+" that they started")
 		} else if r.Kind != waitgraph.Outside || r != f.Root {
 			links = append(links, w.ResourceLabel(r))
@@ -159,7 +159,7 @@ func (w *Writer) chain(f *fault.Fault) []string {
 	}
 	if len(f.Cycle) > 0 {
 		return append(links, "cycle in "+sites(f.Cause))
-	} else if f.Weakest == waitgraph.NoClue && f.Root.Kind >= waitgraph.Lock {
+	} else if f.Weakest == waitgraph.Unrelated && f.Root.Kind >= waitgraph.Lock {
 		return links
 	}
 	return append(links, short(f.Site))
@@ -167,7 +167,7 @@ func (w *Writer) chain(f *fault.Fault) []string {
 
 // ResourceLabel names a resource, with how much of it is taken if its size is known.
 func (w *Writer) ResourceLabel(r *waitgraph.Resource) string {
-	name := bare(w.resourceName(r))
+	name := withoutArticle(w.resourceName(r))
 	switch h := w.Holding(r); {
 	case r.Pin.Site != nil:
 		return fmt.Sprintf("carriers (%d of %d pinned)", w.pinnedCount(r), w.Carriers.Busy+w.Carriers.Spare)

@@ -37,7 +37,7 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 	t := Text{
 		Title: fmt.Sprintf("%s for %s, held by %s during %s", subject(r.Waiters.Without(f.Cause), "waits", "wait"), lock, short(f.Site), w.activity(doer)),
 		Doing: "holds the lock during " + w.activity(doer),
-		Why:   []string{holderEvidence(h.Clue), motion(w.Progress(f.Cause), party(f.Cause, "holder"))},
+		Why:   []string{holderEvidence(h.Relation), motion(w.Progress(f.Cause), party(f.Cause, "holder"))},
 	}
 	if doer.Site != f.Site {
 		t.Doing += ", in " + at(doer.Site)
@@ -59,7 +59,7 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 	case doer.Computes():
 		t.Fix = "Do less under this lock, split it by key, or let readers share it."
 	case w.Progress(f.Cause).Motion == progress.Stuck && doer.Purpose.Owed():
-		t.Fix = sentences(unblock(doer), "Then move the call out of the lock, so that it holds up only its own caller.")
+		t.Fix = sentences(unblock(doer), "Then move the call out of the lock, so that it blocks only its own caller.")
 	case doer.Purpose == callstack.ForResult && !callsLibrary(doer):
 		t.Fix = releaseFirstFix
 	default:
@@ -71,11 +71,11 @@ func (w *Writer) heldLock(f *fault.Fault) Text {
 	return w.queue(t, f, r)
 }
 
-func holderEvidence(clue waitgraph.Clue) string {
-	if clue == waitgraph.Stated {
+func holderEvidence(relation waitgraph.Relation) string {
+	if relation == waitgraph.Stated {
 		return "the dump names the holder"
 	}
-	return "it is taken for the holder because " + clueText(clue)
+	return "it is taken for the holder because " + relationText(relation)
 }
 
 func (w *Writer) unheldLock(f *fault.Fault) Text {
@@ -123,7 +123,7 @@ func (w *Writer) deadlock(f *fault.Fault) Text {
 		t.Title, t.Fix = w.inferredCycle(f)
 		for i, r := range f.Cycle[:min(len(f.Cycle), maxSentences)] {
 			t.Why = append(t.Why, fmt.Sprintf("%s seems to depend on %s at %s, in %s: %s",
-				w.resourceName(r), tasks(f.Holders[i]), at(f.Holders[i][0].Site), w.activity(f.Holders[i][0]), clueText(w.Holding(r).Clue)))
+				w.resourceName(r), tasks(f.Holders[i]), at(f.Holders[i][0].Site), w.activity(f.Holders[i][0]), relationText(w.Holding(r).Relation)))
 		}
 		t.Why = append(t.Why, motion(w.Progress(f.Cause), party(f.Cause, "member")+" of the cycle"))
 	}

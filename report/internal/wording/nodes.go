@@ -70,15 +70,15 @@ func (w *Writer) ObjectName(class graph.StringID, address graph.Address) string 
 // ResourceNode words what tasks wait for. held says that its holders are drawn.
 func (w *Writer) ResourceNode(r *waitgraph.Resource, held bool) Node {
 	switch h := w.Holding(r); {
-	case held && h.Clue == waitgraph.Started:
+	case held && h.Relation == waitgraph.Started:
 		return Node{Title: "work that they started", Verb: "done by"}
 	case held:
 		n := Node{Title: w.ResourceLabel(r), Verb: "held by"}
 		if r.Kind == waitgraph.Signal || r.Kind == waitgraph.Queue || r.Kind == waitgraph.Outside {
 			n.Verb = "depends on"
 		}
-		if h.Clue != waitgraph.Stated {
-			n.Notes = []string{"inferred: " + clueText(h.Clue)}
+		if h.Relation != waitgraph.Stated {
+			n.Notes = []string{"inferred: " + relationText(h.Relation)}
 		}
 		return n
 	case r.Kind == waitgraph.Outside, r.Kind == waitgraph.Signal && r.Lead().Purpose.Outside():

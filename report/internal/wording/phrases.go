@@ -54,7 +54,7 @@ func at(f *callstack.Frame) string {
 
 const maxListed = 3
 
-// sites names the functions that a set is in, the most crowded first.
+// sites names the functions that a set is in, the one with the most tasks first.
 func sites(s cohort.Set) string {
 	var names []string
 	for _, part := range cohort.Split(s.Present(), func(c *cohort.Cohort) string { return c.Site.Enclosing }) {
@@ -322,8 +322,8 @@ func indefinite(name string) string {
 	return "a " + name
 }
 
-// bare takes the article off again.
-func bare(name string) string {
+// withoutArticle takes the article off again.
+func withoutArticle(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "the "), "a "), "an ")
 }
 

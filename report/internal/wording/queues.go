@@ -50,7 +50,7 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 		return w.queue(t, f, r)
 	case r.Kind == waitgraph.Permits && f.Cause.Most(func(c *cohort.Cohort) bool { return c.Connects() && c.Purpose.Outside() }):
 		t.Title, t.Fix, role = fmt.Sprintf("%s for %s, which is still opening a connection in %s", waiters, resource, site), unblock(lead), "task that could serve them"
-	case r.Kind == waitgraph.Outside && h.Clue == waitgraph.PastTheCall:
+	case r.Kind == waitgraph.Outside && h.Relation == waitgraph.PastTheCall:
 		t.Title = fmt.Sprintf("%s in %s, while %s further on %s in %s", waiters, sites(r.Waiters), tasks(f.Cause), verb(f.Cause, "hangs", "hang"), site)
 		t.Fix = sentences(unblock(lead), "It seems to hold a lock at the other end, as an open transaction does, so make this call outside of that.")
 	case f.Rule == rules.SharedCall:
@@ -58,10 +58,10 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 		if t.Fix = sentences(unblock(lead), "Let each waiter give up by its own deadline."); lead.Suspended() {
 			t.Fix = "Find out why this call does not return, such as a consumer that has stopped reading, and bound it with withTimeout. Make it outside any Mutex."
 		}
-	case r.Kind == waitgraph.Queue && h.Clue <= waitgraph.Consumer:
+	case r.Kind == waitgraph.Queue && h.Relation <= waitgraph.Consumer:
 		t.Title, role = fmt.Sprintf("%s for %s, whose %s in %s", waiters, resource, verb(h.Holders, "consumer is", "consumers are"), site), "consumer"
 		t.Fix = sentences(unblock(lead), "Let the senders give up, or shed load, when the queue is full.")
-	case !h.Clue.Structural(), h.Clue == waitgraph.HandedOver && r.Kind == waitgraph.Signal:
+	case !h.Relation.Structural(), h.Relation == waitgraph.HandedOver && r.Kind == waitgraph.Signal:
 		t.Title, role = fmt.Sprintf("%s in %s, behind %s in %s", waiters, sites(r.Waiters), tasks(f.Cause), site), "worker"
 		if t.Fix = unblock(lead); h.Holders.Count() == 1 && r.Kind == waitgraph.Signal {
 			t.Fix += " One task does this for all of them, so keep slow calls off it."
@@ -77,7 +77,7 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 	}
 	t.Why = []string{
 		fmt.Sprintf("%s in %s", share(f.Cause.Count(), max(h.Holders.Count(), f.Cause.Count()), role), w.activity(lead)),
-		"the link is inferred: " + clueText(f.Weakest), motion(w.Progress(f.Cause), party(f.Cause, role)),
+		"the link is inferred: " + relationText(f.Weakest), motion(w.Progress(f.Cause), party(f.Cause, role)),
 	}
 	if pool := w.PoolOf(f.Cause); pool != nil && !pool.Serving() {
 		t.Why = append(t.Why, fmt.Sprintf("%s on %s, which has no thread to spare", verb(f.Cause, "it runs", "they run"), w.poolName(pool)))
@@ -169,7 +169,7 @@ func (w *Writer) blockedLoop(f *fault.Fault) Text {
 
 // runQueue words a scheduler that never takes a thread away from a task.
 func (w *Writer) runQueue(f *fault.Fault) Text {
-	occupants, lead, thread := w.Holding(f.Root).Holders, f.Cause[0], bare(w.resourceName(f.Root))
+	occupants, lead, thread := w.Holding(f.Root).Holders, f.Cause[0], withoutArticle(w.resourceName(f.Root))
 	t := Text{
 		Title: fmt.Sprintf("%s %s taken by %s; %s cannot run", words.Count(f.Cause.Count(), thread), verb(f.Cause, "is", "are"), short(f.Site), tasks(f.Root.Waiters)),
 		Why:   []string{fmt.Sprintf("%s in %s, and nothing takes a %s away from a task", share(f.Cause.Count(), occupants.Count(), "task on one"), w.activity(lead), thread)},

@@ -110,11 +110,11 @@ func (w *Writer) lockDelay(f *fault.Fault) Text {
 	switch {
 	case f.Proved:
 		t.Why = append(t.Why, "the profile charges the delay to the holder")
-	case d.Clue == waitgraph.Stated:
+	case d.Relation == waitgraph.Stated:
 		t.Why = append(t.Why, "this is where the waits were ended")
 	case d.Holder != nil:
 		t.Doing = delayActivity(d.Holder)
-		t.Why = append(t.Why, "the holder is inferred: "+clueText(d.Clue), "there, "+w.delayText(d.Holder))
+		t.Why = append(t.Why, "the holder is inferred: "+relationText(d.Relation), "there, "+w.delayText(d.Holder))
 		if d.Purpose == callstack.ForPermit {
 			t.Fix = sentences(unblockDelay(d.Holder), raise(pool))
 		} else if d.Holder.Wait != graph.WaitSleep {

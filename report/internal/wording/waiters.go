@@ -69,7 +69,7 @@ func (w *Writer) unheld(f *fault.Fault) Text {
 	if victims := f.Victims(); len(f.Path) > 1 {
 		if t.Chain = w.chain(f); victims.Count() > set.Count() {
 			t.Title += "; " + subject(victims, "waits", "wait") + " behind " + verb(set, "it", "them")
-			t.So = subject(victims, "is", "are") + " held up in " + sites(victims) + counts(w.Counts(victims))
+			t.So = subject(victims, "is", "are") + " blocked in " + sites(victims) + counts(w.Counts(victims))
 		}
 	}
 	return t
@@ -81,10 +81,10 @@ func (w *Writer) leakEvidence(f *fault.Fault, p progress.Progress) string {
 		settle = "; a series would show whether they end"
 	}
 	if len(f.Path) > 1 && strain.Of(w.Graph, f.Root).Sign != f.Sign {
-		return "the link to those who wait behind is inferred: " + clueText(w.Holding(f.Path[len(f.Path)-2]).Clue)
+		return "the link to those who wait behind is inferred: " + relationText(w.Holding(f.Path[len(f.Path)-2]).Relation)
 	}
 	switch f.Sign {
-	case strain.Crowded:
+	case strain.Backlogged:
 		return "so many wait in the middle of one operation, and no task is seen to work on it" + counts(p)
 	case strain.Deserted:
 		return fmt.Sprintf("%s of them have nothing left that watches their connection, as when the client has gone", words.Number(w.Unwatched(f.Cause))) + settle

@@ -78,7 +78,7 @@ func (w *Writer) describe(f *fault.Fault) Text {
 		return w.checked(f)
 	case len(f.Cycle) > 0:
 		return w.deadlock(f)
-	case f.Weakest == waitgraph.NoClue:
+	case f.Weakest == waitgraph.Unrelated:
 		return w.unheld(f)
 	case f.Root.Pin.Site != nil:
 		return w.pinned(f)

@@ -19,19 +19,19 @@ type Tally struct {
 	Tasks int   `json:"tasks"`
 }
 
-// A Census is what it takes to compare a process with its siblings, which run the same program.
-type Census struct {
+// A TaskCounts is what it takes to compare a process with its siblings, which run the same program.
+type TaskCounts struct {
 	Program string        `json:"program"` // empty if the process lists no tasks
 	Tasks   map[Place]int `json:"tasks"`
 }
 
-// CensusOf counts the tasks of the newest snapshot by place.
-func CensusOf(p *cohort.Process) Census {
-	census := Census{Program: Program(p), Tasks: map[Place]int{}}
+// CountTasks counts the tasks of the newest snapshot by place.
+func CountTasks(p *cohort.Process) TaskCounts {
+	counts := TaskCounts{Program: Program(p), Tasks: map[Place]int{}}
 	for _, c := range p.Cohorts {
-		census.Tasks[placeOf(c)] += c.Count
+		counts.Tasks[placeOf(c)] += c.Count
 	}
-	return census
+	return counts
 }
 
 func tally(s cohort.Set) Tally { return Tally{placeOf(s[0]), s.Count()} }

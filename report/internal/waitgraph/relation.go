@@ -5,53 +5,53 @@ import (
 	"taskdump/report/internal/threshold"
 )
 
-// A Clue is a reason to think that one task holds or serves what another waits for. Most dumps name
-// no holder, so it has to be read from where the two are in the code. A greater clue is stronger.
-type Clue uint8
+// A Relation between two tasks is a reason to think that one holds or serves what the other waits for. Most
+// dumps name no holder, so it has to be read from where the two are in the code. A greater relation is stronger.
+type Relation uint8
 
-// The clues.
+// The relations.
 const (
-	NoClue        Clue = iota
-	OwnPool            // no other thread could run what the pool's workers wait for
-	OnlyStuck          // it is the only other work that is stuck
-	SameLibrary        // it runs in the library in which they wait
-	SamePackage        // it is in the package in which they wait
-	Colleague          // it does the same job as they do, and is the only one of those in a slow call
-	SameType           // it is in another method of the type in which they wait
-	HasAddress         // a variable that it will use again has the address of their lock or channel
-	BlockedLoop        // it blocks an event loop, which may be the one to complete their wait
-	Consumer           // it was started by the code in which they wait, or in its type
-	Reentered          // it left that type or library by a callback, and has come back to it
-	PastTheCall        // it is in a function that they have called the resource from, and has got further
-	SameReceiver       // it is in a method of the very object that holds the lock
-	KnownUse           // the catalog knows its frames as those of a holder
-	HandedOver         // it runs a closure of the function in which they wait, for some loop or pool
-	InsideTheCall      // it is in the body of the very call at which they wait
-	PastTheWait        // it is in the function where they wait, past that point
-	Started            // they started it, and wait for it
-	Deferred           // it is yet to run a deferred Unlock, RUnlock or Done of the very object
-	Stated             // the dump says so
+	Unrelated     Relation = iota
+	OwnPool                // no other thread could run what the pool's workers wait for
+	OnlyStuck              // it is the only other work that is stuck
+	SameLibrary            // it runs in the library in which they wait
+	SamePackage            // it is in the package in which they wait
+	Colleague              // it does the same job as they do, and is the only one of those in a slow call
+	SameType               // it is in another method of the type in which they wait
+	HasAddress             // a variable that it will use again has the address of their lock or channel
+	BlockedLoop            // it blocks an event loop, which may be the one to complete their wait
+	Consumer               // it was started by the code in which they wait, or in its type
+	Reentered              // it left that type or library by a callback, and has come back to it
+	PastTheCall            // it is in a function that they have called the resource from, and has got further
+	SameReceiver           // it is in a method of the very object that holds the lock
+	KnownUse               // the catalog knows its frames as those of a holder
+	HandedOver             // it runs a closure of the function in which they wait, for some loop or pool
+	InsideTheCall          // it is in the body of the very call at which they wait
+	PastTheWait            // it is in the function where they wait, past that point
+	Started                // they started it, and wait for it
+	Deferred               // it is yet to run a deferred Unlock, RUnlock or Done of the very object
+	Stated                 // the dump says so
 )
 
-// Structural reports whether the clue is about the resource itself, not just about nearby code.
-func (c Clue) Structural() bool { return c >= Reentered }
+// Structural reports whether the relation is about the resource itself, not just about nearby code.
+func (c Relation) Structural() bool { return c >= Reentered }
 
-// A Match is a clue, with the depth on the holder's stack at which it shows.
+// A Match is a relation, with the depth on the holder's stack at which it shows.
 type Match struct {
-	Clue  Clue
-	Depth int
+	Relation Relation
+	Depth    int
 }
 
-// ShowsWhereTaken reports whether the holder took the lock at the frame where the clue shows. A shared
+// ShowsWhereTaken reports whether the holder took the lock at the frame where the relation shows. A shared
 // caller far from the slow call has only begun something, such as a transaction.
 func (m Match) ShowsWhereTaken(holder *callstack.Stack) bool {
-	if m.Clue == PastTheCall && m.Depth > holder.SiteDepth+threshold.CallerDepth {
+	if m.Relation == PastTheCall && m.Depth > holder.SiteDepth+threshold.CallerDepth {
 		return false
 	}
-	return m.Clue > SamePackage || holder.At(m.Depth).InApp()
+	return m.Relation > SamePackage || holder.At(m.Depth).InApp()
 }
 
-// Compare returns the strongest clue in the code that a task at other holds what one at waiter wants.
+// Compare returns the strongest relation in the code that a task at other holds what one at waiter wants.
 func Compare(waiter, other *callstack.Stack) Match { return pathOf(waiter, false).compare(other, 0) }
 
 // A waiterPath is the frames by which a task has come to its wait, to be compared with those of others.
@@ -72,9 +72,9 @@ func (w waiterPath) compare(other *callstack.Stack, from int) Match {
 		return Match{}
 	}
 	var best Match
-	offer := func(clue Clue, depth int) {
-		if clue > best.Clue {
-			best = Match{clue, depth}
+	offer := func(relation Relation, depth int) {
+		if relation > best.Relation {
+			best = Match{relation, depth}
 		}
 	}
 	own := waiter.Waiter
@@ -118,14 +118,14 @@ func (w waiterPath) compare(other *callstack.Stack, from int) Match {
 }
 
 // compareLines compares two tasks in one function: the waiter at caller, and the other at depth.
-func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth int, atWait, unordered bool) Clue {
+func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth int, atWait, unordered bool) Relation {
 	f := other.At(depth)
 	further, callerDepth := f.Line > caller.Line, waiter.Index(func(g *callstack.Frame) bool { return g == caller })
 	// Further out, two lines of one function are the branches of a router.
 	nearSite := !f.IsHandler && callerDepth < waiter.AskerDepth()+threshold.CallDepth
 	switch {
 	case f.IsRuntime() && !atWait, unordered && justBefore(f, caller):
-		return NoClue
+		return Unrelated
 	case unordered && atWait && f != caller:
 		// A coroutine may be in any suspending call, such as a delay. Only an inlined one, such as withLock, has a line
 		// past the end of the file, so that another function lies between the two.
@@ -140,26 +140,26 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 	case further && nearSite:
 		return PastTheCall
 	case f != caller:
-		return NoClue
+		return Unrelated
 	}
 	// On one line, it matters what each has called from there.
 	theirs, ours := calleeOf(other, depth), calleeOf(waiter, callerDepth)
 	switch {
 	case theirs == nil, unordered && theirs.IsRuntime() && other.SiteDepth == depth: // It is about to suspend there too.
-		return NoClue
+		return Unrelated
 	case ours != nil && theirs.Func == ours.Func:
 		// On an earlier line of a Go library's function it has yet to come to the wait.
 		before := theirs.Line < ours.Line && theirs.IsGo()
 		if caller == waiter.Site && other.SiteDepth < depth && other.InApp() && !before {
 			return InsideTheCall // The library has called it back.
 		}
-		return NoClue
+		return Unrelated
 	case atWait && (ours == nil || ours.IsRuntime()):
 		return InsideTheCall
 	case caller == waiter.Site:
 		return PastTheCall
 	}
-	return NoClue
+	return Unrelated
 }
 
 // justBefore reports whether one line of a Kotlin function comes so shortly before another that the other is no
