@@ -9,6 +9,7 @@ import (
 
 	"taskdump/parse"
 	"taskdump/report"
+	"taskdump/report/stored"
 )
 
 // The pictures of the waits must agree with the findings beside them.
@@ -24,7 +25,7 @@ func TestWaitGraphsAgreeWithFindings(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := report.Analyze(incident, report.Options{Detail: true})
-		if err := r.Validate(); err != nil {
+		if err := stored.Validate(r); err != nil {
 			t.Errorf("%s: %v", dumps, err)
 		}
 		if len(r.Processes) != 1 {
@@ -106,8 +107,8 @@ func analyzeThreads(t *testing.T, threads ...string) (*report.Detail, report.Fin
 		t.Fatal(err)
 	}
 	r := report.Analyze(incident, report.Options{Detail: true})
-	if len(r.Findings) == 0 || r.Validate() != nil {
-		t.Fatalf("the findings are %v; %v", r.Findings, r.Validate())
+	if len(r.Findings) == 0 || stored.Validate(r) != nil {
+		t.Fatalf("the findings are %v; %v", r.Findings, stored.Validate(r))
 	}
 	return r.Processes[0].Detail, r.Findings[0]
 }

@@ -8,6 +8,7 @@ import (
 
 	"taskdump/internal/settings"
 	"taskdump/report"
+	"taskdump/report/redact"
 )
 
 // analysisFlags are the flags of every command that analyses dumps.
@@ -15,7 +16,7 @@ type analysisFlags struct {
 	catalogs []string
 	app      []string
 	redact   bool
-	standIns report.StandIns // one for all the reports of a command, such as the two sides of a diff
+	standIns redact.StandIns // one for all the reports of a command, such as the two sides of a diff
 
 	// Only some commands set these.
 	everyPin   bool

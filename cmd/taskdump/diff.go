@@ -97,7 +97,7 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	}
 	f.gate.mutes.Apply(after.Report)
 	diff := dig.Compare(before.Report, after.Report, f.options)
-	if err := cmp.Or(f.source.attach(diff), f.output.spareDumps(slices.Concat(before.read, after.read))); err != nil {
+	if err := cmp.Or(f.source.attach(diff.WantedSource()), f.output.spareDumps(slices.Concat(before.read, after.read))); err != nil {
 		return err
 	}
 	outcome := f.output.write(diff)

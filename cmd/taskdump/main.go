@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"taskdump/report"
+	"taskdump/report/redact"
 	"taskdump/report/render"
 )
 
@@ -43,8 +43,8 @@ func main() {
 		if command == root { // cobra suggests a command on lines of its own.
 			message = strings.Join(strings.Fields(message), " ")
 		}
-		if redact, _ := command.Flags().GetBool("redact"); redact {
-			message = report.WithoutHome(message)
+		if redacts, _ := command.Flags().GetBool("redact"); redacts {
+			message = redact.WithoutHome(message)
 		}
 		complain(message)
 		os.Exit(int(exitBadInput))

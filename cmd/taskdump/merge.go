@@ -16,6 +16,8 @@ import (
 	"taskdump/internal/batch"
 	"taskdump/internal/bucket"
 	"taskdump/report"
+	"taskdump/report/baseline"
+	"taskdump/report/merge"
 	"taskdump/report/render"
 )
 
@@ -96,7 +98,7 @@ func (f *mergeFlags) run(command *cobra.Command, args []string) error {
 // merge returns nil if there is nothing to write.
 func (f *mergeFlags) merge(ctx context.Context, results bucket.Store) (*report.Report, error) {
 	display := startProgress("merging " + results.String())
-	merged, err := batch.Merge(ctx, results, report.MergeOptions{All: f.output.all})
+	merged, err := batch.Merge(ctx, results, merge.Options{All: f.output.all})
 	display.stop()
 	switch {
 	case f.ifComplete && errors.As(err, new(*batch.IncompleteError)):
@@ -109,7 +111,7 @@ func (f *mergeFlags) merge(ctx context.Context, results bucket.Store) (*report.R
 		return nil, exitBadInput
 	}
 	if f.output.baseline != nil {
-		merged.ApplyFleetBaseline(f.output.baseline)
+		baseline.ApplyToFleet(merged, f.output.baseline)
 		f.output.baseline = nil
 	}
 	return merged, nil

@@ -8,7 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"taskdump/report"
+	"taskdump/report/baseline"
 	"taskdump/report/render"
+	"taskdump/report/source"
+	"taskdump/report/stored"
 )
 
 // A reportFormat is one way to write a report.
@@ -77,10 +80,10 @@ func (o *outputFlags) needsDetail() bool { return o.chosen.detail }
 // finish applies the baseline, the mutes and --source, and writes the report. It returns exitFinding if that fails the gate.
 func (o *outputFlags) finish(r *report.Report) error {
 	if o.baseline != nil {
-		r.ApplyBaseline(o.baseline)
+		baseline.Apply(r, o.baseline)
 	}
 	o.gate.mutes.Apply(r)
-	if err := o.source.attach(r); err != nil {
+	if err := o.source.attach(source.WantedBy(r)); err != nil {
 		return err
 	}
 	if err := o.write(r); err != nil {
@@ -95,7 +98,7 @@ func readReport(name string) (*report.Report, error) {
 		return nil, err
 	}
 	defer file.Close()
-	saved, err := report.Decode(file)
+	saved, err := stored.Decode(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"unicode"
 
-	"taskdump/report"
+	"taskdump/report/stored"
 )
 
 // A planting is a real case with the text PLANT put where programs put their own text.
@@ -256,7 +256,7 @@ func TestHostileTextStaysText(t *testing.T) {
 			if strings.ContainsAny(outsideCode, "<@[") {
 				t.Errorf("the Markdown has markup from the dump:\n%s", outputs["markdown"])
 			}
-			if _, err := report.Decode(strings.NewReader(outputs["json"])); err != nil {
+			if _, err := stored.Decode(strings.NewReader(outputs["json"])); err != nil {
 				t.Error(err)
 			}
 		})

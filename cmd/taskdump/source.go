@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -11,6 +10,7 @@ import (
 
 	"taskdump/report"
 	"taskdump/report/render"
+	"taskdump/report/source"
 )
 
 // sourceFlag is --source.
@@ -33,17 +33,12 @@ func (s *sourceFlag) Set(dir string) (err error) {
 	return err
 }
 
-// A sourceTaker is a result with sites in the code.
-type sourceTaker interface {
-	AttachSource(fs.FS) (report.SourceSearch, error)
-}
-
-// attach gives the result its lines of code, if the flag is set.
-func (s *sourceFlag) attach(result sourceTaker) error {
+// attach gives the wanted sites their lines of code, if the flag is set.
+func (s *sourceFlag) attach(wanted []source.Wanted) error {
 	if s.root == nil {
 		return nil
 	}
-	search, err := result.AttachSource(s.root.FS())
+	search, err := source.Find(s.root.FS(), wanted)
 	if err != nil {
 		return fmt.Errorf("--source %s: %w", s.dir, err)
 	}

@@ -21,6 +21,7 @@ import (
 	"taskdump/internal/server/store"
 	uploader "taskdump/internal/upload"
 	"taskdump/report/render"
+	"taskdump/report/source"
 )
 
 type uploadFlags struct {
@@ -127,7 +128,7 @@ func (f *uploadFlags) send(ctx context.Context, incident *graph.Incident, target
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := f.source.attach(result); err != nil {
+	if err := f.source.attach(source.WantedBy(result.Report)); err != nil {
 		return nil, nil, err
 	}
 	created, err := f.client.Send(ctx, result.Report, settings, f.tags)

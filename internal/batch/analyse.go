@@ -12,6 +12,7 @@ import (
 	"taskdump/identity"
 	"taskdump/internal/bucket"
 	"taskdump/report"
+	"taskdump/report/merge"
 )
 
 // maxGroups is how many of a process's groups of tasks are stored: more than a report shows unasked.
@@ -33,7 +34,7 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 			for i := range s {
 				failed.Inputs = append(failed.Inputs, graph.Input{Path: s[i].name(), Status: graph.Failed, Problems: problems})
 			}
-			r.Fingerprint, r.Inputs, r.Diagnoses = 0, report.Inputs(&failed, a.Analysis), nil
+			r.Fingerprint, r.Inputs, r.Diagnoses = 0, merge.Inputs(&failed, a.Analysis), nil
 		}
 		for i := range r.Inputs {
 			r.Files.Add(&r.Inputs[i])
@@ -46,20 +47,20 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 	if troubled {
 		r.Fingerprint = 0
 	}
-	r.Inputs = report.Inputs(incident, a.Analysis)
+	r.Inputs = merge.Inputs(incident, a.Analysis)
 	var occasions []*graph.Process
 	for _, process := range incident.Processes {
 		occasions = append(occasions, splitProcess(process, a.Gap)...)
 	}
-	subjects := report.ResolveDoubts(occasions, a.Analysis)
-	for i, name := range a.instanceNames(s, subjects) {
-		rename(subjects[i].Process, name, s[0].instance)
-		subjects[i].Runtime.Release = cmp.Or(s[0].release, subjects[i].Runtime.Release)
-		d := subjects[i].Diagnose(s[0].service, a.Analysis)
-		if d.LastSeen.IsZero() {
-			d.Seen = s.timesOf(subjects[i].Process)
+	instances := merge.Instances(ctx, occasions, a.Analysis)
+	for i, name := range a.instanceNames(s, instances) {
+		rename(instances[i].Process, name, s[0].instance)
+		instances[i].Runtime.Release = cmp.Or(s[0].release, instances[i].Runtime.Release)
+		d := instances[i].Diagnose(s[0].service, a.Analysis)
+		if d.Seen().LastSeen.IsZero() {
+			*d.Seen() = s.timesOf(instances[i].Process)
 		}
-		d.Process.Groups = largestGroups(d.Process.Groups)
+		d.Process().Groups = largestGroups(d.Process().Groups)
 		r.Diagnoses = append(r.Diagnoses, d)
 	}
 	return r, nil
@@ -92,7 +93,7 @@ func (f *file) refusal() graph.Input {
 
 // instanceNames names the instance of each process in a series. Several processes are one instance
 // that has restarted, unless they go by different names: as pods in a log, or folders in an archive.
-func (a analyser) instanceNames(s series, processes []report.Subject) []string {
+func (a analyser) instanceNames(s series, processes []merge.Instance) []string {
 	instance := s[0].instance
 	names := make([]string, len(processes))
 	for i, p := range processes {

@@ -17,6 +17,7 @@ import (
 	. "taskdump/internal/batch/batchtest"
 	"taskdump/parse"
 	"taskdump/report"
+	"taskdump/report/baseline"
 )
 
 func day(at time.Time) string { return at.Format(time.DateOnly) }
@@ -142,7 +143,7 @@ func TestAFaultIsFixedAndComesBack(t *testing.T) {
 		files[fmt.Sprintf("2027-01-0%d/quotes/pod-%d/g.txt", i+1, i)] = night.dump
 		r := reportOn(t, files, "")
 		if yesterday != nil {
-			r.ApplyFleetBaseline(yesterday)
+			baseline.ApplyToFleet(r, yesterday)
 		}
 		var state []string
 		for word, holds := range map[string]bool{"known": r.Findings[0].Known, "fixed": r.Findings[0].Fixed, "gone": len(r.Gone) > 0} {
@@ -194,7 +195,7 @@ func TestACutDumpMakesNothingGone(t *testing.T) {
 			maps.Copy(c.night, first)
 		}
 		r := reportOn(t, c.night, "")
-		r.ApplyFleetBaseline(yesterday)
+		baseline.ApplyToFleet(r, yesterday)
 		equal(t, name+" is cut: gone and unconfirmed", fmt.Sprint(len(r.Gone), len(r.Unconfirmed)), fmt.Sprint(c.gone, c.unconfirmed))
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"taskdump/internal/bucket"
 	"taskdump/internal/checksum"
 	"taskdump/report"
+	"taskdump/report/merge"
 )
 
 // formatVersion is that of everything in a results folder. Fields may be added without changing it.
@@ -133,8 +134,8 @@ type header struct {
 // A record is each further line: the result of one series. Records are in the order of Instance.
 type record struct {
 	label
-	Inputs    []report.Input      `json:"inputs"`
-	Diagnoses []*report.Diagnosis `json:"diagnoses,omitempty"`
+	Inputs    []report.Input     `json:"inputs"`
+	Diagnoses []*merge.Diagnosis `json:"diagnoses,omitempty"`
 }
 
 // A label is the part of a record that resuming needs.

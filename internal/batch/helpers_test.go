@@ -12,6 +12,7 @@ import (
 	. "taskdump/internal/batch/batchtest"
 	"taskdump/internal/bucket"
 	"taskdump/report"
+	"taskdump/report/merge"
 	"taskdump/report/render"
 )
 
@@ -55,7 +56,7 @@ func (j job) run(options batch.Options) batch.Progress {
 
 func (j job) merge() *report.Report {
 	j.Helper()
-	r, err := batch.Merge(j.Context(), store(j.T, j.out), report.MergeOptions{})
+	r, err := batch.Merge(j.Context(), store(j.T, j.out), merge.Options{})
 	Must(j, err)
 	return r
 }
@@ -69,7 +70,7 @@ func (j job) json() string {
 
 func (j job) refusesMerge(parts ...string) {
 	j.Helper()
-	_, err := batch.Merge(j.Context(), store(j.T, j.out), report.MergeOptions{})
+	_, err := batch.Merge(j.Context(), store(j.T, j.out), merge.Options{})
 	if err == nil {
 		j.Fatal("the merge went through")
 	}

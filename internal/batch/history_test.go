@@ -12,6 +12,7 @@ import (
 
 	. "taskdump/internal/batch/batchtest"
 	"taskdump/report"
+	"taskdump/report/baseline"
 	"taskdump/report/history"
 	"taskdump/report/render"
 )
@@ -111,7 +112,7 @@ func TestARestartIsNoFix(t *testing.T) {
 func TestACutNightLeavesTheLeak(t *testing.T) {
 	nights := Nights(t, "nights-cut")
 	r := reportOn(t, nights, "")
-	r.ApplyFleetBaseline(reportOn(t, nights.Moved("2027-01-01", "2027-01-01"), ""))
+	baseline.ApplyToFleet(r, reportOn(t, nights.Moved("2027-01-01", "2027-01-01"), ""))
 	equal(t, "changes", changes(r), "unconfirmed Quoter.Quote (cart): cut")
 	equal(t, "gone", len(r.Gone), 0)
 	equal(t, "by day", r.History.Faults[0].ByDay(2), "01-01: 400 · 01-02: not checked")

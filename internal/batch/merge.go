@@ -13,11 +13,13 @@ import (
 
 	"taskdump/internal/bucket"
 	"taskdump/report"
+	"taskdump/report/merge"
+	"taskdump/report/redact"
 )
 
 // Merge makes one report of the results that the shards of the latest run have left. If any of
 // them has none, or only that of an earlier run, the error is an [*IncompleteError].
-func Merge(ctx context.Context, results bucket.Store, options report.MergeOptions) (*report.Report, error) {
+func Merge(ctx context.Context, results bucket.Store, options merge.Options) (*report.Report, error) {
 	p, err := readPlan(ctx, results)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s holds no results; make them with: taskdump batch ROOT --out %s", results, results)
@@ -28,7 +30,7 @@ func Merge(ctx context.Context, results bucket.Store, options report.MergeOption
 	if err := m.checkShards(ctx); err != nil {
 		return nil, err
 	}
-	merged, err := report.Merge(m.parts(ctx), options)
+	merged, err := merge.Merge(m.parts(ctx), options)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +104,7 @@ func (m merging) open(ctx context.Context, index int) (*reader, error) {
 		return nil, &IncompleteError{[]Missing{{shard, "not run, or not finished"}}}
 	case err != nil:
 		return nil, unreadable(shard, err)
-	case report.StoredPath(r.Root) != report.StoredPath(m.Root) || r.Shard != shard:
+	case redact.StoredPath(r.Root) != redact.StoredPath(m.Root) || r.Shard != shard:
 		why = "the result is that of other dumps"
 	case r.Settings != m.Settings:
 		why = "last run with other options than the latest shard"
@@ -127,21 +129,21 @@ func unreadable(shard Shard, err error) error {
 }
 
 // parts yields the records of each instance as one part. It can be called again.
-func (m merging) parts(ctx context.Context) iter.Seq2[report.Part, error] {
+func (m merging) parts(ctx context.Context) iter.Seq2[merge.Part, error] {
 	const lead = 64
-	return func(yield func(report.Part, error) bool) {
-		var part report.Part
+	return func(yield func(merge.Part, error) bool) {
+		var part merge.Part
 		var instance digest
 		for r, err := range inOrder(ctx, runtime.GOMAXPROCS(0), lead, m.decodings(ctx)) {
 			if err != nil {
-				yield(report.Part{}, err)
+				yield(merge.Part{}, err)
 				return
 			}
 			if r.Instance != instance {
 				if !yield(part, nil) {
 					return
 				}
-				part, instance = report.Part{}, r.Instance
+				part, instance = merge.Part{}, r.Instance
 			}
 			part.Inputs, part.Diagnoses = append(part.Inputs, r.Inputs...), append(part.Diagnoses, r.Diagnoses...)
 		}

@@ -17,6 +17,7 @@ import (
 
 	"taskdump/internal/bucket"
 	"taskdump/report"
+	"taskdump/report/redact"
 )
 
 // Options adjusts [Run]. The zero value analyses everything on all cores.
@@ -57,14 +58,14 @@ func Run(ctx context.Context, root, results bucket.Store, options Options) (Prog
 	}
 	// A reused folder is looked at first, since listing can take minutes.
 	before, err := readPlan(ctx, results)
-	if err == nil && report.StoredPath(before.Root) != report.StoredPath(root.String()) {
+	if err == nil && redact.StoredPath(before.Root) != redact.StoredPath(root.String()) {
 		return Progress{}, fmt.Errorf("%s holds the results of %s; name another folder for those of %s", results, before.Root, root)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Progress{}, err
 	}
 	made := origin{Format: formatVersion, Root: root.String(), Settings: options.settings(), Run: options.Run}
 	if made.Redacted = options.Analysis.Redact; made.Redacted {
-		made.Root = report.StoredPath(made.Root)
+		made.Root = redact.StoredPath(made.Root)
 		if err := sweepUnredacted(ctx, results, options.Shard, before); err != nil {
 			return Progress{}, err
 		}

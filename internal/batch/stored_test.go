@@ -15,6 +15,7 @@ import (
 	. "taskdump/internal/batch/batchtest"
 	"taskdump/internal/bucket"
 	"taskdump/report"
+	"taskdump/report/baseline"
 )
 
 // The samples must never be made anew: they stand for what users have stored.
@@ -35,7 +36,7 @@ func TestEachVersionStillMerges(t *testing.T) {
 func TestStoredFaultsHaveTheIDsOfNewOnes(t *testing.T) {
 	fresh := reportOn(t, Fleet(t, 6), "")
 	for _, sample := range []string{"version1", "version1-redacted", "version2"} {
-		fresh.ApplyFleetBaseline(job{T: t, out: "testdata/" + sample}.merge())
+		baseline.ApplyToFleet(fresh, job{T: t, out: "testdata/" + sample}.merge())
 		for _, f := range fresh.Findings {
 			equal(t, sample+" has "+f.Title, f.Known, true)
 		}

@@ -14,6 +14,7 @@ import (
 	"taskdump/internal/batch"
 	. "taskdump/internal/batch/batchtest"
 	"taskdump/report"
+	"taskdump/report/merge"
 )
 
 const wholeResult = "shard-0000-of-0001.jsonl.zst"
@@ -45,7 +46,7 @@ func TestNoRecordOfADamagedFileIsReused(t *testing.T) {
 	}
 	for i, damaged := range damages {
 		Files{wholeResult: damaged}.Write(t, j.out)
-		if _, err := batch.Merge(t.Context(), store(t, j.out), report.MergeOptions{}); errors.As(err, new(*batch.IncompleteError)) {
+		if _, err := batch.Merge(t.Context(), store(t, j.out), merge.Options{}); errors.As(err, new(*batch.IncompleteError)) {
 			t.Errorf("damage %d passes for a shard that has yet to run: %v", i, err)
 		} else if i < 3 {
 			contains(t, fmt.Sprint(err), "cannot be read, so run it again")
@@ -72,7 +73,7 @@ func TestADamagedPlanIsNotBelieved(t *testing.T) {
 		flipped := bytes.Clone(whole)
 		flipped[at] ^= 1
 		Must(t, os.WriteFile(name, flipped, 0o666))
-		if _, err := batch.Merge(t.Context(), store(t, j.out), report.MergeOptions{}); err != nil {
+		if _, err := batch.Merge(t.Context(), store(t, j.out), merge.Options{}); err != nil {
 			contains(t, err.Error(), "delete it and run batch again")
 		} else if j.json() != want {
 			t.Errorf("%s gives another report", flipped)

@@ -8,6 +8,7 @@ import (
 
 	"taskdump/report"
 	"taskdump/report/dig"
+	"taskdump/report/stored"
 )
 
 const diffDescription = `Compare two dumps, folders or archives, or reports saved by taskdump analyze --format json: which findings are new, known, gone, or unconfirmed because the later side is cut, lacks evidence, or is fresh or idle, and which groups of tasks grew, shrank, appeared, went or stayed stuck.
@@ -85,5 +86,5 @@ func (s *service) savedReport(path string) (*report.Report, error) {
 		return nil, cause(err)
 	}
 	defer file.Close()
-	return report.Decode(file)
+	return stored.Decode(file)
 }

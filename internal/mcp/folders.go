@@ -11,13 +11,13 @@ import (
 	"strings"
 	"syscall"
 
-	"taskdump/report"
+	"taskdump/report/redact"
 )
 
 // Folders are all that a server can read. Each goes by its base name, with which its paths begin.
 type Folders struct {
 	all      []*folder
-	standIns report.StandIns // of every reply, so that a redacted path in one can be asked for in the next
+	standIns redact.StandIns // of every reply, so that a redacted path in one can be asked for in the next
 }
 
 type folder struct {
@@ -59,7 +59,7 @@ func (f *Folders) add(dir string) error {
 	base := filepath.Base(absolute)
 	if filepath.Dir(absolute) == absolute {
 		base = "root"
-	} else if base != filepath.Base(report.WithoutHome(absolute)) {
+	} else if base != filepath.Base(redact.WithoutHome(absolute)) {
 		base = "home" // It is the user's name.
 	}
 	name := base
@@ -89,7 +89,7 @@ func (f *Folders) names() []string {
 func (f *Folders) find(given string) (place, fs.FileInfo, error) {
 	p, err := f.locate(given)
 	if err != nil {
-		return place{}, nil, fmt.Errorf("%q: %w; this server reads only files under %s (see list_files)", report.WithoutCredentials(given), err, strings.Join(f.names(), ", "))
+		return place{}, nil, fmt.Errorf("%q: %w; this server reads only files under %s (see list_files)", redact.Credentials(given), err, strings.Join(f.names(), ", "))
 	}
 	info, err := p.usable(".")
 	if errors.Is(err, fs.ErrNotExist) {
@@ -139,7 +139,7 @@ type place struct {
 func (p place) path() string { return path.Join(p.folder.name, p.within) }
 
 // behind returns the place whose redacted path is p's, so that any path in a reply can be asked for.
-func (p place) behind(standIns *report.StandIns) place {
+func (p place) behind(standIns *redact.StandIns) place {
 	found := place{p.folder, "."}
 	for name := range strings.SplitSeq(p.within, "/") {
 		if _, err := found.Stat(name); err != nil {

@@ -12,6 +12,7 @@ import (
 	"taskdump/internal/server/codec"
 	st "taskdump/internal/server/servertest"
 	"taskdump/report"
+	"taskdump/report/stored"
 )
 
 const asReport = "Content-Type: " + codec.MediaType
@@ -108,7 +109,7 @@ func TestWhateverIsAcceptedIsShownAsText(t *testing.T) {
 	try := func(field reflect.Value, value any) {
 		before := reflect.ValueOf(field.Interface())
 		field.Set(reflect.ValueOf(value).Convert(field.Type()))
-		valid := r.Validate() == nil && r.Findings[0].Muted == "" // The server refuses mutes.
+		valid := stored.Validate(r) == nil && r.Findings[0].Muted == "" // The server refuses mutes.
 		if valid && field.Kind() != reflect.String {
 			if body, err := codec.EncodeUpload(r); err == nil {
 				accepted += s.showsAsText(s.sendBytes(body))

@@ -12,6 +12,7 @@ import (
 
 	"taskdump/internal/server/api"
 	"taskdump/report"
+	"taskdump/report/stored"
 )
 
 var linkPattern = regexp.MustCompile(`^(https?://[^?#]+?)(?:/r|` + api.ReportsPath + `)/([a-z2-7]{26})/?(?:[?#].*)?$`)
@@ -48,5 +49,5 @@ func (c *Client) Fetch(ctx context.Context, id string) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return report.Decode(bytes.NewReader(text))
+	return stored.Decode(bytes.NewReader(text))
 }

@@ -19,6 +19,7 @@ import (
 
 	"taskdump/internal/capture"
 	"taskdump/report"
+	"taskdump/report/stored"
 )
 
 func check(t testing.TB, err error) {
@@ -238,16 +239,16 @@ func (r *rig) onlyIncident() (folder string, first *fault, diagnosed *report.Rep
 	if len(folders) != 1 {
 		r.Fatalf("incidents: %q", folders)
 	}
-	stored, err := readRecord(folders[0])
-	if check(r, err); len(stored.Faults) != 1 {
-		r.Fatalf("faults: %s", stored.encode())
+	kept, err := readRecord(folders[0])
+	if check(r, err); len(kept.Faults) != 1 {
+		r.Fatalf("faults: %s", kept.encode())
 	}
 	file, err := os.Open(filepath.Join(folders[0], jsonFile))
 	check(r, err)
 	defer file.Close()
-	diagnosed, err = report.Decode(file)
+	diagnosed, err = stored.Decode(file)
 	check(r, err)
-	return folders[0], stored.Faults[0], diagnosed
+	return folders[0], kept.Faults[0], diagnosed
 }
 
 func (r *rig) wantMetric(line string) {

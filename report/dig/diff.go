@@ -1,16 +1,17 @@
 package dig
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"taskdump/report"
+	"taskdump/report/baseline"
 	"taskdump/report/history"
 	"taskdump/report/internal/words"
 	"taskdump/report/rules"
+	"taskdump/report/source"
 )
 
 // A Diff is what changed from one report to another. Of a series it compares the newest snapshots,
@@ -219,7 +220,7 @@ func commonPath(inputs []report.Input) string {
 func compareFindings(before, after *report.Report) []FindingChange {
 	before, after = withoutFixed(before), withoutFixed(after)
 	marked := report.Report{Inputs: after.Inputs, Processes: after.Processes, Findings: after.Findings, Redacted: after.Redacted, Fleet: after.Fleet}
-	marked.ApplyBaseline(before)
+	baseline.Apply(&marked, before)
 	earlier := make(map[string]*report.Finding, len(before.Findings))
 	for i := range before.Findings {
 		earlier[before.Findings[i].ID] = &before.Findings[i]
@@ -298,13 +299,13 @@ func (d *Diff) IsNew(id string) bool {
 	return slices.ContainsFunc(d.Findings, func(f FindingChange) bool { return f.ID == id && f.Change == New })
 }
 
-// AttachSource gives the findings of the later side the lines around their sites.
-func (d *Diff) AttachSource(sources fs.FS) (report.SourceSearch, error) {
-	var wanted []report.WantedSource
+// WantedSource asks [source.Find] to give the findings of the later side the lines around their sites.
+func (d *Diff) WantedSource() []source.Wanted {
+	var wanted []source.Wanted
 	for i := range d.Findings {
 		if f := &d.Findings[i]; f.Change == New || f.Change == Known {
-			wanted = append(wanted, report.WantedSource{Site: f.Site, Into: &f.Source})
+			wanted = append(wanted, source.Wanted{Site: f.Site, Into: &f.Source})
 		}
 	}
-	return report.FindSource(sources, wanted)
+	return wanted
 }

@@ -9,8 +9,8 @@ import (
 
 	"taskdump/graph"
 	"taskdump/report"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 )
 
 // A Filter chooses the tasks that pass all of its tests. The zero value chooses every task.

@@ -1,10 +1,10 @@
 package dig
 
 import (
-	"io/fs"
 	"time"
 
 	"taskdump/report"
+	"taskdump/report/source"
 )
 
 // A Query says which tasks to list, and how.
@@ -62,7 +62,7 @@ type Entry struct {
 	Site    *report.Frame         `json:"site"`
 	Frames  []*report.DetailFrame `json:"frames"` // innermost first
 	Creator []*report.DetailFrame `json:"creator,omitempty"`
-	Source  *report.Source        `json:"source,omitempty"` // see [Listing.AttachSource]
+	Source  *report.Source        `json:"source,omitempty"` // see [Listing.WantedSource]
 }
 
 // A Task is one goroutine, thread or coroutine. Zero stands for what the dump does not say.
@@ -81,13 +81,13 @@ type Delay struct {
 	Max   time.Duration `json:"max_ns,omitzero"`
 }
 
-// AttachSource gives each entry the lines around its site, as [report.Report.AttachSource] does a finding.
-func (l *Listing) AttachSource(sources fs.FS) (report.SourceSearch, error) {
-	var wanted []report.WantedSource
+// WantedSource asks [source.Find] to give each entry the lines around its site.
+func (l *Listing) WantedSource() []source.Wanted {
+	var wanted []source.Wanted
 	for i := range l.Entries {
 		if e := &l.Entries[i]; e.Site != nil {
-			wanted = append(wanted, report.WantedSource{Site: *e.Site, Into: &e.Source})
+			wanted = append(wanted, source.Wanted{Site: *e.Site, Into: &e.Source})
 		}
 	}
-	return report.FindSource(sources, wanted)
+	return wanted
 }

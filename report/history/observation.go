@@ -89,6 +89,9 @@ const (
 	LockDelays    Evidence = "lock delay"
 )
 
+// MaxLeakCandidates keeps stored results small. A leak that lasts becomes one of the largest.
+const MaxLeakCandidates = 6
+
 // A LeakCandidate is tasks that wait at one site, are no fault so far, and would be a leak if they kept growing.
 type LeakCandidate struct {
 	ID        string `json:"id"`   // that the leak would have

@@ -11,6 +11,7 @@ import (
 
 	"taskdump/parse"
 	"taskdump/report"
+	"taskdump/report/source"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -22,7 +23,7 @@ func analyzeCase(t *testing.T, name string) *report.Report {
 	incident, err := parse.FS(t.Context(), parse.Place{Path: name, FS: os.DirFS(filepath.Join(casesDir, name, "input"))})
 	check(t, err)
 	r := report.Analyze(incident, report.Options{Detail: true})
-	_, err = r.AttachSource(os.DirFS("../../fixtures/programs"))
+	_, err = source.Find(os.DirFS("../../fixtures/programs"), source.WantedBy(r))
 	check(t, err)
 	return r
 }

@@ -8,6 +8,7 @@ import (
 
 	"taskdump/report"
 	"taskdump/report/gate"
+	"taskdump/report/source"
 )
 
 // CIOptions adjusts [JUnit] and [SARIF].
@@ -22,16 +23,16 @@ type RepositoryPaths map[report.Frame]string
 
 // FindPaths looks for the frames of r's findings in sources, which is that folder of a repository.
 func FindPaths(r *report.Report, sources fs.FS, folder string) (RepositoryPaths, error) {
-	var wanted []report.WantedSource
+	var wanted []source.Wanted
 	for i := range r.Findings {
 		for _, frame := range framesToOpen(&r.Findings[i]) {
-			wanted = append(wanted, report.WantedSource{Site: frame, Into: new(*report.Source)})
+			wanted = append(wanted, source.Wanted{Site: frame, Into: new(*report.Source)})
 		}
 	}
 	if len(wanted) == 0 {
 		return nil, nil
 	}
-	_, err := report.FindSource(sources, wanted)
+	_, err := source.Find(sources, wanted)
 	paths := RepositoryPaths{}
 	for _, w := range wanted {
 		if source := *w.Into; source != nil {
@@ -67,7 +68,7 @@ func (p RepositoryPaths) locate(f *report.Finding) location {
 func (p RepositoryPaths) of(frame report.Frame) location {
 	file, found := p[frame]
 	if !found && frame.File != "" { // A flight recording names none, and the class does not say which language it is.
-		file = report.SitePaths(frame)[0]
+		file = source.SitePaths(frame)[0]
 	}
 	frame.File = file
 	return location{frame, found}

@@ -12,7 +12,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"taskdump/report"
+	"taskdump/report/baseline"
 	"taskdump/report/render"
+	"taskdump/report/stored"
 )
 
 func jsonOf(t *testing.T, r *report.Report) string {
@@ -36,11 +38,11 @@ func strictSchema(t *testing.T) *jsonschema.Schema {
 }
 
 func TestJSONFollowsTheSchema(t *testing.T) {
-	schema, baseline := strictSchema(t), analyzeCase(t, "go-leak-series")
+	schema, earlier := strictSchema(t), analyzeCase(t, "go-leak-series")
 	eachCase(t, func(t *testing.T, shared *report.Report) {
 		r := *shared
 		r.Findings = slices.Clone(r.Findings)
-		r.ApplyBaseline(baseline)
+		baseline.Apply(&r, earlier)
 		document, err := jsonschema.UnmarshalJSON(strings.NewReader(jsonOf(t, &r)))
 		check(t, err)
 		check(t, schema.Validate(document))
@@ -97,7 +99,7 @@ func TestJSONEscapesWhatATerminalWouldActOn(t *testing.T) {
 	if !strings.Contains(text, `"é\u001b\u007f\u009b\u202e\udb40\udc41<b>"`) {
 		t.Error(text)
 	}
-	back, err := report.Decode(strings.NewReader(text))
+	back, err := stored.Decode(strings.NewReader(text))
 	if check(t, err); back.Findings[0].Title != words {
 		t.Errorf("it reads back as %q", back.Findings[0].Title)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"taskdump/report"
+	"taskdump/report/baseline"
 	"taskdump/report/dig"
 	"taskdump/report/render"
 )
@@ -24,8 +25,8 @@ func TestGoldens(t *testing.T) {
 	golden(t, "pinned.md", markdownOf(t, pinned, render.MarkdownOptions{}))
 
 	fleet := analyzeCase(t, "go-fleet-outlier")
-	baseline := &report.Report{Findings: []report.Finding{fleet.Findings[0], pinned.Findings[0]}}
-	fleet.ApplyBaseline(baseline)
+	earlier := &report.Report{Findings: []report.Finding{fleet.Findings[0], pinned.Findings[0]}}
+	baseline.Apply(fleet, earlier)
 	golden(t, "fleet-known.txt", textOf(t, fleet, render.TextOptions{Width: 72}))
 }
 

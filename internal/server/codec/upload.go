@@ -26,7 +26,7 @@ func EncodeUpload(r *report.Report) ([]byte, error) {
 	return AppendDetails(data, r)
 }
 
-// DecodeUpload reads to the end. What it returns has yet to pass [report.Report.Validate].
+// DecodeUpload reads to the end. What it returns has yet to pass stored.Validate.
 func DecodeUpload(body io.Reader) (*report.Report, error) {
 	var r report.Report
 	from := bufio.NewReader(body)

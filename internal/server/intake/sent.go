@@ -10,6 +10,7 @@ import (
 	"taskdump/internal/server/refusal"
 	"taskdump/parse"
 	"taskdump/report"
+	"taskdump/report/stored"
 )
 
 // checkSettings refuses a report that was not made as this server would make it. That comes before
@@ -49,7 +50,7 @@ func (in *Intake) vet(r *report.Report) error {
 	ofMergeOrBaseline := func(f report.Finding) bool {
 		return f.Excused() || f.Change != "" || f.InstanceCount > 0 || len(f.Services)+len(f.Example) > 0
 	}
-	switch err := r.Validate(); {
+	switch err := stored.Validate(r); {
 	case err != nil:
 		return refusal.New(http.StatusBadRequest, "the report is invalid: %v; use the server's release of taskdump, or send the dumps themselves", err)
 	case r.Fleet != nil || r.History != nil || r.HasBaseline || len(r.Gone)+len(r.Unconfirmed)+len(r.UnusedMutes) > 0 || slices.ContainsFunc(r.Findings, ofMergeOrBaseline):

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"taskdump/report/history"
+	"taskdump/report/merge"
 )
 
 // maxHistoryReports is how many of a service's newest reports its history is made of. It bounds the memory.
@@ -92,7 +93,7 @@ func (s *Store) unpackObservations(ctx context.Context, r observed) ([]history.O
 	} else if err != nil {
 		return nil, err
 	}
-	return brief.Observations(), nil
+	return merge.Observations(brief), nil
 }
 
 // FirstReleases returns, by the id of each finding of a report, the release of its service's first upload with it.

@@ -11,6 +11,7 @@ import (
 	"taskdump/internal/server/codec"
 	"taskdump/report"
 	"taskdump/report/render"
+	"taskdump/report/stored"
 )
 
 // A report is stored as two blobs, each a zstd frame with its checksum. One is its JSON, byte for byte
@@ -55,7 +56,7 @@ func decode(packedReport, packedDetail []byte) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := report.Decode(bytes.NewReader(text))
+	r, err := stored.Decode(bytes.NewReader(text))
 	if err != nil || packedDetail == nil {
 		return r, err
 	}

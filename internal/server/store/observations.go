@@ -10,12 +10,13 @@ import (
 
 	"taskdump/report"
 	"taskdump/report/history"
+	"taskdump/report/merge"
 )
 
 // The observations of a report are stored as one zstd frame of JSON. They can always be made again from the report.
 
 func encodeObservations(r *report.Report) ([]byte, error) {
-	observations := r.Observations()
+	observations := merge.Observations(r)
 	for i := range observations {
 		observations[i].Trim()
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"taskdump/report"
+	"taskdump/report/stored"
 )
 
 // upgradeFindingIDs is the migration to format 2, in which findings have the ids of [report.IDVersion] 2.
@@ -43,7 +44,7 @@ func (row storedReport) upgrade(ctx context.Context, tx *sql.Tx) error {
 	}
 	// The detail names findings too, so it has to be in place before they change.
 	detailIsSound := decodeDetail(row.detail, &r) == nil
-	if !r.Upgrade() {
+	if !stored.Upgrade(&r) {
 		return nil
 	}
 	if detailIsSound {

@@ -129,3 +129,9 @@ type Lifetime struct {
 	graph.Lifetime
 	Window time.Duration
 }
+
+// An Identified is a fault with the id of its finding.
+type Identified struct {
+	*Fault
+	ID string
+}

@@ -7,9 +7,9 @@ import (
 	"taskdump/report/internal/checks"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/strain"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 	"taskdump/report/rules"
 )
 

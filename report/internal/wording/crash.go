@@ -7,8 +7,8 @@ import (
 	"taskdump/graph"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 )
 
 const processGone = "the process is gone, with all the work that it had in hand"

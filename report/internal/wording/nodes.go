@@ -9,9 +9,9 @@ import (
 	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/waitgraph"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 )
 
 // A Node is the words for one node of a picture of the wait graph.

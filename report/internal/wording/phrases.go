@@ -9,9 +9,9 @@ import (
 	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/waitgraph"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 )
 
 // tasks returns "400 goroutines" for a set, or "400 requests" if that is what they all are.

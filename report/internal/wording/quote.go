@@ -1,8 +1,12 @@
 package wording
 
 import (
+	"strings"
+
 	"taskdump/graph"
-	"taskdump/report/internal/redact"
+	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/model"
+	"taskdump/report/redact"
 )
 
 // Quote returns free text as the report may show it. All such text must pass through here, and in
@@ -26,4 +30,24 @@ func (w *Writer) QuoteName(task graph.Task) (stem string, serial int) {
 	}
 	serial, _ = task.Name.Serial()
 	return w.Symbols.String(task.Name.Stem), serial
+}
+
+// QuoteFrame returns a frame as a report may show it.
+func (w *Writer) QuoteFrame(f *callstack.Frame) model.Frame {
+	frame := model.Frame(f.Frame)
+	if w.Redacts {
+		frame.File = redact.WithoutHome(frame.File)
+		if strings.HasPrefix(frame.Function, "_/") { // Go names a package outside any module by its folder.
+			frame.Function = redact.WithoutHome(frame.Function)
+		}
+	}
+	return frame
+}
+
+// QuoteKnownFrame is [Writer.QuoteFrame], or nil for a frame that the input does not show.
+func (w *Writer) QuoteKnownFrame(f *callstack.Frame) *model.Frame {
+	if !f.Known() {
+		return nil
+	}
+	return new(w.QuoteFrame(f))
 }

@@ -8,10 +8,10 @@ import (
 	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/fault"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/strain"
 	"taskdump/report/internal/waitgraph"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 	"taskdump/report/rules"
 )
 

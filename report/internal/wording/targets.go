@@ -10,9 +10,9 @@ import (
 	"taskdump/graph"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/waitgraph"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 	"taskdump/report/rules"
 )
 

@@ -8,11 +8,11 @@ import (
 	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/fault"
 	"taskdump/report/internal/progress"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/strain"
 	"taskdump/report/internal/threshold"
 	"taskdump/report/internal/waitgraph"
 	"taskdump/report/internal/words"
+	"taskdump/report/redact"
 	"taskdump/report/rules"
 )
 

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"taskdump/report/internal/fault"
-	"taskdump/report/internal/redact"
 	"taskdump/report/internal/strain"
 	"taskdump/report/internal/waitgraph"
+	"taskdump/report/redact"
 	"taskdump/report/rules"
 )
 
