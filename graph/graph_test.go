@@ -42,7 +42,7 @@ func TestNamesComeBackAsTheyWere(t *testing.T) {
 	}
 }
 
-func TestStateSaysWhetherOthersAreHeldUp(t *testing.T) {
+func TestStateSaysWhetherOthersAreBlocked(t *testing.T) {
 	for shape, want := range map[graph.Shape]graph.State{
 		{}:                          graph.UnknownState,
 		{Wait: graph.NoWait}:        graph.Running,

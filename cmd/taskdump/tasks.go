@@ -53,7 +53,7 @@ Exit status: 0 listed, even if nothing matches; 2 bad usage, no dump found, or a
 	}
 	flags, q := command.Flags(), &f.query
 	flags.SortFlags = false
-	flags.StringVar(&q.Finding, "finding", "", "only the tasks that the finding with this `ID` blames or holds up")
+	flags.StringVar(&q.Finding, "finding", "", "only the tasks that the finding with this `ID` blames or blocks")
 	flags.StringSliceVar(&q.States, "state", nil, "only tasks in a `STATE`: "+strings.Join(dig.States(), ", "))
 	flags.StringSliceVar(&q.WaitsOn, "waits-on", nil, "only tasks that wait on `WHAT`, such as lock, monitor, send, socket or carrier")
 	flags.StringSliceVar(&q.Kinds, "kind", nil, "only tasks of a `KIND`: goroutine, coroutine, virtual-thread, platform-thread")

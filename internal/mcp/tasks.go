@@ -19,7 +19,7 @@ const framesAtOnce = 64
 
 type tasksArguments struct {
 	dumps
-	Finding        string   `json:"finding,omitempty" jsonschema:"only the tasks that the finding with this id blames or holds up"`
+	Finding        string   `json:"finding,omitempty" jsonschema:"only the tasks that the finding with this id blames or blocks"`
 	States         []string `json:"states,omitempty" jsonschema:"only tasks in one of these states"`
 	WaitsOn        []string `json:"waits_on,omitempty" jsonschema:"only tasks that wait on one of these"`
 	Kinds          []string `json:"kinds,omitempty" jsonschema:"only tasks of one of these kinds"`

@@ -13,7 +13,7 @@ import (
 // confirm takes a full capture, which makes faults of the suspicions or drops them.
 func (f *follower) confirm(ctx context.Context, due []suspicion) error {
 	why, depth := gravest(due)
-	if depth == capture.DumpsOnly { // It can wait for another turn, and so holds up neither samples nor what is urgent.
+	if depth == capture.DumpsOnly { // It can wait for another turn, and so blocks neither samples nor what is urgent.
 		if !f.w.capturing.TryAcquire(1) {
 			return nil
 		}

@@ -92,7 +92,7 @@ func (d *diagnosis) faults() []report.Finding {
 	return slices.DeleteFunc(slices.Clone(d.present), func(f report.Finding) bool { return f.Severity < report.Warning })
 }
 
-// maxInvolved bounds the record of a fault that holds up a whole program.
+// maxInvolved bounds the record of a fault that blocks a whole program.
 const maxInvolved = 200
 
 // involved returns the functions at which a finding's causes and victims wait. It needs a diagnosis with detail.

@@ -88,7 +88,7 @@ type GroupChange struct {
 
 	// Stayed counts the very same tasks with the very same stack on both sides; it is nil if no task
 	// could be followed. Stuck says that they are neither workers at rest nor a queue that moves: a
-	// finding blames them, or they are held up and have been all along.
+	// finding blames them, or they are blocked and have been all along.
 	Stayed *int `json:"stayed"`
 	Stuck  bool `json:"stuck,omitzero"`
 

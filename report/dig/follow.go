@@ -31,7 +31,7 @@ func follow(before, after *report.Report, vouched bool, n *notebook, stayed func
 			g := &p.Groups[stack.Group]
 			alarms := func(id string) bool { return alarming[id] }
 			stay.blamed = slices.ContainsFunc(stack.CauseOf, alarms)
-			stay.heldUp = g.State == "blocked" && !g.Idle || slices.ContainsFunc(stack.VictimOf, alarms)
+			stay.blocked = g.State == "blocked" && !g.Idle || slices.ContainsFunc(stack.VictimOf, alarms)
 			if stay.tasks > 0 {
 				stayed(keyOf(p, g), stay)
 			}
@@ -138,17 +138,17 @@ func (p *pair) link() (shared int) {
 type stay struct {
 	tasks    int
 	blamed   bool // by a finding
-	heldUp   bool // they are blocked, or wait for a finding's cause
+	blocked  bool // they are blocked, or wait for a finding's cause
 	waitedOn bool // their wait times show that some have not run in between
 }
 
 func (s stay) add(other stay) stay {
-	return stay{s.tasks + other.tasks, s.blamed || other.blamed, s.heldUp || other.heldUp, s.waitedOn || other.waitedOn}
+	return stay{s.tasks + other.tasks, s.blamed || other.blamed, s.blocked || other.blocked, s.waitedOn || other.waitedOn}
 }
 
 // stuck is given how many tasks the group had before.
 func (s stay) stuck(before int) bool {
-	return s.blamed || s.heldUp && (s.waitedOn || 10*s.tasks >= 9*before)
+	return s.blamed || s.blocked && (s.waitedOn || 10*s.tasks >= 9*before)
 }
 
 // stays counts, for each later stack, the tasks that had the same one before and have not been seen to wake.

@@ -77,8 +77,8 @@ type eventData struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 
-	blamed        bool
-	heldUp, total time.Duration
+	blamed         bool
+	blocked, total time.Duration
 }
 
 var eventNames = map[string]string{
@@ -98,12 +98,12 @@ func eventsOf(waits []report.RecordedWait) []eventData {
 		}
 		e := &events[i]
 		if e.blamed, e.total = e.blamed || len(w.EvidenceOf) > 0, e.total+w.Total; w.State == "blocked" || w.State == "runnable" {
-			e.heldUp += w.Total
+			e.blocked += w.Total
 		}
 	}
 	rank := func(e eventData) int { return slices.Index([]bool{e.ID == "pinned", e.blamed, true}, true) }
 	slices.SortStableFunc(events, func(a, b eventData) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(b.heldUp, a.heldUp), cmp.Compare(b.total, a.total))
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(b.blocked, a.blocked), cmp.Compare(b.total, a.total))
 	})
 	return events
 }

@@ -91,7 +91,7 @@ func (t listing) entry(e *dig.Entry) {
 		parts = append(parts, "at fault in "+words.List(e.CauseOf, 5))
 	}
 	if len(e.VictimOf) > 0 {
-		parts = append(parts, "held up by "+words.List(e.VictimOf, 5))
+		parts = append(parts, "blocked by "+words.List(e.VictimOf, 5))
 	}
 	t.field("finding", strings.Join(parts, "; "))
 	t.members(e)

@@ -25,7 +25,7 @@ func (p *Process) findSelectors() {
 	}
 }
 
-// Loop returns the event loop that c holds up: it runs on the loop's thread, and is not the loop's own code.
+// Loop returns the event loop that c blocks: it runs on the loop's thread, and is not the loop's own code.
 func (p *Process) Loop(c *Cohort) *catalog.Entry {
 	if c.Idle() || c.Hold == graph.HoldsNothing && c.Kind != graph.Goroutine {
 		return nil

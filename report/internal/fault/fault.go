@@ -35,7 +35,7 @@ type Fault struct {
 	Weakest  waitgraph.Relation    // of the edges at Root or in Cycle
 	Symptoms []Symptom
 
-	Stalled cohort.Set // tasks that may be held up too; they are not counted, but are no fault of their own
+	Stalled cohort.Set // tasks that may be blocked too; they are not counted, but are no fault of their own
 	Also    []*Fault   // other sights of this fault, such as a recording's
 
 	// The other checks fill in one of these at most.

@@ -121,7 +121,7 @@ func (q queue) relation() waitgraph.Relation { return q.g.Holding(q.Resource).Re
 // awaited reports whether someone outside the process waits for these tasks.
 func (q queue) awaited() bool { return q.Waiters.Serving() || q.lead.Duty == cohort.Bottleneck }
 
-// holdersStuck reports whether those who could let the waiters through are held up themselves.
+// holdersStuck reports whether those who could let the waiters through are blocked themselves.
 func (q queue) holdersStuck() bool {
 	holders := q.holders().Without(q.Waiters)
 	return len(q.holders()) > len(holders) || holders.Most(func(c *cohort.Cohort) bool { return c.Purpose.Owed() || c.Duty == cohort.Request }) &&

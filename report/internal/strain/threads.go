@@ -24,8 +24,8 @@ func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 	case pool.AtLimit():
 		sure = oneCall || stillFull
 	case pool.Serving():
-		heldUp := (single || p.Motion == progress.Stuck) && busy >= threshold.LongQueue && owed
-		sure = heldUp || stillFull && busy > threshold.Few && !lead.Resting()
+		blocked := (single || p.Motion == progress.Stuck) && busy >= threshold.LongQueue && owed
+		sure = blocked || stillFull && busy > threshold.Few && !lead.Resting()
 	case !owed, lead.Is(catalog.Stream):
 		return Strain{}
 	case lead.Purpose == callstack.ForResult:

@@ -126,7 +126,7 @@ func (g *Graph) likelihood(r *Resource, c candidate) int {
 	case c.Resting(), c.Purpose == callstack.Unexplained && !c.Suspended():
 		activity = -2
 	case r.Kind == Signal && c.Purpose.Owed() && g.FillsOwnPool(c.Cohort):
-		activity = 8 // Work that has threads to spare holds up only its own callers.
+		activity = 8 // Work that has threads to spare blocks only its own callers.
 	case c.Purpose.Outside():
 		activity = 7
 	case c.Purpose == callstack.Computing, c.Purpose == callstack.ForTime, c.Purpose == callstack.ForScheduler:
@@ -215,7 +215,7 @@ func (g *Graph) loopsBack(r *Resource, holders cohort.Set) bool {
 	return 2*back > len(held)
 }
 
-// lastResort finds who holds up waiters that no code links to anyone.
+// lastResort finds who blocks waiters that no code links to anyone.
 func (g *Graph) lastResort(r *Resource) *Holding {
 	lead := r.Lead()
 	r.Pool = nil

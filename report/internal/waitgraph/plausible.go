@@ -160,7 +160,7 @@ func (g *Graph) queuesBehindWaiter(r *Resource, c *cohort.Cohort) bool {
 	return stated && g.awaited[g.Of(owner)] == r && g.Of(owner).Any(func(f *callstack.Frame) bool { return f.Func == c.Waiter.Func })
 }
 
-// canAnswer is for a call through an asynchronous client. Its answer may be held up in this very
+// canAnswer is for a call through an asynchronous client. Its answer may be blocked in this very
 // process: on the client's event loop, in the client's own task, or in a full pool of the same library's server.
 func (g *Graph) canAnswer(r *Resource, c candidate) bool {
 	lead := r.Lead()

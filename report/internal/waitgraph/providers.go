@@ -65,7 +65,7 @@ func (g *Graph) byCode(r *Resource) []candidate {
 			if g.awaited[other] == r {
 				match = reentry(other, match)
 			}
-			if r.Kind == Signal && match.Relation < Reentered && waiter.Purpose.Owed() && heldUpInCallback(other, waiter.Waiter) {
+			if r.Kind == Signal && match.Relation < Reentered && waiter.Purpose.Owed() && blockedInCallback(other, waiter.Waiter) {
 				match = Match{Reentered, other.SiteDepth + 1}
 			}
 			if r.Kind == Lock && (match.Relation == Consumer || match.Relation == HandedOver) {
@@ -80,9 +80,9 @@ func (g *Graph) byCode(r *Resource) []candidate {
 	return found
 }
 
-// heldUpInCallback reports whether c is a task of the library that own is of, which has called the
+// blockedInCallback reports whether c is a task of the library that own is of, which has called the
 // application, and from there waits for one of that library's locks.
-func heldUpInCallback(c *cohort.Cohort, own *callstack.Frame) bool {
+func blockedInCallback(c *cohort.Cohort, own *callstack.Frame) bool {
 	ofLibrary := !own.InApp() && !own.IsRuntime() && c.Entry.Module == own.Module && c.Top.Module == own.Module
 	return ofLibrary && c.InApp() && c.Purpose == callstack.ForLock && c.Count < threshold.Few && c.Duty != cohort.Request
 }
@@ -189,7 +189,7 @@ func withRelation(s cohort.Set, relation Relation) (found []candidate) {
 	return found
 }
 
-// byElimination links a wait for a result to the other work that is held up, since futures and
+// byElimination links a wait for a result to the other work that is blocked, since futures and
 // callbacks leave no trace of who completes them.
 func (g *Graph) byElimination(r *Resource) []candidate {
 	lead := r.Lead()

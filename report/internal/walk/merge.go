@@ -74,7 +74,7 @@ func certainty(f *fault.Fault) int {
 	return 0
 }
 
-// explainer returns the fault that accounts for most of the tasks that f blames or, if it blames none, holds up.
+// explainer returns the fault that accounts for most of the tasks that f blames or, if it blames none, blocks.
 func explainer(explained map[*cohort.Cohort]*fault.Fault, f *fault.Fault) *fault.Fault {
 	tasks := f.Cause
 	if len(tasks) == 0 {
@@ -120,7 +120,7 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 		return false
 	}
 	lead, involved := f.Cause[0], cohort.Union(other.Cause, other.Victims())
-	// A library's callers and its own tasks are held up by one thing, and no stack links them.
+	// A library's callers and its own tasks are blocked by one thing, and no stack links them.
 	cause := other.Cause[0]
 	sameLibrary := !lead.Top.IsRuntime() && !lead.Top.InApp() && lead.Top.Module == cause.Top.Module
 	if sameLibrary && lead.Purpose.Owed() && (!lead.InApp() || !cause.InApp()) {
