@@ -30,6 +30,9 @@ var goTraceback = dialect{task: func(w *bufio.Writer, c workload, t task) {
 	if c.labels {
 		labels = fmt.Sprintf(` labels:{"request": "%016x", "tenant": "t%d"}`, t.random.Uint64(), t.id%500)
 	}
+	if t.id == firstID {
+		t.id = 1 // Without the main goroutine, a dump counts as cut.
+	}
 	fmt.Fprintf(w, "goroutine %d [%s, %d minutes%s]:\n%s", t.id, goWaits[t.wait].state, 1+t.random.IntN(90), labels, goWaits[t.wait].frames)
 	for _, f := range t.frames {
 		fmt.Fprintf(w, "%s(%#x, {%#x, %#x})\n\t%s:%d +%#x\n", f.goFunction(), 0xc000000000+t.random.IntN(1<<28)&^7,

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -88,6 +89,9 @@ func makeInput(path string) error {
 		}
 	case "nights":
 		err = errors.Join(err, batchNights(draft))
+	case "go.html", "go-distinct.html":
+		dump := strings.TrimSuffix(path, ".html") + ".txt"
+		err = errors.Join(err, makeInput(dump), exec.Command(os.Getenv("TASKDUMP"), "analyze", "--format", "html", "-o", draft, dump).Run())
 	case "pins.jfr":
 		record := exec.Command(filepath.Join(os.Getenv("JDK21_HOME"), "bin", "java"), "-Djdk.virtualThreadScheduler.parallelism=32", "Pins.java", draft)
 		record.Stderr = os.Stderr

@@ -44,6 +44,11 @@ func (t task) java() []javaFrame {
 	return append(append(append([]javaFrame{}, javaWaits[t.wait]...), t.own(".java")...), jdk("java.lang.Thread", "run"))
 }
 
+// unmounted is the stack of a virtual thread that has left its carrier.
+func (t task) unmounted() []javaFrame {
+	return append([]javaFrame{jdk("java.lang.VirtualThread", "park")}, t.java()...)
+}
+
 func lines(w *bufio.Writer, prefix string, frames []javaFrame) {
 	for _, f := range frames {
 		fmt.Fprint(w, prefix, f, "\n")
@@ -87,8 +92,8 @@ var jcmdJSON = dialect{
             "parkBlocker": {
               "object": "%[4]s@%[5]x"
             },
-            "stack": [`, comma(t.id-100), t.id, t.time(), condition, t.random.Int32())
-		for i, f := range t.java() {
+            "stack": [`, comma(t.id-firstID), t.id, t.time(), condition, t.random.Int32())
+		for i, f := range t.unmounted() {
 			fmt.Fprintf(w, "%s\n              \"%s\"", comma(i), f)
 		}
 		fmt.Fprint(w, "\n            ]\n          }")
@@ -97,7 +102,7 @@ var jcmdJSON = dialect{
 
 var jcmdPlain = dialect{head: "4711\n2026-03-02T09:15:10Z\n25.0.1+8\n\n", task: func(w *bufio.Writer, _ workload, t task) {
 	fmt.Fprintf(w, "#%d \"request-%[1]d\" virtual WAITING %s\n", t.id, t.time())
-	lines(w, "    at ", t.java())
+	lines(w, "    at ", t.unmounted())
 	fmt.Fprintln(w)
 }}
 
@@ -106,7 +111,7 @@ var jstack = dialect{head: hotSpot, tail: "JNI global refs: 15, weak refs: 0\n\n
 		t.id, 50*t.random.Float64(), 0x7f5224000000+t.id<<12)
 	frames := t.java()
 	switch {
-	case c.chained && t.id-99 < c.tasks:
+	case c.chained && t.id-firstID+1 < c.tasks:
 		frames = t.own(".java")
 		fmt.Fprintf(w, "   java.lang.Thread.State: BLOCKED (on object monitor)\n\tat %s\n\t- waiting to lock <%#016x> (a java.lang.Object)\n", frames[0], (t.id+1)<<4)
 	default:
@@ -120,8 +125,8 @@ var jstack = dialect{head: hotSpot, tail: "JNI global refs: 15, weak refs: 0\n\n
 }}
 
 // listing is a dialect of a header, in which the task's id is the only variable, and "at" lines.
-func listing(head, header, prefix string) dialect {
-	return dialect{head: head, task: func(w *bufio.Writer, _ workload, t task) {
+func listing(head, header, prefix, tail string) dialect {
+	return dialect{head: head, tail: tail, task: func(w *bufio.Writer, _ workload, t task) {
 		fmt.Fprintf(w, header, t.id)
 		lines(w, prefix, t.java())
 		fmt.Fprintln(w)
@@ -129,14 +134,14 @@ func listing(head, header, prefix string) dialect {
 }
 
 var (
-	visualVM   = listing(hotSpot, "\"worker-%d\" - Thread t@%[1]d\n"+waiting, "\tat ")
-	threadInfo = listing("", "\"worker-%d\" prio=5 Id=%[1]d WAITING\n", "\tat app//")
+	visualVM   = listing(hotSpot, "\"worker-%d\" - Thread t@%[1]d\n"+waiting, "\tat ", "")
+	threadInfo = listing("", "\"worker-%d\" prio=5 Id=%[1]d WAITING\n", "\tat app//", "")
 	android    = listing("----- pid 4711 at 2026-03-02 09:15:10.120+0000 -----\n\nDALVIK THREADS (100000):\n",
-		"\"worker-%d\" prio=5 tid=%[1]d Waiting\n  | group=\"main\" sCount=1 ucsCount=0 flags=1 obj=%#[1]x self=%#[1]x\n", "  at ")
+		"\"worker-%d\" prio=5 tid=%[1]d Waiting\n  | group=\"main\" sCount=1 ucsCount=0 flags=1 obj=%#[1]x self=%#[1]x\n", "  at ", "----- end 4711 -----\n")
 )
 
 var actuator = dialect{head: `{"threads":[`, tail: "]}", task: func(w *bufio.Writer, _ workload, t task) {
-	fmt.Fprintf(w, `%s{"threadName":"worker-%d","threadId":%[2]d,"lockName":null,"lockOwnerId":-1,"threadState":"WAITING","stackTrace":[`, comma(t.id-100), t.id)
+	fmt.Fprintf(w, `%s{"threadName":"worker-%d","threadId":%[2]d,"lockName":null,"lockOwnerId":-1,"threadState":"WAITING","stackTrace":[`, comma(t.id-firstID), t.id)
 	for i, f := range t.java() {
 		fmt.Fprintf(w, `%s{"methodName":%q,"fileName":%q,"lineNumber":%d,"className":%q}`, comma(i), f.method, f.file, f.line, f.class)
 	}

@@ -4,7 +4,7 @@
 // beside a yardstick, and prints the tables in docs/performance.md.
 //
 //	go run -C benchmarks . [-runs N] [-update FILE] [PATTERN]
-//	go run -C benchmarks . -live
+//	go run -C benchmarks . [-runs N] [-update FILE] -live
 package main
 
 import (
@@ -32,35 +32,40 @@ func main() {
 	update := flag.String("update", "", "replace the table in this Markdown `FILE`")
 	live := flag.Bool("live", false, "time the ways to read a running Go process instead")
 	flag.Parse()
+	if *runs < 1 && (*live || *update != "") {
+		log.Fatal("a table needs at least one run")
+	}
 	wanted, err := regexp.Compile(flag.Arg(0))
 	check(err)
 
 	check(os.MkdirAll(*dir, 0o755))
 	b := bench{dir: *dir, runs: *runs, taskdump: filepath.Join(*dir, "taskdump")}
 	goCommand("build", "-C", "..", "-o", b.taskdump, "./cmd/taskdump")
+	var made string
 	if *live {
-		check(b.measureLive())
-		return
+		made, err = b.liveTable()
+	} else {
+		made, err = b.mainTable(slices.DeleteFunc(rows, func(r row) bool { return !wanted.MatchString(r.name) }))
 	}
-	chosen := slices.DeleteFunc(rows, func(r row) bool { return !wanted.MatchString(r.name) })
-	for _, r := range chosen {
-		check(b.prepare(r))
-	}
-	if b.runs == 0 {
-		return
-	}
-	results, err := b.measureAll(chosen)
 	check(err)
-	if fmt.Print(table(results)); *update != "" {
-		check(replaceTable(*update, table(results)))
+	if fmt.Print(made); *update != "" {
+		check(replaceTable(*update, made))
 	}
 }
 
-func (b bench) measureAll(rows []row) ([]result, error) {
+func (b bench) mainTable(rows []row) (string, error) {
+	for _, r := range rows {
+		if err := b.prepare(r); err != nil {
+			return "", err
+		}
+	}
+	if b.runs == 0 {
+		return "", nil
+	}
 	pprof := goCommand("tool", "-n", "pprof") // Without the go command's own start.
 	url, stop, err := b.serve()
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer stop()
 	b.environment = []string{"PPROF=" + pprof, "TASKDUMP_SERVER=" + url}
@@ -68,12 +73,12 @@ func (b bench) measureAll(rows []row) ([]result, error) {
 	for _, r := range rows {
 		measured, err := b.measure(r)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", r.name, err)
+			return "", fmt.Errorf("%s: %w", r.name, err)
 		}
 		log.Print(measured)
 		results = append(results, measured)
 	}
-	return results, nil
+	return table(results), nil
 }
 
 func goCommand(arguments ...string) string {

@@ -36,6 +36,9 @@ func init() { roles["make"], roles["count"] = makeInput, countTasks }
 
 // prepare makes a row's input, unless it is there.
 func (b bench) prepare(r row) error {
+	if r.input == "" {
+		return nil
+	}
 	_, err := b.run(`"$SELF" make "$1"`, filepath.Join(b.dir, r.input))
 	return err
 }
@@ -43,6 +46,18 @@ func (b bench) prepare(r row) error {
 // measure runs the yardstick and taskdump in turns.
 func (b bench) measure(r row) (result, error) {
 	path := filepath.Join(b.dir, r.input)
+	size, err := sizeOf(path)
+	if err != nil {
+		return result{}, err
+	}
+	if r.input == "" {
+		service, err := b.startService()
+		if err != nil {
+			return result{}, err
+		}
+		defer service.orders.Close()
+		path, b.environment = service.pid, append(b.environment, "DUMP_URL="+service.url)
+	}
 	r.against, r.script = cmp.Or(r.against, floor), cmp.Or(r.script, `"$TASKDUMP" `+cmp.Or(r.arguments, analyze))
 	var ours, theirs []sample
 	for range b.runs {
@@ -53,8 +68,7 @@ func (b bench) measure(r row) (result, error) {
 		}
 		ours, theirs = append(ours, our), append(theirs, their)
 	}
-	size, err := sizeOf(path)
-	return result{r, size, median(ours), median(theirs)}, errors.Join(err, b.checkCount(r))
+	return result{r, size, median(ours), median(theirs)}, b.checkOutput(r)
 }
 
 func (b bench) output() string { return filepath.Join(b.dir, "output") }
@@ -83,8 +97,11 @@ func (b bench) run(script, path string) (sample, error) {
 	return sample{time.Since(start), state.UserTime() + state.SystemTime(), uint64(state.SysUsage().(*syscall.Rusage).Maxrss) << 10}, nil
 }
 
-// checkCount makes sure that the last run was not fast for having read too little.
-func (b bench) checkCount(r row) error {
+// checkOutput makes sure that the last run was not fast for having done too little.
+func (b bench) checkOutput(r row) error {
+	if r.outputHas != "" && exec.Command("grep", "-q", r.outputHas, b.output()).Run() != nil {
+		return fmt.Errorf("no line of %s matches %s", b.output(), r.outputHas)
+	}
 	if r.tasks == 0 {
 		return nil
 	}
@@ -101,9 +118,17 @@ func (b bench) checkCount(r row) error {
 
 func countTasks(path string) error {
 	text, err := os.ReadFile(path)
-	var report struct{ Processes []struct{ Tasks int } }
+	var report struct {
+		Inputs    []struct{ Status, Message string }
+		Processes []struct{ Tasks int }
+	}
 	if err == nil {
 		err = json.Unmarshal(text, &report)
+	}
+	for _, input := range report.Inputs {
+		if input.Status != "ok" {
+			fmt.Println("an input is", input.Status+":", input.Message)
+		}
 	}
 	counted := 0
 	for _, p := range report.Processes {

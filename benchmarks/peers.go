@@ -32,6 +32,9 @@ var (
 	traceEvents = yardstick{"x/exp/trace alone", `"$SELF" trace "$1"`}
 
 	plainAnalysis = yardstick{"`analyze`", `"$TASKDUMP" ` + analyze}
+	analyzeLive   = yardstick{"`analyze --pid`", `"$TASKDUMP" analyze --format json --count 1 --pid "$1"`}
+	ownDump       = yardstick{"its own debug=2 dump", curl + `"$DUMP_URL"`}
+	emptyPage     = yardstick{"an empty page", chromium + "about:blank"}
 )
 
 // clean is the analysis of the same tasks as a bare dump.

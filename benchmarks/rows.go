@@ -2,19 +2,26 @@
 
 package main
 
-// A row is one line of the table. In its scripts, $1 is the input.
+// A row is one line of the table. In its scripts, $1 is the input, or without one the pid of a running service.
 type row struct {
 	name, input string
 	tasks       int       // what the JSON report must count, unless zero
+	outputHas   string    // a pattern that some line of the output must match
 	arguments   string    // taskdump's, if they are not those of a plain analysis
 	script      string    // what to run in place of taskdump
-	inServer    bool      // the work is the server's, so the script's CPU time and memory say nothing
+	elsewhere   bool      // the work is another process's, so the script's CPU time and memory say nothing
 	against     yardstick // by default the floor
 }
 
 const (
 	many    = 100_000
 	analyze = `analyze --format json "$1"`
+	curl    = `curl --silent --show-error --fail --noproxy '*' `
+
+	// Chromium can resolve no name, so it reaches only the file. It does not start as root with its sandbox.
+	chromium  = `chromium --headless --no-sandbox --host-resolver-rules='MAP * ~NOTFOUND' --no-proxy-server --user-data-dir="$SCRATCH" --dump-dom 2>/dev/null `
+	openPage  = chromium + `--virtual-time-budget=10000 "file://$1#tasks"`
+	pageShown = `<body[^>]* data-shown="#tasks"`
 )
 
 var rows = []row{
@@ -74,9 +81,14 @@ var rows = []row{
 	{name: "command: `diff` of two dumps", input: "go.txt", arguments: `diff "$1" "$1"`, against: plainAnalysis},
 	{name: "command: `upload`", input: "go.txt", arguments: `upload "$1" 2>&1`, against: plainAnalysis},
 	{name: "command: `upload`, jcmd JSON", input: "jcmd.json", arguments: `upload "$1" 2>&1`, against: plainAnalysis},
-	{name: "command: `serve`, a POST", input: "go.txt", inServer: true, against: plainAnalysis,
-		script: `curl --silent --show-error --fail --noproxy '*' -X POST -T "$1" "$TASKDUMP_SERVER/api/v1/reports"`},
+	{name: "command: `serve`, a POST", input: "go.txt", elsewhere: true, against: plainAnalysis,
+		script: curl + `-X POST -T "$1" "$TASKDUMP_SERVER/api/v1/reports"`},
 	{name: "command: `mcp`, one `analyze`", input: "go.txt", script: `"$SELF" mcp "$1"`, against: plainAnalysis},
 	{name: "command: `batch` of 1,000", input: "fleet", arguments: `batch "$1" --out "$SCRATCH" 2>&1`, against: plainAnalysis},
-	{name: "command: `merge` of 200 instances over 7 nights", input: "nights", arguments: `merge --format json "$1"`},
+
+	{name: "history: `merge` of 200 instances over 7 nights", input: "nights", arguments: `merge --format json "$1"`},
+	{name: "live: `analyze --pid`, 100,000 goroutines", tasks: serviceTasks, script: analyzeLive.script, against: ownDump},
+	{name: "live: `watch --pid`, from its start to an incident", script: `"$SELF" watch "$1"`, against: analyzeLive},
+	{name: "page: opened in Chromium", input: "go.html", script: openPage, outputHas: pageShown, elsewhere: true, against: emptyPage},
+	{name: "page: opened in Chromium, 100,000 stacks", input: "go-distinct.html", script: openPage, outputHas: pageShown, elsewhere: true, against: emptyPage},
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 )
 
 var listening = regexp.MustCompile(`listening on (http://127\.0\.0\.1:\d+)`)
@@ -35,7 +37,26 @@ func (b bench) serve() (url string, stop func(), err error) {
 	return "", nil, errors.New("taskdump serve did not start")
 }
 
-func init() { roles["mcp"] = askOverMCP }
+func init() { roles["mcp"], roles["watch"] = askOverMCP, watchUntilIncident }
+
+// watchUntilIncident lets taskdump watch sample a process, confirm its fault by a capture, and write the reports.
+func watchUntilIncident(pid string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	watcher := exec.CommandContext(ctx, os.Getenv("TASKDUMP"), "watch", "--pid", pid, "--count", "1", "--addr", "127.0.0.1:0", "--out", os.Getenv("SCRATCH"))
+	watcher.Env = []string{} // It is to tell no server.
+	log, err := watcher.StderrPipe()
+	if err := errors.Join(err, watcher.Start()); err != nil {
+		return err
+	}
+	defer func() { _, _ = watcher.Process.Kill(), watcher.Wait() }() // Waiting adds its costs to this process's.
+	for lines := bufio.NewScanner(log); lines.Scan(); {
+		if strings.Contains(lines.Text(), `msg="incident: `) {
+			return nil
+		}
+	}
+	return errors.New("taskdump watch raised no incident")
+}
 
 // askOverMCP starts taskdump mcp, and has it analyse one file.
 func askOverMCP(path string) error {
@@ -51,7 +72,7 @@ func askOverMCP(path string) error {
 	fmt.Fprintln(requests, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	fmt.Fprintf(requests, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"analyze","arguments":{"paths":[%q]}}}`+"\n", path)
 	reply, err := replies.ReadString('\n')
-	if !strings.Contains(reply, fmt.Sprintf(`"tasks\":%d`, many)) {
+	if !strings.Contains(reply, fmt.Sprintf("tasks: %d,", many)) {
 		err = errors.Join(err, fmt.Errorf("the reply does not count %d tasks: %.300s", many, reply))
 	}
 	return errors.Join(greetingErr, err, requests.Close(), server.Wait())

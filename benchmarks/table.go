@@ -24,12 +24,16 @@ type result struct {
 func (r result) ratio() float64 { return r.ours.wall.Seconds() / r.theirs.wall.Seconds() }
 
 func (r result) String() string {
-	cpu, peak := fmt.Sprintf("%.2f s", r.ours.cpu.Seconds()), humanize.Bytes(r.ours.peak)
-	if r.inServer {
+	cpu, peak := fmt.Sprintf("%.2f s", r.ours.cpu.Seconds()), humanize.IBytes(r.ours.peak)
+	if r.elsewhere {
 		cpu, peak = "", ""
 	}
+	size := humanize.Bytes(r.size)
+	if r.input == "" {
+		size = ""
+	}
 	return fmt.Sprintf("| %s | %s | %.3f s | %s | %s | %s | %.3f s | %.2f |\n",
-		r.name, humanize.Bytes(r.size), r.ours.wall.Seconds(), cpu, peak, r.against.name, r.theirs.wall.Seconds(), r.ratio())
+		r.name, size, r.ours.wall.Seconds(), cpu, peak, r.against.name, r.theirs.wall.Seconds(), r.ratio())
 }
 
 // table puts the rows first that are furthest behind their yardstick.
@@ -43,13 +47,14 @@ func table(results []result) string {
 	return text.String()
 }
 
-// replaceTable puts a table in the place of the one in a Markdown file.
+// replaceTable puts a table in the place of the one with the same head in a Markdown file.
 func replaceTable(path, table string) error {
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	before, rest, found := strings.Cut(string(page), tableHead)
+	head, _, _ := strings.Cut(table, "\n")
+	before, rest, found := strings.Cut(string(page), head+"\n")
 	if !found {
 		return fmt.Errorf("%s has no table to replace", path)
 	}

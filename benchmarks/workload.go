@@ -37,7 +37,10 @@ var (
 	methods = []string{"Find", "Update", "Check", "Prepare", "Submit", "Collect", "Convert", "Record"}
 )
 
-const kindsOfWait = 4
+const (
+	firstID     = 100
+	kindsOfWait = 4
+)
 
 // stack returns the same frames for the same number, in every workload.
 func (c workload) stack(number int, frames []frame) []frame {
@@ -60,7 +63,7 @@ func (c workload) each(visit func(task)) {
 			number = int(popular.Uint64())
 		}
 		frames = c.stack(c.firstStack+number, frames)
-		visit(task{id: i + 100, wait: number % kindsOfWait, frames: frames, random: random})
+		visit(task{id: firstID + i, wait: number % kindsOfWait, frames: frames, random: random})
 	}
 }
 
