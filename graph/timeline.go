@@ -26,7 +26,7 @@ func (t *Timeline) Add(start time.Time, length time.Duration) {
 		return
 	}
 	// This runs for every event of a recording, and nearly all lie within one known bucket.
-	if at := t.bucket(from) - t.First; at >= 0 && at < int64(len(t.Busy)) && t.bucket(from) == t.bucket(to-1) {
+	if at := uint64(t.bucket(from) - t.First); at < uint64(len(t.Busy)) && from^(to-1) < int64(t.Width) {
 		t.Busy[at] += length
 		return
 	}
@@ -38,7 +38,7 @@ func (t *Timeline) Add(start time.Time, length time.Duration) {
 	}
 }
 
-func (t *Timeline) bucket(at int64) int64 { return at >> bits.TrailingZeros64(uint64(t.Width)) }
+func (t *Timeline) bucket(at int64) int64 { return at >> (bits.TrailingZeros64(uint64(t.Width)) % 64) }
 
 // Merge adds the waits of other.
 func (t *Timeline) Merge(other Timeline) {

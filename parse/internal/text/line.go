@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -34,20 +35,23 @@ func TakeLines(window []byte, take func(line []byte) bool) (taken int) {
 }
 
 // Uint reads the digits, in base 10 or 16, at the front of b. It is false if there are none or
-// they overflow. Unlike strconv it finds the end of the number itself, and never allocates.
+// they overflow. Unlike strconv it finds the end of the number itself.
 func Uint(b []byte, base uint64) (value uint64, rest []byte, ok bool) {
 	n := 0
-	for ; n < len(b); n++ {
-		digit := uint64(digitValues[b[n]])
-		if digit >= base {
-			break
-		}
-		if value >= 1<<60 && value > (1<<64-1-digit)/base {
-			return 0, b, false
-		}
-		value = value*base + digit
+	for ; n < len(b) && uint64(digitValues[b[n]]) < base; n++ {
+		value = value*base + uint64(digitValues[b[n]])
+	}
+	if n > safeDigits && overflows(b[:n], base) {
+		return 0, b, false
 	}
 	return value, b[n:], n > 0
+}
+
+const safeDigits = 16 // So many fit in 64 bits, in either base.
+
+func overflows(digits []byte, base uint64) bool {
+	_, err := strconv.ParseUint(string(digits), int(base), 64)
+	return err != nil
 }
 
 // digitValues saves a branch between digits and letters, which in an address no processor can foresee.
