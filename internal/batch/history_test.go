@@ -64,7 +64,7 @@ func TestAFixedFaultIsOneLineAndAWorseOneLeads(t *testing.T) {
 	for format, output := range map[string]string{"text": text, "Markdown": markdown, "HTML": page} {
 		equal(t, format+" tells the fixed fault in full", strings.Contains(output, "The map holds a monitor"), false)
 	}
-	contains(t, written(t, func(w io.Writer) error { return render.CSV(w, r) }), ",worse,v42\n", ",fixed,v7\n")
+	contains(t, written(t, func(w io.Writer) error { return render.CSV(w, r) }), ",worse,v42,\n", ",fixed,v7,\n")
 }
 
 func TestAFleetWhoseFaultsAreAllFixedSaysSo(t *testing.T) {
@@ -185,7 +185,7 @@ func TestAFaultThatIsFixedInOneServiceCountsOnlyTheOthers(t *testing.T) {
 	contains(t, written(t, func(w io.Writer) error { return render.HTML(w, r) }), "<dd>1 of 2 live instances</dd>")
 }
 
-// The sample has the activity and the crowds that the first results of version 2 lack. It must never be made anew.
+// The sample has the activity and the leak candidates that the first results of version 2 lack. It must never be made anew.
 func TestStoredResultsKeepTheirHistory(t *testing.T) {
 	r := job{T: t, out: "testdata/version2-history"}.merge()
 	equal(t, "changes", changes(r), "worse main.renewLease (checkout); fixed StockService.price (stock)")

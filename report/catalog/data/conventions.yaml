@@ -13,7 +13,7 @@ methods:
     fetch load
   await: wait await get join block sync future promise
   connect: connect dial handshake login startup authenticate resolve
-  close: close stop shutdown destroy terminate dispose disconnect unsubscribe remove unregister deregister
+  close: close stop shutdown destroy term terminate dispose disconnect unsubscribe remove unregister deregister
   subscribe: watch watches subscribe subscription subscriptions events longpoll follow tail websocket ws upgrade tunnel sse listen blpop brpop
     notifications streaming
   retry: retry retries backoff reconnect

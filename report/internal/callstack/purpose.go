@@ -103,7 +103,13 @@ func (s *Stack) catalogued(entry *catalog.Entry, wait graph.Wait) Purpose {
 // transferPurpose reads a wait in the operating system.
 func (s *Stack) transferPurpose(wait graph.Wait, serving bool) Purpose {
 	call := s.call()
+	// A selector also serves as a mailbox between a library's threads. What the application asked for then says more.
+	asked := func(topics catalog.Topics) bool { return s.InApp() && s.Callee() != nil && s.Callee().OnlyDoes(topics) }
 	switch {
+	case wait == graph.WaitPoll && asked(catalog.AboutClose):
+		return ForResult
+	case wait == graph.WaitPoll && asked(catalog.AboutSend) && !mentions(call, catalog.AboutCall):
+		return ForOutput
 	case wait == graph.WaitPoll:
 		// A server's blocking streams are built on a selector of their own.
 		accepts := s.Index(func(f *Frame) bool { return f.Does(catalog.AboutAccept) })

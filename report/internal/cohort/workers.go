@@ -59,7 +59,9 @@ func (w *Workers) AtLimit() bool {
 
 // Serving reports whether the workers serve requests.
 func (w *Workers) Serving() bool {
-	return w.Entry != nil && w.Entry.Role == catalog.ServerWorker || w.Busy.Serving()
+	return w.Entry != nil && w.Entry.Role == catalog.ServerWorker || w.Busy.Most(func(c *Cohort) bool {
+		return c.Duty == Request || c.AtWork() && c.CalledByServer()
+	})
 }
 
 // Workers returns the pools of one moment, the largest first.

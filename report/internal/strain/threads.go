@@ -35,7 +35,7 @@ func ofWorkers(g *waitgraph.Graph, r *waitgraph.Resource) Strain {
 		sure = allHung && (busy >= threshold.Few || pool.Entry != nil && lead.Is(catalog.BlockingCall))
 	}
 	canGrow := pool.Entry != nil && pool.Entry.Limit > 0
-	notable := single && busy > threshold.Few || stillFull && pool.Entry != nil
+	notable := (single || pool.Serving()) && busy > threshold.Few || stillFull && pool.Entry != nil
 	return Strain{AlarmIf(sure, HintIf(oneCall && lead.Purpose.Outside() && !canGrow && notable)), Full}
 }
 

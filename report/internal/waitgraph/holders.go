@@ -25,7 +25,7 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 		}
 	case lead.Resting(), r.Kind == Nothing, lead.Is(catalog.RateLimit):
 		return &Holding{}
-	case r.Kind == Signal, lead.WaitsOn(graph.WaitSelect, graph.WaitPermit) && lead.Kind == graph.Goroutine:
+	case r.Kind == Signal, lead.Kind == graph.Goroutine && (lead.WaitsOn(graph.WaitSelect, graph.WaitPermit) || lead.Wait == graph.WaitSend && !lead.InApp()):
 		// Those who each open a connection of their own, or feed workers of their own, are no queue.
 		if children := g.children(r); len(children) > 0 && (r.Kind != Permits || children.Most(connects) || r.Entry == nil && g.Lineage(r.Waiters).Known) && g.keepsPace(r, candidate{children[0], Match{}}) {
 			return &Holding{Holders: children, Relation: Started}
@@ -57,10 +57,13 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 
 // withoutBystanders strikes out the odd task that cannot explain a queue. One is merely further on, perhaps at another
 // object, while many ask for a second share. Or one is caught using a pool, while many keep it during another call.
+// And a channel that its type's own goroutine reads is no semaphore, of which those further on would have a share.
 func (g *Graph) withoutBystanders(r *Resource, all []candidate) []candidate {
-	nested, using, past := 0, 0, 0
+	nested, using, past, served := 0, 0, 0, false
 	for _, c := range all {
 		switch {
+		case c.Relation == Consumer && r.Kind == Queue && c.IsOwnTask():
+			served = true
 		case g.awaited[c.Cohort] == r && c.Relation.Structural():
 			nested += c.Count
 		case c.Relation == KnownUse:
@@ -70,7 +73,7 @@ func (g *Graph) withoutBystanders(r *Resource, all []candidate) []candidate {
 		}
 	}
 	return slices.DeleteFunc(all, func(c candidate) bool {
-		further := c.Relation == PastTheCall && float64(c.Count) < threshold.Minor*float64(nested)
+		further := c.Relation == PastTheCall && (served || float64(c.Count) < threshold.Minor*float64(nested))
 		passing := c.Relation == KnownUse && using < threshold.Few && float64(using) < threshold.Minor*float64(past) && g.Progress(cohort.Set{c.Cohort}).Motion != progress.Stuck
 		return g.awaited[c.Cohort] != r && (further || passing)
 	})
@@ -168,7 +171,7 @@ func (g *Graph) PoolOf(s cohort.Set) *cohort.Workers {
 // Goroutines have no names, so a library's pool is all that start in the same function.
 func (g *Graph) FillsOwnPool(c *cohort.Cohort) bool {
 	if c.Kind == graph.Goroutine {
-		if c.Count < threshold.Several || c.Duty == cohort.Request || c.Entry.InApp() || c.Entry.IsRuntime() {
+		if c.Count <= threshold.Few || c.Duty == cohort.Request || c.Entry.InApp() || c.Entry.IsRuntime() {
 			return false
 		}
 		return g.Where(func(other *cohort.Cohort) bool {
@@ -225,9 +228,7 @@ func (g *Graph) lastResort(r *Resource) *Holding {
 	if waiters := r.Waiters.Present(); r.Inlined() && len(waiters) == waiters.Count() && g.Waiting(r).Motion == progress.Stuck {
 		return &Holding{Holders: waiters, Relation: SameType} // Lone coroutines stand still, each at a second Mutex.
 	}
-	// A library's future may be completed from outside the process, unless no thread is there to do that.
-	ownFuture := lead.Waiter == lead.Site || lead.Wait == graph.WaitFuture && g.Waiting(r).Hung() && !g.Cohorts.Any((*cohort.Cohort).CompletesFutures)
-	if lead.Purpose != callstack.ForResult || !ownFuture || lead.Site.IsRuntime() {
+	if lead.Purpose != callstack.ForResult || lead.Site.IsRuntime() || g.mayEndFromOutside(r) {
 		return &Holding{}
 	}
 	pool := g.PoolOf(r.Waiters)
@@ -239,6 +240,23 @@ func (g *Graph) lastResort(r *Resource) *Holding {
 		}
 	}
 	return &Holding{}
+}
+
+// mayEndFromOutside reports whether a peer's answer may complete what r's waiters wait for. A library's future
+// may be such, unless no thread is there to take the answer.
+func (g *Graph) mayEndFromOutside(r *Resource) bool {
+	lead := r.Lead()
+	switch {
+	case lead.Waiter.InApp():
+		return false
+	case g.Cohorts.Any((*cohort.Cohort).CompletesFutures):
+		return true
+	case lead.Wait == graph.WaitFuture && g.Waiting(r).Hung():
+		return false
+	}
+	return g.Cohorts.Any(func(c *cohort.Cohort) bool {
+		return g.awaited[c] != r && c.Any(func(f *callstack.Frame) bool { return f.Module == lead.Waiter.Module })
+	})
 }
 
 // otherHolderlessLock pairs two locks that both stay held with no holder in sight. Each is then most

@@ -1,6 +1,8 @@
 package waitgraph
 
 import (
+	"slices"
+
 	"taskdump/graph"
 	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
@@ -51,7 +53,25 @@ func (g *Graph) pinOf(c *cohort.Cohort) callstack.Pin {
 			}
 		}
 	}
-	return c.Pin(c.Wait, holder, graph.UnknownPin, g.MonitorsPin())
+	pin := c.Pin(c.Wait, holder, graph.UnknownPin, g.MonitorsPin())
+	if pin.Holder == nil && pin.Site == c.Site {
+		pin.Site = g.pastUnpinned(c)
+	}
+	return pin
+}
+
+// pastUnpinned returns the innermost line of the application that c does not share with virtual threads that
+// wait at the same site off their carriers. What pins it cannot be on the shared lines.
+func (g *Graph) pastUnpinned(c *cohort.Cohort) *callstack.Frame {
+	free := g.Where(func(other *cohort.Cohort) bool {
+		return other.Site == c.Site && other.Kind == graph.VirtualThread && other.Hold == graph.HoldsNothing && other.Parked()
+	})
+	for depth, f := range c.Calls() {
+		if depth >= c.SiteDepth && f.InApp() && !free.Any(func(other *cohort.Cohort) bool { return slices.Contains(other.IDs, f.ID) }) {
+			return f
+		}
+	}
+	return c.Site
 }
 
 // awaitsMonitorOf returns where on holder's stack the monitor is that c is trying to enter, or -1. No

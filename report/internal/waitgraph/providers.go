@@ -202,7 +202,7 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 		holds := !other.Waiters.Serving() || r.Kind == Lock || r.Kind == Permits
 		calls := other.Kind == Outside && other.Lead().Purpose.Owed() && other.Lead().InApp()
 		// A library may hand out its channel, which leaves no frame of its own on the sender's stack.
-		relays := r.Kind == Queue && other.Kind == Queue && lead.Top.InApp() && !other.Lead().InApp()
+		relays := r.Kind == Queue && other.Kind == Queue && lead.Top.InApp() && !other.Lead().InApp() && (other.Count() == 1 || 2*other.Count() <= r.Count())
 		if other == r || !holds || !calls && !relays {
 			continue
 		}

@@ -154,6 +154,8 @@ func compareLines(waiter, other *callstack.Stack, caller *callstack.Frame, depth
 			return InsideTheCall // The library has called it back.
 		}
 		return Unrelated
+	case caller.IsGo() && (callerDepth == 0 || waiter.At(callerDepth-1).Package == "runtime"):
+		return Unrelated // A channel operation calls nothing, so the other is still computing what to send.
 	case atWait && (ours == nil || ours.IsRuntime()):
 		return InsideTheCall
 	case caller == waiter.Site:

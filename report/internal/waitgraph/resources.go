@@ -83,7 +83,7 @@ func identify(c *cohort.Cohort, sameLock func(*cohort.Cohort) *cohort.Cohort) id
 		id.function = c.Waiter.Func
 	case c.Purpose == callstack.Computing, c.Purpose == callstack.ForPermit:
 		id.function, id.kind, id.entry = c.Site.Func, c.Kind, entry
-	case c.Purpose == callstack.ForRoom && !c.Waiter.IsRuntime(), c.MayAwaitLock() && c.Top.Origin == catalog.Library:
+	case c.Purpose == callstack.ForRoom && !c.Waiter.IsRuntime(), (c.MayAwaitLock() || c.Wait == graph.WaitCondition && c.Purpose == callstack.Unexplained) && c.Top.Origin == catalog.Library:
 		id.top = c.Waiter
 	case kindOf(c) == Outside && c.InApp():
 		id.site, id.kind = c.Site, c.Kind

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"taskdump/graph"
+	"taskdump/report/internal/callstack"
 	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
 	"taskdump/report/internal/strain"
@@ -123,7 +124,7 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 	// A library's callers and its own tasks are blocked by one thing, and no stack links them.
 	cause := other.Cause[0]
 	sameLibrary := !lead.Top.IsRuntime() && !lead.Top.InApp() && lead.Top.Module == cause.Top.Module
-	if sameLibrary && lead.Purpose.Owed() && (!lead.InApp() || !cause.InApp()) {
+	if sameLibrary && lead.Purpose.Owed() && (!lead.InApp() || !cause.InApp()) || f.Rule == rules.StuckCall && sameClient(lead, cause) {
 		return true
 	} else if f.Kind != rules.Leak {
 		return false
@@ -142,6 +143,14 @@ func follows(g *waitgraph.Graph, f, other *fault.Fault) bool {
 		}
 		return (related || librarysOwn) && inStep(growth, g.Counts(set).Growth()) || related && lead.Idle()
 	})
+}
+
+// sameClient reports whether two cohorts wait for answers through one library, and so most likely from one peer.
+func sameClient(a, b *cohort.Cohort) bool {
+	asks := func(c *cohort.Cohort) bool {
+		return c.Purpose == callstack.ForReply && c.Callee() != nil && !c.Callee().IsRuntime()
+	}
+	return asks(a) && asks(b) && a.Callee().Module == b.Callee().Module && a.Top == b.Top
 }
 
 func firstWord(name string) string {

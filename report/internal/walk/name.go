@@ -140,7 +140,10 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 	case r.Kind == waitgraph.EventLoop:
 		f = fault.New(rules.BlockedEventLoop, strain.None, h.Holders)
 	case r.Kind == waitgraph.Workers:
-		f.Rule = rules.FullPool
+		// A pool with threads to spare has just grown by one for each close that never returns.
+		if f.Rule = rules.FullPool; r.Pool.Spare > 0 && !r.Pool.AtLimit() && lead.Closes() {
+			f.Kind = rules.Leak
+		}
 	case r.Kind == waitgraph.Carriers, r.Kind == waitgraph.Dispatcher:
 		f.Rule = rules.RunQueue
 	case r.Kind == waitgraph.Outside && h.Relation == waitgraph.PastTheCall:
@@ -249,6 +252,8 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 		f = fault.New(rules.ResourceQueue, strain.None, waiters.Dominant())
 	case sign == strain.Piling && !lead.Purpose.Owed():
 		f.Rule = rules.PileUp
+	case lead.Purpose.Outside() && p.Size == progress.Steady && p.Arrived == 0 && lead.InApp() && g.FillsOwnPool(lead):
+		f.Kind = rules.Saturation
 	case lead.Kind == graph.PlatformThread && waiters.Count() > 1 && sign != strain.Piling:
 		if f.Kind = rules.Saturation; lead.MayAwaitLock() {
 			f.Kind = rules.Contention

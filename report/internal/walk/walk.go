@@ -155,6 +155,9 @@ func (t trail) nextHolders(g *waitgraph.Graph, r *waitgraph.Resource, h *waitgra
 	case waitgraph.Workers:
 		return r.Pool.Dominant()
 	}
+	if h.Relation == waitgraph.Started && r.Lead().Purpose.Owed() {
+		return h.Holders.Dominant() // A parent needs all of its subtasks.
+	}
 	if others := h.Holders.Where(func(c *cohort.Cohort) bool { return !slices.Contains(t.resources, g.Awaited(c)) }); len(others) > 0 {
 		return others.Dominant()
 	}

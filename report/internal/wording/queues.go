@@ -126,6 +126,9 @@ func (w *Writer) fullPool(f *fault.Fault) Text {
 		So:    "any new work for this pool waits in its queue, which no dump shows",
 		Fix:   sentences(unblock(lead), raise(pool.Entry)),
 	}
+	if pool.Spare > 0 {
+		t.So = "new work has " + words.Count(pool.Spare, "idle thread") + " left, and then waits unless the pool can grow"
+	}
 	switch {
 	case here == 0:
 		t.Title, t.Why[0] = fmt.Sprintf("%s of %s wait for their subtasks in %s", words.Count(busy, "worker"), name, short(f.Site)), "those are in "+w.activity(lead)

@@ -51,6 +51,8 @@ func unblockStack(s *callstack.Stack, wait graph.Wait, purpose callstack.Purpose
 		return "Check that the server is up and accepts connections. Give the connect " + timeOut + "."
 	case purpose == callstack.ForReply, purpose == callstack.ForInput && s.Serves(wait) && !s.Subscribes():
 		return sentences("Find out why the other end is slow or does not answer.", remedy(entry, "Give the call "+timeOut+", or a shorter one."))
+	case purpose == callstack.ForResult && s.Closes():
+		return "Closing waits for what is still open or running inside. Close or end that first, on every path."
 	case purpose == callstack.ForInput:
 		return "This waits for as long as the peer is silent: give it " + timeOut + ", or a connection or thread of its own."
 	case purpose == callstack.ForWork:

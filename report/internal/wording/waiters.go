@@ -102,7 +102,7 @@ func (w *Writer) leakEvidence(f *fault.Fault, p progress.Progress) string {
 		case lineage.Orphaned:
 			return "most of the calls that started them have returned" + counts(p) + settle
 		case lineage.Living.MaxAge() > 0:
-			return "the goroutines that started them have been waiting for minutes too"
+			return "some of the goroutines that started them have themselves waited for a minute or more"
 		}
 		return "nothing is seen to take what they hand over" + counts(p) + settle
 	case strain.Piling:

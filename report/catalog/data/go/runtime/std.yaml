@@ -310,6 +310,6 @@
 
 - name: event loop
   role: must-not-block
-  frames: ["*.(*eventloop).*", "*.(*eventLoop).*", "*.(*EventLoop).*"]
+  frames: ["*.(*eventloop).*", "*.(*eventLoop).*", "*.(*EventLoop).*", "*.(*Poll).Wait", "*.(*Poller).Wait", "*.(*Poller).Polling"]
   remedy: Hand the call to a goroutine or a worker pool, and write its result back asynchronously.
   example: github.com/panjf2000/gnet/v2.(*eventloop).read

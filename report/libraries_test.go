@@ -1,0 +1,109 @@
+package report_test
+
+import (
+	"testing"
+
+	"taskdump/graph"
+	"taskdump/report/internal/sketch"
+)
+
+// These shapes are of libraries that the catalog does not know, and that keep tasks or queues of their own.
+
+const (
+	handler  = " net/http.HandlerFunc.ServeHTTP net/http.(*conn).serve"
+	servlet  = " a.b.ShopServlet.doPost:4" + worker
+	httpCall = "net/http.(*persistConn).roundTrip net/http.(*Client).Get "
+)
+
+func TestAChannelThatItsTypesOwnGoroutineReadsIsNoSemaphore(t *testing.T) {
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "10-34", Age: 60, Frames: "lib.io/hub.(*Hub).sub@v1:68 lib.io/hub.(*Hub).Sub@v1:51 main.(*Room).Next:16" + handler},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "41-53", Age: 60, Frames: "main.(*Room).Next:18" + handler},
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "54-65", Age: 60, Frames: "lib.io/hub.(*Hub).Unsub@v1:104 main.(*Room).Next:24" + handler},
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "70-110", Age: 60, Frames: "lib.io/hub.(*Hub).Pub@v1:86 main.(*Room).Bid:13" + handler},
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "5", Age: 60, Frames: "lib.io/hub.(*topics).send@v1:205 lib.io/hub.(*Hub).start@v1:158"},
+	), "deadlock lib.io/hub.(*topics).send")
+}
+
+func TestWhoComputesTheValueToSendHoldsNoRoom(t *testing.T) {
+	const job = "main.refresh.func1:17 lib.io/pool.work@v1:237"
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "101-160", Age: 240, Parent: 9, Frames: job},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "201-202", Age: 240, Parent: 9, Frames: httpCall + "main.fetch:43 " + job},
+	), "leak main.refresh.func1")
+}
+
+func TestALoaderThatWaitsForItsOwnCacheIsACycle(t *testing.T) {
+	const (
+		load = "java.lang.Object.wait org.cache.Entry.waitUntilLoaded:417 org.cache.Heap.find:598 org.cache.Heap.get:506 "
+		ask  = "a.b.People.roster:12" + servlet
+	)
+	expect(t, sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitCondition, IDs: "1-36 | 1-36 | 1-36", Frames: load + ask},
+		sketch.Tasks{Wait: graph.WaitCondition, IDs: "37-39 | 37-39 | 37-39", Frames: load + "a.b.People.loadTeam:9 org.cache.Heap.find:613 org.cache.Heap.get:506 " + ask},
+	), "deadlock a.b.People.loadTeam")
+}
+
+func TestALibrarysPromiseNeedsThePoolUnlessTheLibraryHasAThread(t *testing.T) {
+	const await = "java.lang.Object.wait org.later.Promise.waitSafely:256 "
+	planning := func(other string) *graph.Process {
+		return sketch.Process(graph.PlatformThread,
+			sketch.Tasks{Wait: graph.WaitCondition, IDs: "1-36", Name: "http-", Frames: await + "a.b.Trips.plan:18" + servlet},
+			sketch.Tasks{Wait: graph.WaitCondition, IDs: "41-48", Name: "planner-", Frames: await + "a.b.Trips.priceLeg:14" + worker},
+			sketch.Tasks{Wait: graph.WaitPoll, IDs: "50", Frames: "sun.nio.ch.SelectorImpl.select " + other + ".run:5"})
+	}
+	expect(t, planning("org.metrics.Exporter"), "deadlock a.b.Trips.priceLeg")
+	expect(t, planning("org.later.Reactor"), "saturation a.b.Trips.plan")
+}
+
+func TestAPinIsNotOnTheLinesThatUnpinnedThreadsShare(t *testing.T) {
+	const fetch = "java.net.Socket$SocketInputStream.read a.b.Http.fetch:53 "
+	taxes := func(others string) *graph.Process {
+		return sketch.Process(graph.VirtualThread,
+			sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-4", Hold: graph.HoldsCarrier, Frames: fetch + "a.b.Taxes.rate:12 org.lazy.Lazy.get:3 a.b.Order.total:10"},
+			sketch.Tasks{Wait: graph.WaitNetwork, IDs: "5-9", Frames: others + "a.b.Baskets.show:14"})
+	}
+	expect(t, taxes(fetch), "pinning a.b.Taxes.rate")
+	expect(t, taxes("java.net.Socket$SocketInputStream.read "), "pinning a.b.Http.fetch")
+}
+
+func TestTheApplicationsCallSaysWhatASelectorIsWaitedOnFor(t *testing.T) {
+	const mailbox = "sun.nio.ch.SelectorImpl.select com.github.mq.Signaler.waitEvent:166 com.github.mq.Mailbox.recv:51 "
+	main := sketch.Tasks{Wait: graph.WaitJoin, IDs: "99", Frames: "a.b.App.main:3"}
+	expect(t, sketch.Process(graph.PlatformThread, main,
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "1-20", Frames: "java.util.concurrent.ArrayBlockingQueue.put a.b.Ticks.submit:11" + servlet},
+		sketch.Tasks{Wait: graph.WaitPoll, IDs: "21", Frames: mailbox + "com.github.mq.Socket.send:9 a.b.Ticks.forward:13"},
+	), "saturation a.b.Ticks.forward")
+	expect(t, sketch.Process(graph.PlatformThread, main,
+		sketch.Tasks{Wait: graph.WaitPoll, IDs: "1-68", Frames: mailbox + "com.github.mq.Context.terminate:311 a.b.Ticks.snapshot:21" + servlet},
+		sketch.Tasks{Wait: graph.WaitReceive, IDs: "69-70", Frames: spareWorkers.Frames},
+	), "leak a.b.Ticks.snapshot")
+}
+
+func TestAnObjectsOwnLoopIsNotTakenToHoldTheLockThatItAsksFor(t *testing.T) {
+	const update = "sync.(*RWMutex).Lock lib.io/kv.(*DB).Begin@v1:1134 lib.io/kv.(*DB).Update@v1:1051 "
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "10-30", Age: 60, Frames: update + "main.(*Store).Report:14" + handler},
+		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "8", Age: 60, Frames: update + "lib.io/kv.(*DB).manage@v1:558"},
+	), "deadlock main.(*Store).Report")
+}
+
+func TestCallsThatHangInOneClientAreOneFault(t *testing.T) {
+	const read = "net.(*conn).Read net/textproto.(*Reader).ReadLine:5 "
+	mail := func(other string) *graph.Process {
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-20", Age: 240, Frames: read + "lib.io/jobs.(*Tube).Exec@v1:7 main.enqueue:24" + handler},
+			sketch.Tasks{Wait: graph.WaitNetwork, IDs: "21-30", Age: 240, Frames: read + other + ".(*Tube).Query@v1:9 main.status:47" + handler})
+	}
+	expect(t, mail("lib.io/jobs"), "leak main.enqueue")
+	expect(t, mail("lib.io/ftp"), "leak main.enqueue", "leak main.status")
+}
+
+func TestTheWorkersFromWhichAServerCallsBackServeClients(t *testing.T) {
+	chat := func(caller string) *graph.Process {
+		return sketch.Process(graph.PlatformThread, sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-4 | 1-4 | 1-4", CPU: 5, Name: "decoder-",
+			Frames: "java.net.Socket$SocketInputStream.read org.web.Client.execute:3 a.b.Rooms.moderate:21 " + caller + ".onMessage:732 org.chat.Decoder.run:9"})
+	}
+	expect(t, chat("org.chat.ChatServer"), "saturation a.b.Rooms.moderate")
+	expect(t, chat("org.chat.Importer"))
+}
