@@ -77,6 +77,7 @@ func newStage(t *testing.T) *stage {
 	write("goroutines.txt", script.Files[slices.IndexFunc(script.Files, func(f txtar.File) bool { return f.Name == "goroutines.txt" })].Data)
 	write("headers.txt", []byte("Authorization: Bearer x\n"))
 	write("token.txt", []byte("Authorization: Bearer x\n"))
+	write("our-libraries.yaml", []byte("- {name: our pool, role: pool-acquire, frames: [com.example.Pool.borrow]}\n"))
 	write("taskdump-mutes.yaml", []byte("mutes: []\n"))
 
 	secure := httptest.NewTLSServer(nil)
