@@ -28,6 +28,8 @@ archives:
       - README*
       - CHANGELOG*
       - docs
+      - deploy/*.yaml
+      - deploy/watch
       - completions/*taskdump*
       - src: fixtures/cases/jvm21-pinned-carriers/input/*
         dst: example
