@@ -52,6 +52,10 @@ func (a *analysisFlags) options() (report.Options, error) {
 	if err != nil {
 		return report.Options{}, err
 	}
+	return a.optionsOf(analysis)
+}
+
+func (a *analysisFlags) optionsOf(analysis settings.Analysis) (report.Options, error) {
 	options, err := analysis.Options()
 	options.StandIns, options.EveryPin = &a.standIns, a.everyPin
 	return options, err

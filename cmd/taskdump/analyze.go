@@ -48,7 +48,7 @@ file unreadable.`,
 }
 
 func (f *analyzeFlags) run(command *cobra.Command, paths []string) error {
-	if err := f.output.prepare(slices.Concat(paths, f.analysis.catalogs)); err != nil {
+	if err := f.output.prepare(command.Context(), slices.Concat(paths, f.analysis.catalogs)); err != nil {
 		return err
 	}
 	f.analysis.everyPin = f.output.gate.failOn.ForbidsPins()
@@ -56,8 +56,8 @@ func (f *analyzeFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.output.spareDumps(result.read); err != nil {
+	if err := f.output.protectDumps(result.read); err != nil {
 		return err
 	}
-	return result.status(f.output.finish(result.Report))
+	return result.status(f.output.finish(command.Context(), result.Report))
 }

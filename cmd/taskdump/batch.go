@@ -1,17 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
-	"strconv"
-	"syscall"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
@@ -74,9 +68,8 @@ func (f *batchFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	ctx, release := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, release := untilSignal(command.Context())
 	defer release()
-	context.AfterFunc(ctx, release) // A second signal ends the program at once.
 
 	display := startProgress("listing " + root.String())
 	f.options.Progress = reportProgress(display)
@@ -101,37 +94,18 @@ func (f *batchFlags) prepare() (err error) {
 	if f.options.Shard, err = batch.ParseShard(f.shard, os.Getenv("JOB_COMPLETION_INDEX")); err != nil {
 		return fmt.Errorf("--shard %s: %w", f.shard, err)
 	}
-	for _, name := range f.analysis.catalogs {
-		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-			return fmt.Errorf("--catalog %s: it must be a file, so that a change to it can be noticed", name)
-		}
-		document, err := os.ReadFile(name)
-		if err != nil {
-			return fmt.Errorf("--catalog: %w", err)
-		}
-		f.options.Catalogs = append(f.options.Catalogs, string(document))
-	}
-	if f.options.Analysis, err = f.analysis.options(); err != nil {
+	analysis, err := f.analysis.settings()
+	if err != nil {
 		return err
 	}
-	f.options.Build, err = executableDigest()
+	for _, catalog := range analysis.Catalogs {
+		f.options.Catalogs = append(f.options.Catalogs, string(catalog.YAML))
+	}
+	if f.options.Analysis, err = f.analysis.optionsOf(analysis); err != nil {
+		return err
+	}
+	f.options.Build, err = batch.ThisBuild()
 	return err
-}
-
-// executableDigest tells any two builds apart, which a version number does not.
-func executableDigest() (string, error) {
-	name, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }() // Nothing was written.
-	hash := xxhash.New()
-	_, err = io.Copy(hash, file)
-	return strconv.FormatUint(hash.Sum64(), 16), err
 }
 
 // reportProgress keeps a terminal's line up to date, and gives a job's log a line now and then.

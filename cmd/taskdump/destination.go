@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"taskdump/graph"
 	"taskdump/internal/atomicfile"
+	"taskdump/internal/bucket"
 	"taskdump/report/render"
 )
 
@@ -33,7 +35,11 @@ type destination[T any] struct {
 	format  choice
 	file    string // empty for standard output
 	chosen  format[T]
+
+	takesObjects bool // an s3:// URL may stand for a file
 }
+
+func (d *destination[T]) isObject(name string) bool { return d.takesObjects && bucket.IsURL(name) }
 
 func (d *destination[T]) register(command *cobra.Command) {
 	for _, f := range d.formats {
@@ -84,7 +90,13 @@ func (d *destination[T]) formatIndex() int {
 }
 
 func (d *destination[T]) checkFile(inputs []string) error {
-	if err := d.spare(inputs); err != nil {
+	if d.isObject(d.file) {
+		if _, key := bucket.Split(d.file); key == "" {
+			return fmt.Errorf("-o %s: name an object, such as s3://bucket/report.html", d.file)
+		}
+		return nil
+	}
+	if err := d.protect(inputs); err != nil {
 		return err
 	}
 	if info, err := os.Stat(d.file); err == nil && info.IsDir() {
@@ -97,8 +109,8 @@ func (d *destination[T]) checkFile(inputs []string) error {
 	return nil
 }
 
-// spare fails if writing would replace one of the paths, or the archive that one lies in.
-func (d *destination[T]) spare(paths []string) error {
+// protect fails if writing would replace one of the paths, or the archive that one lies in.
+func (d *destination[T]) protect(paths []string) error {
 	target, err := os.Stat(d.file)
 	if err != nil || !target.Mode().IsRegular() {
 		return nil //nolint:nilerr // There is no file to lose.
@@ -118,16 +130,16 @@ func (d *destination[T]) spare(paths []string) error {
 	return nil
 }
 
-// spareDumps is spare for the files that were found in folders. One that holds no dump, such as the
+// protectDumps is protect for the files that were found in folders. One that holds no dump, such as the
 // last report, may be replaced.
-func (d *destination[T]) spareDumps(inputs []graph.Input) error {
+func (d *destination[T]) protectDumps(inputs []graph.Input) error {
 	var paths []string
 	for _, input := range inputs {
 		if input.Status != graph.Skipped {
 			paths = append(paths, input.Path)
 		}
 	}
-	return d.spare(paths)
+	return d.protect(paths)
 }
 
 // textOptions fits text to the terminal, if that is where it goes.
@@ -138,9 +150,13 @@ func (d *destination[T]) textOptions(all bool) render.TextOptions {
 	return render.TextOptions{Width: cmp.Or(askedWidth(), terminalWidth(os.Stdout)), Colour: wantsColour(), All: all}
 }
 
-func (d *destination[T]) write(result T) error {
-	if d.file == "" {
-		return d.chosen.write(os.Stdout, result)
+func (d *destination[T]) write(ctx context.Context, result T) error {
+	fill := func(w io.Writer) error { return d.chosen.write(w, result) }
+	switch {
+	case d.file == "":
+		return fill(os.Stdout)
+	case d.isObject(d.file):
+		return bucket.WriteObject(ctx, d.file, fill)
 	}
-	return atomicfile.Write(d.file, func(w io.Writer) error { return d.chosen.write(w, result) })
+	return atomicfile.Write(d.file, fill)
 }

@@ -97,10 +97,10 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	}
 	f.gate.mutes.Apply(after.Report)
 	diff := dig.Compare(before.Report, after.Report, f.options)
-	if err := cmp.Or(f.source.attach(diff.WantedSource()), f.output.spareDumps(slices.Concat(before.read, after.read))); err != nil {
+	if err := cmp.Or(f.source.attach(diff.WantedSource()), f.output.protectDumps(slices.Concat(before.read, after.read))); err != nil {
 		return err
 	}
-	outcome := f.output.write(diff)
+	outcome := f.output.write(command.Context(), diff)
 	if outcome == nil {
 		after.Findings = slices.DeleteFunc(after.Findings, func(found report.Finding) bool { return !diff.IsNew(found.ID) })
 		outcome = f.gate.judge(after.Report)

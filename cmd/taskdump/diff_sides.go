@@ -13,7 +13,7 @@ import (
 
 	"taskdump/internal/capture"
 	"taskdump/internal/server/access"
-	uploader "taskdump/internal/upload"
+	"taskdump/internal/upload"
 	"taskdump/report"
 )
 
@@ -22,7 +22,7 @@ func (f *diffFlags) side(command *cobra.Command, name string) (*reading, error) 
 	_, err := os.Lstat(name)
 	isURL := err != nil && capture.IsURL(name)
 	var saved *report.Report
-	switch server, id, isLink := uploader.ParseLink(name); {
+	switch server, id, isLink := upload.ParseLink(name); {
 	case name == "":
 		return f.analysis.analyze(command, &f.live, nil, true)
 	case isURL && isLink:
@@ -44,9 +44,7 @@ func (f *diffFlags) side(command *cobra.Command, name string) (*reading, error) 
 	case f.analysis.redact && !saved.Redacted:
 		return nil, fmt.Errorf("%s was saved without --redact, and a report cannot be redacted afterwards; name its dumps", name)
 	}
-	for i := range saved.Processes {
-		saved.Processes[i].Detail = nil // taskdump saves none, and its indexes would be taken on trust.
-	}
+	saved = saved.WithoutDetail() // taskdump saves none, and its indexes would be taken on trust.
 	return &reading{Report: saved}, nil
 }
 

@@ -24,32 +24,39 @@ func explainCommand() *cobra.Command {
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: names,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return listRules(command.OutOrStdout())
+			text, err := explanation(strings.Join(args, ""))
+			if err == nil {
+				_, err = io.WriteString(command.OutOrStdout(), text)
 			}
-			var docs []string
-			for _, rule := range rules.All() {
-				if rule.Name == args[0] || string(rule.Kind) == args[0] {
-					docs = append(docs, rule.Doc())
-				}
-			}
-			if len(docs) == 0 {
-				return fmt.Errorf("no rule is named %q; taskdump explain lists them", args[0])
-			}
-			_, err := io.WriteString(command.OutOrStdout(), strings.Join(docs, "\n"))
 			return err
 		},
 	}
 }
 
-func listRules(w io.Writer) error {
-	list := "RULE\tKIND\tFINDS\n"
+// explanation describes a rule or a kind of fault, or lists the rules if the name is empty.
+func explanation(name string) (string, error) {
+	if name == "" {
+		return listRules(), nil
+	}
+	var docs []string
 	for _, rule := range rules.All() {
-		list += fmt.Sprintf("%s\t%s\t%s\n", rule.Name, rule.Kind, rule.Summary)
+		if rule.Name == name || string(rule.Kind) == name {
+			docs = append(docs, rule.Doc())
+		}
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	if _, err := io.WriteString(table, list); err != nil {
-		return err
+	if len(docs) == 0 {
+		return "", fmt.Errorf("no rule is named %q; taskdump explain lists them", name)
 	}
-	return table.Flush()
+	return strings.Join(docs, "\n"), nil
+}
+
+func listRules() string {
+	var list strings.Builder
+	table := tabwriter.NewWriter(&list, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "RULE\tKIND\tFINDS")
+	for _, rule := range rules.All() {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.Name, rule.Kind, rule.Summary)
+	}
+	_ = table.Flush() // It writes to memory.
+	return list.String()
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"taskdump/report/redact"
-	"taskdump/report/render"
 )
 
 // An exitStatus ends the program with that status. Whatever there was to say has been said.
@@ -48,21 +47,5 @@ func main() {
 		}
 		complain(message)
 		os.Exit(int(exitBadInput))
-	}
-}
-
-// complain writes one line to standard error. File names can hold anything, so it is made plain.
-func complain(message string) {
-	stderr.show("taskdump: " + render.Plain(hidePasswords(message)) + "\n")
-}
-
-// complainOfMany writes the first few messages, and counts the others with the format rest.
-func complainOfMany(messages []string, rest string) {
-	const most = 10
-	for _, message := range messages[:min(len(messages), most)] {
-		complain(message)
-	}
-	if len(messages) > most {
-		complain(fmt.Sprintf(rest, len(messages)-most))
 	}
 }

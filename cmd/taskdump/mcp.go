@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -41,17 +40,4 @@ Exit status: 0 the assistant closed the connection; 2 bad usage, or input that i
 	}
 	analysis.register(command)
 	return command
-}
-
-// explanation returns what taskdump explain prints.
-func explanation(name string) (string, error) {
-	var args []string
-	if name != "" {
-		args = []string{name}
-	}
-	var text strings.Builder
-	command := explainCommand()
-	command.SetOut(&text)
-	err := command.RunE(command, args)
-	return text.String(), err
 }

@@ -1,18 +1,14 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"taskdump/graph"
 	"taskdump/internal/batch"
 	"taskdump/internal/bucket"
 	"taskdump/report"
@@ -28,6 +24,7 @@ type mergeFlags struct {
 
 func mergeCommand() *cobra.Command {
 	var f mergeFlags
+	f.output.takesObjects = true
 	command := &cobra.Command{
 		Use:   "merge DIR",
 		Short: "Report on a fleet from the results of batch",
@@ -60,19 +57,7 @@ func (f *mergeFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	// The output flags know only files, so one stands in for each object.
-	baselineURL, outputURL := f.output.baselineFile, f.output.file
-	if bucket.IsURL(baselineURL) || bucket.IsURL(outputURL) {
-		stage, err := os.MkdirTemp("", "taskdump-merge-")
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.RemoveAll(stage) }() // It is temporary.
-		if err := f.stage(ctx, stage); err != nil {
-			return err
-		}
-	}
-	if err := f.output.prepare([]string{filepath.Join(args[0], "run.json")}); err != nil {
+	if err := f.output.prepare(ctx, []string{filepath.Join(args[0], "run.json")}); err != nil {
 		return err
 	}
 	merged, err := f.merge(ctx, results)
@@ -81,18 +66,14 @@ func (f *mergeFlags) run(command *cobra.Command, args []string) error {
 	}
 	var dumps []string // They are found only if ROOT is the working folder.
 	for _, input := range merged.Inputs {
-		if input.Status != "skipped" {
+		if input.Status != graph.Skipped.String() {
 			dumps = append(dumps, input.Path)
 		}
 	}
-	if err := f.output.spare(dumps); err != nil {
+	if err := f.output.protect(dumps); err != nil {
 		return err
 	}
-	status := f.output.finish(merged)
-	if bucket.IsURL(outputURL) && (status == nil || errors.Is(status, exitFinding)) {
-		return cmp.Or(upload(ctx, f.output.file, outputURL), status)
-	}
-	return status
+	return f.output.finish(ctx, merged)
 }
 
 // merge returns nil if there is nothing to write.
@@ -115,51 +96,4 @@ func (f *mergeFlags) merge(ctx context.Context, results bucket.Store) (*report.R
 		f.output.baseline = nil
 	}
 	return merged, nil
-}
-
-func (f *mergeFlags) stage(ctx context.Context, folder string) error {
-	if _, key := bucket.Split(f.output.file); bucket.IsURL(f.output.file) {
-		if key == "" {
-			return fmt.Errorf("-o %s: name an object, such as s3://bucket/report.html", f.output.file)
-		}
-		f.output.file = filepath.Join(folder, "report"+filepath.Ext(key))
-	}
-	if url := f.output.baselineFile; bucket.IsURL(url) {
-		f.output.baselineFile = filepath.Join(folder, "baseline.json")
-		if err := download(ctx, url, f.output.baselineFile); err != nil {
-			return fmt.Errorf("--baseline: %w", err)
-		}
-	}
-	return nil
-}
-
-func download(ctx context.Context, url, name string) error {
-	location, key := bucket.Split(url)
-	store, err := bucket.Open(location)
-	if err != nil {
-		return err
-	}
-	object, err := store.Open(ctx, key)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = object.Close() }() // Nothing was written.
-	content, err := io.ReadAll(object)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(name, content, 0o600)
-}
-
-func upload(ctx context.Context, name, url string) error {
-	location, key := bucket.Split(url)
-	store, err := bucket.Open(location)
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	return store.Put(ctx, key, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))
 }

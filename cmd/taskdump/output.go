@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"taskdump/internal/bucket"
 	"taskdump/report"
 	"taskdump/report/baseline"
 	"taskdump/report/render"
@@ -62,12 +64,12 @@ func (o *outputFlags) forCI(write func(io.Writer, *report.Report, render.CIOptio
 }
 
 // prepare checks the flags, and reads the mutes and the baseline. The inputs are the paths that the command will read.
-func (o *outputFlags) prepare(inputs []string) (err error) {
+func (o *outputFlags) prepare(ctx context.Context, inputs []string) (err error) {
 	if err := o.gate.load(); err != nil {
 		return err
 	}
 	if o.baselineFile != "" {
-		if o.baseline, err = readReport(o.baselineFile); err != nil {
+		if o.baseline, err = o.readBaseline(ctx); err != nil {
 			return fmt.Errorf("--baseline: %w", err)
 		}
 	}
@@ -78,7 +80,7 @@ func (o *outputFlags) prepare(inputs []string) (err error) {
 func (o *outputFlags) needsDetail() bool { return o.chosen.detail }
 
 // finish applies the baseline, the mutes and --source, and writes the report. It returns exitFinding if that fails the gate.
-func (o *outputFlags) finish(r *report.Report) error {
+func (o *outputFlags) finish(ctx context.Context, r *report.Report) error {
 	if o.baseline != nil {
 		baseline.Apply(r, o.baseline)
 	}
@@ -86,10 +88,22 @@ func (o *outputFlags) finish(r *report.Report) error {
 	if err := o.source.attach(source.WantedBy(r)); err != nil {
 		return err
 	}
-	if err := o.write(r); err != nil {
+	if err := o.write(ctx, r); err != nil {
 		return err
 	}
 	return o.gate.judge(r)
+}
+
+func (o *outputFlags) readBaseline(ctx context.Context) (*report.Report, error) {
+	if !o.isObject(o.baselineFile) {
+		return readReport(o.baselineFile)
+	}
+	object, err := bucket.OpenObject(ctx, o.baselineFile)
+	if err != nil {
+		return nil, err
+	}
+	defer object.Close()
+	return decodeReport(o.baselineFile, object)
 }
 
 func readReport(name string) (*report.Report, error) {
@@ -98,7 +112,11 @@ func readReport(name string) (*report.Report, error) {
 		return nil, err
 	}
 	defer file.Close()
-	saved, err := stored.Decode(file)
+	return decodeReport(name, file)
+}
+
+func decodeReport(name string, content io.Reader) (*report.Report, error) {
+	saved, err := stored.Decode(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"sync"
 	"time"
@@ -15,29 +14,7 @@ import (
 const (
 	progressDelay = time.Second // quicker work shows nothing
 	progressTick  = 100 * time.Millisecond
-	eraseLine     = "\r\x1b[K"
 )
-
-// A console is standard error, whose last line may be one of progress.
-type console struct {
-	sync.Mutex
-	out   io.Writer
-	drawn bool
-}
-
-var stderr = &console{out: os.Stderr}
-
-// show replaces the line of progress, if there is one. Text that ends in a newline stays.
-func (c *console) show(text string) {
-	c.Lock()
-	defer c.Unlock()
-	erase := ""
-	if c.drawn {
-		erase = eraseLine
-	}
-	c.drawn = text != "" && text[len(text)-1] != '\n'
-	_, _ = io.WriteString(c.out, erase+text) // There is nowhere left to complain.
-}
 
 // A progress shows what slow work is doing, and for how long, on a terminal's standard error.
 // Its methods are safe for concurrent use, and complain may be called while it runs.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -12,14 +11,6 @@ import (
 	"taskdump/graph"
 	"taskdump/report"
 )
-
-// needTargets is the check of arguments for a command that takes dumps or running processes.
-func (f *liveFlags) needTargets(command *cobra.Command, args []string) error {
-	if len(args) == 0 && !f.given() {
-		return fmt.Errorf("name a dump, a folder, a URL, a --pid, or - for standard input; see %s --help", command.CommandPath())
-	}
-	return nil
-}
 
 // A reading is a report, and the news of the named files that gave nothing to it.
 type reading struct {

@@ -1,22 +1,14 @@
 package main
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"strconv"
-	"strings"
-	"syscall"
 	"time"
-	"unicode"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"taskdump/internal/server"
@@ -74,9 +66,8 @@ func (f *serveFlags) run(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(command.Context())
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
 	s, err := server.Listen(ctx, config)
 	if err != nil {
 		return err
@@ -92,7 +83,7 @@ func (f *serveFlags) complete() (config server.Config, err error) {
 	if config.Limits.Workers < 1 || config.Limits.Queue < 0 {
 		return config, errors.New("--workers must be at least 1, and --queue at least 0")
 	}
-	if config.Token, err = tokenFromEnvironment(); err != nil {
+	if config.Token, err = tokenIn("TASKDUMP_TOKEN"); err != nil {
 		return config, err
 	}
 	if config.ReadToken, err = tokenIn("TASKDUMP_READ_TOKEN"); err != nil {
@@ -119,53 +110,4 @@ func (f *serveFlags) complete() (config server.Config, err error) {
 	}
 	config.Analysis, err = f.analysis.settings()
 	return config, err
-}
-
-func tokenFromEnvironment() (string, error) { return tokenIn("TASKDUMP_TOKEN") }
-
-// tokenIn drops the line break that a secret's file ends in. There is no flag for the
-// token, since other users can see a command line.
-func tokenIn(variable string) (string, error) {
-	token := strings.TrimSpace(os.Getenv(variable))
-	if strings.ContainsFunc(token, unicode.IsControl) {
-		return "", fmt.Errorf("%s must be one line of text", variable)
-	}
-	return token, nil
-}
-
-// A byteSize is a flag such as 500MB or 2GiB.
-type byteSize int64
-
-func (s *byteSize) String() string { return humanize.IBytes(uint64(*s)) }
-
-func (s *byteSize) Type() string { return "SIZE" }
-
-func (s *byteSize) Set(text string) error {
-	size, err := humanize.ParseBytes(text)
-	if err != nil || size == 0 || size > math.MaxInt64 {
-		return errors.New("give a size such as 500MB or 2GiB")
-	}
-	*s = byteSize(size)
-	return nil
-}
-
-// An age is a flag for a duration that may be in days.
-type age time.Duration
-
-func (a *age) String() string { return time.Duration(*a).String() }
-
-func (a *age) Type() string { return "duration" }
-
-func (a *age) Set(text string) error {
-	if number, ok := strings.CutSuffix(text, "d"); ok {
-		if days, err := strconv.ParseUint(number, 10, 32); err == nil {
-			text = fmt.Sprint(days*24, "h")
-		}
-	}
-	duration, err := time.ParseDuration(text)
-	if err != nil || duration < 0 {
-		return errors.New("give an age such as 90d or 12h")
-	}
-	*a = age(duration)
-	return nil
 }

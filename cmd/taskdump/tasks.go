@@ -104,10 +104,10 @@ func (f *tasksFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return result.status(err)
 	}
-	if err := cmp.Or(f.source.attach(listing.WantedSource()), f.output.spareDumps(result.read)); err != nil {
+	if err := cmp.Or(f.source.attach(listing.WantedSource()), f.output.protectDumps(result.read)); err != nil {
 		return err
 	}
-	return result.status(f.output.write(listing))
+	return result.status(f.output.write(command.Context(), listing))
 }
 
 func (f *tasksFlags) completeQuery(command *cobra.Command) error {

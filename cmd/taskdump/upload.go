@@ -1,12 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -16,10 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"taskdump/graph"
-	"taskdump/internal/server/access"
 	"taskdump/internal/server/api"
 	"taskdump/internal/server/store"
-	uploader "taskdump/internal/upload"
+	"taskdump/internal/upload"
 	"taskdump/report/render"
 	"taskdump/report/source"
 )
@@ -28,7 +24,7 @@ type uploadFlags struct {
 	server  serverFlags
 	retries int
 	tags    store.Tags
-	client  *uploader.Client
+	client  *upload.Client
 
 	redact bool
 	source sourceFlag
@@ -90,7 +86,7 @@ func (f *uploadFlags) run(command *cobra.Command, targets []string) (err error) 
 	withholdOtherFiles(incident)
 	working.say("analysing")
 	result, created, err := f.send(ctx, incident, targets, settings)
-	if errors.Is(err, uploader.ErrSettingsChanged) {
+	if errors.Is(err, upload.ErrSettingsChanged) {
 		if settings, err = f.client.Settings(ctx); err == nil {
 			result, created, err = f.send(ctx, incident, targets, settings)
 		}
@@ -122,7 +118,7 @@ func withholdOtherFiles(incident *graph.Incident) {
 	}
 }
 
-func (f *uploadFlags) send(ctx context.Context, incident *graph.Incident, targets []string, settings uploader.Settings) (*reading, *api.Created, error) {
+func (f *uploadFlags) send(ctx context.Context, incident *graph.Incident, targets []string, settings upload.Settings) (*reading, *api.Created, error) {
 	settings.Redact = settings.Redact || f.redact
 	result, err := diagnose(incident, targets, settings.Options)
 	if err != nil {
@@ -133,47 +129,6 @@ func (f *uploadFlags) send(ctx context.Context, incident *graph.Incident, target
 	}
 	created, err := f.client.Send(ctx, result.Report, settings, f.tags)
 	return result, created, err
-}
-
-// serverFlags say how to reach taskdump serve.
-type serverFlags struct {
-	url       string
-	authority string
-	stall     time.Duration
-}
-
-func (f *serverFlags) register(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringVar(&f.url, "server", "", "the server's `URL` (default: TASKDUMP_SERVER)")
-	flags.StringVar(&f.authority, "ca-cert", "", "trust only the certificates in this PEM `FILE` for the server")
-	flags.DurationVar(&f.stall, "server-timeout", 3*time.Minute, "give up an attempt on the server that makes no progress for this long")
-}
-
-func (f *serverFlags) address() string { return cmp.Or(f.url, os.Getenv("TASKDUMP_SERVER")) }
-
-// client returns one that tries once, and tells of nothing.
-func (f *serverFlags) client() (_ *uploader.Client, err error) {
-	if f.address() == "" {
-		return nil, errors.New("name the server with TASKDUMP_SERVER or --server, such as http://127.0.0.1:7070")
-	}
-	client := &uploader.Client{Backoff: time.Second, Stall: f.stall, Progress: func(int64) {}, Retrying: func(error, time.Duration) {}}
-	if client.Server, err = access.ParseURL(f.address()); err != nil {
-		return nil, fmt.Errorf("TASKDUMP_SERVER or --server: %w", err)
-	}
-	if f.stall <= 0 {
-		return nil, errors.New("--server-timeout must be more than zero")
-	}
-	if f.authority != "" {
-		certificates, err := os.ReadFile(f.authority)
-		if err != nil {
-			return nil, fmt.Errorf("--ca-cert: %w", err)
-		}
-		if client.Roots = x509.NewCertPool(); !client.Roots.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("--ca-cert: %s holds no PEM certificate", f.authority)
-		}
-	}
-	client.Token, err = tokenFromEnvironment()
-	return client, err
 }
 
 func headlines(created *api.Created) string {

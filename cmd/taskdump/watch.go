@@ -8,9 +8,7 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -77,9 +75,8 @@ func (f *watchFlags) run(command *cobra.Command, urls []string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(command.Context())
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
 	return watch.Run(ctx, config)
 }
 

@@ -24,7 +24,7 @@ type analyser struct {
 	*Options
 }
 
-// analyse fails only if ctx is cancelled. A record that a passing trouble has spoilt has no fingerprint.
+// analyse fails only if ctx is cancelled. If a file could not be read, the record has no fingerprint, so it is redone.
 func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r *record, err error) {
 	r = &record{label: label{Instance: s[0].hash, Fingerprint: fingerprint}}
 	defer func() {
@@ -40,19 +40,19 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 			r.Files.Add(&r.Inputs[i])
 		}
 	}()
-	incident, troubled, err := a.read(ctx, s)
+	incident, readFailed, err := a.read(ctx, s)
 	if err != nil {
 		return r, err
 	}
-	if troubled {
+	if readFailed {
 		r.Fingerprint = 0
 	}
 	r.Inputs = merge.Inputs(incident, a.Analysis)
-	var occasions []*graph.Process
+	var processes []*graph.Process
 	for _, process := range incident.Processes {
-		occasions = append(occasions, splitProcess(process, a.Gap)...)
+		processes = append(processes, splitProcess(process, a.Gap)...)
 	}
-	instances := merge.Instances(ctx, occasions, a.Analysis)
+	instances := merge.Instances(ctx, processes, a.Analysis)
 	for i, name := range a.instanceNames(s, instances) {
 		rename(instances[i].Process, name, s[0].instance)
 		instances[i].Runtime.Release = cmp.Or(s[0].release, instances[i].Runtime.Release)
@@ -66,7 +66,7 @@ func (a analyser) analyse(ctx context.Context, s series, fingerprint digest) (r 
 	return r, nil
 }
 
-func (a analyser) read(ctx context.Context, s series) (incident *graph.Incident, troubled bool, err error) {
+func (a analyser) read(ctx context.Context, s series) (incident *graph.Incident, readFailed bool, err error) {
 	var files []bucket.File
 	var refused []graph.Input
 	for i := range s {
@@ -76,11 +76,11 @@ func (a analyser) read(ctx context.Context, s series) (incident *graph.Incident,
 			files = append(files, bucket.File{Name: f.name(), Store: a.root, Object: bucket.Object{Key: f.key}, Found: true})
 		}
 	}
-	if incident, troubled, err = bucket.ReadFiles(ctx, files); err != nil {
+	if incident, readFailed, err = bucket.ReadFiles(ctx, files); err != nil {
 		return nil, false, err
 	}
 	incident.Inputs = append(incident.Inputs, refused...)
-	return incident, troubled, nil
+	return incident, readFailed, nil
 }
 
 func (f *file) refusal() graph.Input {

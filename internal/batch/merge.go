@@ -130,11 +130,11 @@ func unreadable(shard Shard, err error) error {
 
 // parts yields the records of each instance as one part. It can be called again.
 func (m merging) parts(ctx context.Context) iter.Seq2[merge.Part, error] {
-	const lead = 64
+	const ahead = 64
 	return func(yield func(merge.Part, error) bool) {
 		var part merge.Part
 		var instance digest
-		for r, err := range inOrder(ctx, runtime.GOMAXPROCS(0), lead, m.decodings(ctx)) {
+		for r, err := range inOrder(ctx, runtime.GOMAXPROCS(0), ahead, m.decodings(ctx)) {
 			if err != nil {
 				yield(merge.Part{}, err)
 				return

@@ -12,9 +12,9 @@ import (
 type task[T any] func(context.Context) (T, error)
 
 // inOrder runs tasks on some workers, and yields their results in the order of the tasks. The
-// workers run at most lead tasks ahead of the consumer. The first error is the last thing yielded,
+// workers run no more than that many tasks ahead of the consumer. The first error is the last thing yielded,
 // and nothing is still running when the sequence ends.
-func inOrder[T any](ctx context.Context, workers, lead int, tasks iter.Seq2[task[T], error]) iter.Seq2[T, error] {
+func inOrder[T any](ctx context.Context, workers, ahead int, tasks iter.Seq2[task[T], error]) iter.Seq2[T, error] {
 	type job struct {
 		run    task[T]
 		result chan T
@@ -23,7 +23,7 @@ func inOrder[T any](ctx context.Context, workers, lead int, tasks iter.Seq2[task
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		group, failed := errgroup.WithContext(ctx)
-		queue, pending := make(chan job, lead), make(chan job, lead)
+		queue, pending := make(chan job, ahead), make(chan job, ahead)
 		group.Go(func() error {
 			defer close(queue)
 			defer close(pending)

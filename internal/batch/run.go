@@ -151,12 +151,12 @@ func (r *run) finish(ctx context.Context) error {
 }
 
 func (r *run) writeAll(ctx context.Context, to io.Writer) error {
-	const lead = 512 // One slow series holds the workers up only when they are this far ahead.
+	const ahead = 512 // One slow series holds the workers up only when they are this far ahead.
 	w, err := newWriter(to, r.journal.header)
 	if err != nil {
 		return err
 	}
-	for o, err := range inOrder(ctx, r.Jobs, max(lead, r.Jobs), r.tasks(ctx)) {
+	for o, err := range inOrder(ctx, r.Jobs, max(ahead, r.Jobs), r.tasks(ctx)) {
 		if err != nil {
 			return err
 		}

@@ -129,26 +129,26 @@ func splitProcess(p *graph.Process, gap time.Duration) []*graph.Process {
 	}
 	spans = slices.DeleteFunc(spans, func(s report.Seen) bool { return s.FirstSeen.IsZero() })
 	slices.SortFunc(spans, func(a, b report.Seen) int { return a.FirstSeen.Compare(b.FirstSeen) })
-	var occasions []report.Seen
+	var periods []report.Seen
 	for _, s := range spans {
-		if len(occasions) == 0 || ends(occasions[len(occasions)-1], s.FirstSeen, gap) {
-			occasions = append(occasions, s)
+		if len(periods) == 0 || ends(periods[len(periods)-1], s.FirstSeen, gap) {
+			periods = append(periods, s)
 		}
-		occasions[len(occasions)-1].Cover(s.LastSeen)
+		periods[len(periods)-1].Cover(s.LastSeen)
 	}
-	if len(occasions) < 2 {
+	if len(periods) < 2 {
 		return []*graph.Process{p}
 	}
 
-	parts := make([]*graph.Process, len(occasions))
+	parts := make([]*graph.Process, len(periods))
 	for i := range parts {
 		parts[i] = &graph.Process{Name: p.Name, Writer: p.Writer, Runtime: p.Runtime, Symbols: p.Symbols, Run: p.Run, Restarted: p.Restarted}
 	}
 	last := parts[len(parts)-1]
 	last.Crash, last.Scheduler = p.Crash, p.Scheduler
 	partAt := func(at time.Time) *graph.Process {
-		for i, occasion := range slices.Backward(occasions) {
-			if !occasion.FirstSeen.After(at) {
+		for i, period := range slices.Backward(periods) {
+			if !period.FirstSeen.After(at) {
 				return parts[i]
 			}
 		}

@@ -89,7 +89,7 @@ type File struct {
 
 // ReadFiles is [parse.Listed] for objects. It also reports whether any could not be read to its
 // end, which says nothing about its content and may pass.
-func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, troubled bool, err error) {
+func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, readFailed bool, err error) {
 	listed := make([]parse.File, len(files))
 	for i, file := range files {
 		if listed[i] = (parse.File{Path: file.Name, Found: file.Found}); file.Found {
@@ -103,20 +103,20 @@ func ReadFiles(ctx context.Context, files []File) (incident *graph.Incident, tro
 			failed.Store(true)
 			return nil, err
 		}
-		return watch(content, &failed), nil
+		return noteFailures(content, &failed), nil
 	})
 	return incident, failed.Load(), err
 }
 
-// watch notes when reading fails. A file that can seek still can, which a zip archive needs.
-func watch(r io.ReadCloser, failed *atomic.Bool) io.ReadCloser {
+// noteFailures notes when reading fails. A file that can seek still can, which a zip archive needs.
+func noteFailures(r io.ReadCloser, failed *atomic.Bool) io.ReadCloser {
 	if file, ok := r.(seekable); ok {
 		return struct {
 			io.ReadCloser
 			seekable
-		}{watched{r, failed}, file}
+		}{failureNoter{r, failed}, file}
 	}
-	return watched{r, failed}
+	return failureNoter{r, failed}
 }
 
 type seekable interface {
@@ -124,12 +124,12 @@ type seekable interface {
 	io.Seeker
 }
 
-type watched struct {
+type failureNoter struct {
 	io.ReadCloser
 	failed *atomic.Bool
 }
 
-func (w watched) Read(p []byte) (int, error) {
+func (w failureNoter) Read(p []byte) (int, error) {
 	n, err := w.ReadCloser.Read(p)
 	if err != nil && err != io.EOF {
 		w.failed.Store(true)

@@ -29,7 +29,7 @@ type analyzeArguments struct {
 }
 
 type analyzeReply struct {
-	lead
+	overview
 	Page      position       `json:"page"`
 	Findings  []finding      `json:"findings,omitempty"`
 	Processes []process      `json:"processes,omitempty"`
@@ -53,7 +53,7 @@ func (s *service) analyze(ctx context.Context, in analyzeArguments) (string, err
 		return "", err
 	}
 	return fit(ctx, in.paging, 10, func(page dig.Page) (analyzeReply, error) {
-		reply := analyzeReply{lead: d.lead}
+		reply := analyzeReply{overview: d.overview}
 		switch in.Section {
 		case inputsSection:
 			reply.Page, reply.Inputs = positionOf(page, len(d.Inputs), inputsSection), onPage(d.Inputs, page)
@@ -67,7 +67,7 @@ func (s *service) analyze(ctx context.Context, in analyzeArguments) (string, err
 			for _, f := range onPage(d.Findings, page) {
 				shown := finding{Finding: &f}
 				for _, frame := range onPage(f.Stack, dig.Page{Limit: framesAtOnce}) {
-					shown.Stack = append(shown.Stack, spell(frame))
+					shown.Stack = append(shown.Stack, formatFrame(frame))
 				}
 				if more := len(f.Stack) - framesAtOnce; more > 0 {
 					shown.Stack = append(shown.Stack, andMore(more))

@@ -13,11 +13,11 @@ import (
 // A diagnosis is a report, and what every reply about it begins with.
 type diagnosis struct {
 	*report.Report
-	lead lead
+	overview overview
 }
 
-// A lead is what an assistant must know even if it reads nothing else.
-type lead struct {
+// An overview is what an assistant must know even if it reads nothing else.
+type overview struct {
 	RootCause        string         `json:"root_cause"`
 	NotChecked       []report.Gap   `json:"not_checked,omitempty"`
 	IncompleteInputs []report.Input `json:"incomplete_inputs,omitempty"`
@@ -54,25 +54,25 @@ func (s *service) diagnose(ctx context.Context, paths []string, detail bool) (*d
 	if len(r.Processes) == 0 {
 		return nil, noDump(r.Inputs)
 	}
-	return &diagnosis{r, leadOf(r, func(input int) bool { return incident.Inputs[input].Named })}, nil
+	return &diagnosis{r, overviewOf(r, func(input int) bool { return incident.Inputs[input].Named })}, nil
 }
 
-// leadOf counts a file that holds no dump as incomplete only if it was named.
-func leadOf(r *report.Report, named func(input int) bool) lead {
-	l := lead{RootCause: r.Verdict().Text, Redacted: r.Redacted, Notice: dataNotice}
+// overviewOf counts a file that holds no dump as incomplete only if it was named.
+func overviewOf(r *report.Report, named func(input int) bool) overview {
+	o := overview{RootCause: r.Verdict().Text, Redacted: r.Redacted, Notice: dataNotice}
 	if len(r.Findings) > 0 && r.Findings[0].Severity >= report.Warning {
 		f := &r.Findings[0]
-		l.RootCause = fmt.Sprintf("%s %s: %s (finding %s)", f.Severity, f.Kind, f.Title, f.ID)
+		o.RootCause = fmt.Sprintf("%s %s: %s (finding %s)", f.Severity, f.Kind, f.Title, f.ID)
 		if f.Site.Function != "" {
-			l.RootCause += ", at " + spell(f.Site)
+			o.RootCause += ", at " + formatFrame(f.Site)
 		}
 	}
 	tasks, skipped := 0, 0
 	for i := range r.Processes {
 		tasks += r.Processes[i].Tasks
 		for _, gap := range r.Processes[i].NotChecked {
-			if !slices.Contains(l.NotChecked, gap) {
-				l.NotChecked = append(l.NotChecked, gap)
+			if !slices.Contains(o.NotChecked, gap) {
+				o.NotChecked = append(o.NotChecked, gap)
 			}
 		}
 	}
@@ -81,17 +81,17 @@ func leadOf(r *report.Report, named func(input int) bool) lead {
 			skipped++
 		} else if input.Status != graph.OK.String() {
 			input.Events = nil
-			l.IncompleteInputs = append(l.IncompleteInputs, input)
+			o.IncompleteInputs = append(o.IncompleteInputs, input)
 		}
 	}
-	l.Read = fmt.Sprintf("processes: %d, tasks: %d, findings: %d, files: %d (incomplete: %d, skipped as no dump: %d)",
-		len(r.Processes), tasks, len(r.Findings), len(r.Inputs), len(l.IncompleteInputs), skipped)
-	l.IncompleteInputs = l.IncompleteInputs[:min(len(l.IncompleteInputs), 10)]
-	return l
+	o.Read = fmt.Sprintf("processes: %d, tasks: %d, findings: %d, files: %d (incomplete: %d, skipped as no dump: %d)",
+		len(r.Processes), tasks, len(r.Findings), len(r.Inputs), len(o.IncompleteInputs), skipped)
+	o.IncompleteInputs = o.IncompleteInputs[:min(len(o.IncompleteInputs), 10)]
+	return o
 }
 
-// spell gives a frame in one string, which takes an assistant half the tokens of an object.
-func spell(frame report.Frame) string {
+// formatFrame gives a frame in one string, which takes an assistant half the tokens of an object.
+func formatFrame(frame report.Frame) string {
 	const most = 1000 // A stack can repeat one long name many times.
 	function := shorten(frame.Function, most)
 	switch {

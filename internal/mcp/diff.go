@@ -25,7 +25,7 @@ type diffArguments struct {
 }
 
 type diffReply struct {
-	lead
+	overview
 	Notes    []string            `json:"notes,omitempty"`
 	Before   dig.Side            `json:"before"`
 	After    dig.Side            `json:"after"`
@@ -45,10 +45,10 @@ func (s *service) diff(ctx context.Context, in diffArguments) (string, error) {
 		return "", fmt.Errorf("after: %w", err)
 	}
 	d := dig.Compare(before.Report, after.Report, dig.CompareOptions{SameProcess: in.SameProcess})
-	groups := slices.DeleteFunc(d.Groups, func(g dig.GroupChange) bool { return !in.All && !g.Telling() })
+	groups := slices.DeleteFunc(d.Groups, func(g dig.GroupChange) bool { return !in.All && !g.Notable() })
 	return fit(ctx, in.paging, 20, func(page dig.Page) (diffReply, error) {
 		return diffReply{
-			lead: after.lead, Notes: d.Notes, Before: d.Before, After: d.After,
+			overview: after.overview, Notes: d.Notes, Before: d.Before, After: d.After,
 			Page:     positionOf(page, max(len(d.Findings), len(groups), len(d.Waits)), "findings, groups and waits, side by side"),
 			Findings: onPage(d.Findings, page), Groups: onPage(groups, page), Waits: onPage(d.Waits, page),
 		}, nil
@@ -68,10 +68,8 @@ func (s *service) side(ctx context.Context, path string) (*diagnosis, error) {
 	case s.Options.Redact && !saved.Redacted:
 		return nil, fmt.Errorf("%q is a report that is not redacted, and this server redacts; name its dumps", path)
 	}
-	for i := range saved.Processes {
-		saved.Processes[i].Detail = nil // taskdump saves none, and its indexes would be taken on trust.
-	}
-	return &diagnosis{saved, leadOf(saved, func(int) bool { return false })}, nil
+	saved = saved.WithoutDetail() // taskdump saves none, and its indexes would be taken on trust.
+	return &diagnosis{saved, overviewOf(saved, func(int) bool { return false })}, nil
 }
 
 func (s *service) savedReport(path string) (*report.Report, error) {

@@ -68,7 +68,7 @@ func (c client) text(tool string, arguments args, wantError bool) string {
 
 // An answer is what the tests look at in any reply.
 type answer struct {
-	lead
+	overview
 	Page      position
 	Matched   int
 	Files     []file

@@ -53,7 +53,7 @@ func (in *tasksArguments) query() (dig.Query, error) {
 }
 
 type tasksReply struct {
-	lead
+	overview
 	Notes    []string      `json:"notes,omitempty"`
 	Recorded bool          `json:"recorded,omitzero"`
 	Total    int           `json:"total"`
@@ -89,13 +89,13 @@ func (s *service) tasks(ctx context.Context, in tasksArguments) (string, error) 
 			return nil, err
 		}
 		reply := &tasksReply{
-			lead: d.lead, Notes: l.Notes, Recorded: l.Recorded, Total: l.Total, Matched: l.Matched,
+			overview: d.overview, Notes: l.Notes, Recorded: l.Recorded, Total: l.Total, Matched: l.Matched,
 			Page: positionOf(page, l.Stacks, "stacks"), Findings: l.Findings, Entries: make([]entry, len(l.Entries)),
 		}
 		shown := 0
 		for i := range l.Entries {
 			e := &l.Entries[i]
-			reply.Entries[i] = entry{e, window(e.Frames, in.FrameOffset), spellAll(e.Creator)}
+			reply.Entries[i] = entry{e, window(e.Frames, in.FrameOffset), formatFrames(e.Creator)}
 			shown += max(len(e.Tasks), 1)
 		}
 		if l.Each {
@@ -107,17 +107,17 @@ func (s *service) tasks(ctx context.Context, in tasksArguments) (string, error) 
 
 // window returns part of a stack, and how to get the rest.
 func window(frames []*report.DetailFrame, offset int) []string {
-	shown := spellAll(onPage(frames, dig.Page{Offset: offset, Limit: framesAtOnce}))
+	shown := formatFrames(onPage(frames, dig.Page{Offset: offset, Limit: framesAtOnce}))
 	if next := offset + framesAtOnce; next < len(frames) {
 		shown = append(shown, fmt.Sprintf("%s: call again with frame_offset %d", andMore(len(frames)-next), next))
 	}
 	return shown
 }
 
-func spellAll(frames []*report.DetailFrame) []string {
-	spelled := make([]string, len(frames))
+func formatFrames(frames []*report.DetailFrame) []string {
+	lines := make([]string, len(frames))
 	for i, frame := range frames {
-		spelled[i] = spell(frame.Frame)
+		lines[i] = formatFrame(frame.Frame)
 	}
-	return spelled
+	return lines
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/getkin/kin-openapi/routers/legacy"
 
-	"taskdump/internal/server/api"
 	st "taskdump/internal/server/servertest"
+	"taskdump/report/rules"
 )
 
 var description = sync.OnceValues(func() (*openapi3.T, routers.Router) {
@@ -65,8 +65,8 @@ func TestDescriptionHasEveryKindAndField(t *testing.T) {
 	for _, kind := range document.Components.Schemas["Kind"].Value.Enum {
 		kinds = append(kinds, kind.(string))
 	}
-	if !reflect.DeepEqual(kinds, api.Kinds()) {
-		t.Errorf("described kinds are %q, want %q", kinds, api.Kinds())
+	if !reflect.DeepEqual(kinds, rules.KindNames()) {
+		t.Errorf("described kinds are %q, want %q", kinds, rules.KindNames())
 	}
 	s := start(t)
 	s.upload("", st.Deadlock())

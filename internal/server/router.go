@@ -79,7 +79,7 @@ func (t *router) add(refuse refuser, routes ...refusal.Route) {
 			start, w := time.Now(), &response{ResponseWriter: inner, status: http.StatusOK, patience: t.patience}
 			err := t.guard.Admit(r, route)
 			if err == nil {
-				err = survive(route.Handle, w, r)
+				err = recoverPanic(route.Handle, w, r)
 			}
 			if err != nil {
 				t.refuse(w, r, refusal.Of(err), refuse)
@@ -97,8 +97,8 @@ func (t *router) add(refuse refuser, routes ...refusal.Route) {
 	}
 }
 
-// survive makes a bug a 500 that is counted and logged. Left to net/http, it would look like a lost connection.
-func survive(handle refusal.Handler, w http.ResponseWriter, r *http.Request) (err error) {
+// recoverPanic makes a bug a 500 that is counted and logged. Left to net/http, it would look like a lost connection.
+func recoverPanic(handle refusal.Handler, w http.ResponseWriter, r *http.Request) (err error) {
 	defer func() {
 		if bug := recover(); bug != nil {
 			err = fmt.Errorf("panic: %v\n%s", bug, debug.Stack())

@@ -41,8 +41,8 @@ const longestPause = time.Minute
 
 const wrongAddress = "is TASKDUMP_SERVER the address of taskdump serve?"
 
-// A passing failure may be gone by the next attempt.
-type passing struct {
+// A transient failure may be gone by the next attempt.
+type transient struct {
 	error
 	retryAfter time.Duration
 }
@@ -64,7 +64,7 @@ func (c *Client) do(ctx context.Context, call call, answer any, isOurs func() bo
 		if err == nil && (json.Unmarshal(text, answer) != nil || !isOurs()) {
 			return errors.New("the answer is not taskdump's; " + wrongAddress)
 		}
-		failure, ok := errors.AsType[passing](err)
+		failure, ok := errors.AsType[transient](err)
 		if !ok || retries <= 0 || ctx.Err() != nil {
 			return err
 		}
@@ -82,7 +82,7 @@ func (c *Client) do(ctx context.Context, call call, answer any, isOurs func() bo
 func (c *Client) attempt(ctx context.Context, call call) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(c.Stall, func() { cancel(passing{error: fmt.Errorf("the server did nothing for %s", c.Stall)}) })
+	watchdog := time.AfterFunc(c.Stall, func() { cancel(transient{error: fmt.Errorf("the server did nothing for %s", c.Stall)}) })
 	defer watchdog.Stop()
 
 	request, err := c.request(ctx, call, func(sent int64) {
@@ -102,7 +102,7 @@ func (c *Client) attempt(ctx context.Context, call call) ([]byte, error) {
 		} else if cause := context.Cause(ctx); cause != nil {
 			return nil, cause
 		}
-		return nil, passing{error: err}
+		return nil, transient{error: err}
 	}
 	defer response.Body.Close()
 	if err := call.failures[response.StatusCode]; err != nil {
@@ -170,10 +170,10 @@ func read(response *http.Response, success int) ([]byte, error) {
 	case status == success && err == nil:
 		return text, nil
 	case status == success:
-		return nil, passing{error: fmt.Errorf("the answer was cut short: %w", err)}
+		return nil, transient{error: fmt.Errorf("the answer was cut short: %w", err)}
 	case slices.Contains(retried, status):
 		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // Without it, the backoff decides.
-		return nil, passing{cause, time.Duration(seconds) * time.Second}
+		return nil, transient{cause, time.Duration(seconds) * time.Second}
 	case status == http.StatusUnauthorized:
 		return nil, errors.New("the server asks for its token: TASKDUMP_TOKEN is unset or wrong (401)")
 	case status == http.StatusPreconditionFailed && answer.Error != "":

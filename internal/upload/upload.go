@@ -29,20 +29,20 @@ type Settings struct {
 
 // Settings asks the server for them. That also shows that it is there and takes the token.
 func (c *Client) Settings(ctx context.Context) (Settings, error) {
-	var told api.Settings
-	err := c.do(ctx, call{method: http.MethodGet, path: api.SettingsPath, success: http.StatusOK}, &told, func() bool { return told.Digest != "" })
+	var answer api.Settings
+	err := c.do(ctx, call{method: http.MethodGet, path: api.SettingsPath, success: http.StatusOK}, &answer, func() bool { return answer.Digest != "" })
 	if err != nil {
 		return Settings{}, err
 	}
-	if told.Schema != report.Schema {
-		return Settings{}, fmt.Errorf("the server takes reports of schema %d, and this taskdump makes %d; use the server's release", told.Schema, report.Schema)
+	if answer.Schema != report.Schema {
+		return Settings{}, fmt.Errorf("the server takes reports of schema %d, and this taskdump makes %d; use the server's release", answer.Schema, report.Schema)
 	}
-	options, err := told.Options()
+	options, err := answer.Options()
 	if err != nil {
 		return Settings{}, fmt.Errorf("the server's settings: %w", err)
 	}
 	options.Detail = true
-	return Settings{options, told.Digest}, nil
+	return Settings{options, answer.Digest}, nil
 }
 
 // Send uploads a report that was made with the settings. All attempts carry one idempotency key, so

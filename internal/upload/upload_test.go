@@ -149,7 +149,7 @@ func TestAServerThatHangsIsGivenUp(t *testing.T) {
 	}))
 	client.Retries, client.Stall = 1, 50*time.Millisecond
 	_, err := send(t, client, serve(t, settings.Analysis{}), store.Tags{})
-	if _, retried := errors.AsType[passing](err); !retried || !strings.Contains(err.Error(), "did nothing") {
+	if _, retried := errors.AsType[transient](err); !retried || !strings.Contains(err.Error(), "did nothing") {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -93,17 +93,17 @@ func (d *Diff) compareGroups(before, after *report.Report, sameProcess bool, n *
 	return groups.rows
 }
 
-// Telling reports whether the group changed or has tasks that stayed. One that is idle, or the
+// Notable reports whether the group changed or has tasks that stayed. One that is idle, or the
 // runtime's own, tells something only if a finding is about it.
-func (g *GroupChange) Telling() bool {
+func (g *GroupChange) Notable() bool {
 	return g.Stuck || g.Change != Same && (!g.Idle || g.atFault) || !g.Idle && g.Stayed != nil && *g.Stayed > 0
 }
 
 func (g *GroupChange) rank() int {
 	switch {
-	case g.Stuck || g.Change != Same && g.Telling():
+	case g.Stuck || g.Change != Same && g.Notable():
 		return 0
-	case g.Telling():
+	case g.Notable():
 		return 1
 	case g.Change != Same:
 		return 2

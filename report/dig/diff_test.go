@@ -198,7 +198,7 @@ func TestARestartIsNoFix(t *testing.T) {
 	}
 	var told []string
 	for _, g := range d.Groups {
-		if g.Telling() {
+		if g.Notable() {
 			told = append(told, string(g.Change)+" "+g.Site.Function)
 		}
 	}

@@ -23,7 +23,7 @@ func Parse(list string) (Gate, error) {
 	for name := range strings.SplitSeq(list, ",") {
 		if name = strings.TrimSpace(name); !slices.Contains(Conditions(), name) {
 			return nil, fmt.Errorf("%q is no severity (%s), kind (%s), rule (taskdump explain lists them) or %s",
-				name, strings.Join(severities(), ", "), strings.Join(kinds(), ", "), DamagedInput)
+				name, strings.Join(severities(), ", "), strings.Join(rules.KindNames(), ", "), DamagedInput)
 		}
 		g = append(g, name)
 	}
@@ -32,7 +32,7 @@ func Parse(list string) (Gate, error) {
 
 // Conditions returns every word that [Parse] takes.
 func Conditions() []string {
-	all := slices.Concat(severities(), kinds(), []string{DamagedInput})
+	all := slices.Concat(severities(), rules.KindNames(), []string{DamagedInput})
 	for _, rule := range rules.All() {
 		if !slices.Contains(all, rule.Name) {
 			all = append(all, rule.Name)
@@ -44,14 +44,6 @@ func Conditions() []string {
 // severities are in rising order.
 func severities() []string {
 	return []string{report.Info.String(), report.Warning.String(), report.Critical.String()}
-}
-
-func kinds() (names []string) {
-	for _, rule := range rules.All() {
-		names = append(names, string(rule.Kind))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // Fails reports whether the finding fails the build. One that is [report.Finding.Excused] never does.

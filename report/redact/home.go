@@ -14,8 +14,8 @@ var homePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`((?:^|[/\\\s])(?:home|Users|Documents and Settings)[/\\]+|(?i:(?:^|:|\s|/mnt/\w)[/\\]+users[/\\]+)|(?:^|/)` + bazelCache + `)([^/\\:;"]+)`)
 })
 
-// Homes replaces the user's name in any path in text.
-func Homes(text string, replace Replacer) string {
+// replaceHomes replaces the user's name in any path in text.
+func replaceHomes(text string, replace Replacer) string {
 	return homePattern().ReplaceAllStringFunc(text, func(home string) string {
 		parts := homePattern().FindStringSubmatch(home)
 		if strings.HasSuffix(parts[2], ".go") { // It is a file of a package called home.
@@ -25,24 +25,24 @@ func Homes(text string, replace Replacer) string {
 	})
 }
 
-// Users returns the names that [Homes] would replace.
+// Users returns the names of the users whose home folders are in text.
 func Users(text string) (users []string) {
-	Homes(text, func(_ Kind, user string) string {
+	replaceHomes(text, func(_ Kind, user string) string {
 		users = append(users, user)
 		return ""
 	})
 	return users
 }
 
-// Unnumbered is the [Replacer] that does not even tell two texts apart. So it gives the same result
+// unnumbered is the [Replacer] that does not even tell two texts apart. So it gives the same result
 // in every process and report.
-func Unnumbered(kind Kind, _ string) string { return strings.ToUpper(string(kind)) }
+func unnumbered(kind Kind, _ string) string { return strings.ToUpper(string(kind)) }
 
 // WithoutHome puts USER for the user's name in any path in text.
-func WithoutHome(text string) string { return Homes(text, Unnumbered) }
+func WithoutHome(text string) string { return replaceHomes(text, unnumbered) }
 
 // StoredPath returns a path as redacted batch results keep it: with a [Placeholder] for the user's name.
-func StoredPath(path string) string { return Homes(path, Placeholder) }
+func StoredPath(path string) string { return replaceHomes(path, Placeholder) }
 
 // Path returns a path as a redacted report gives it.
-func (s *StandIns) Path(path string) string { return Homes(path, s.For) }
+func (s *StandIns) Path(path string) string { return replaceHomes(path, s.For) }

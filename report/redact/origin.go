@@ -32,7 +32,7 @@ func (o Origin) Inputs(inputs []graph.Input) []graph.Input {
 	inputs = slices.Clone(inputs)
 	for i := range inputs {
 		input := &inputs[i]
-		input.Path, input.Problems = Homes(input.Path, o.Replace), slices.Clone(input.Problems)
+		input.Path, input.Problems = replaceHomes(input.Path, o.Replace), slices.Clone(input.Problems)
 		for j := range input.Problems {
 			input.Problems[j].Message = WithoutHome(input.Problems[j].Message)
 		}

@@ -22,7 +22,7 @@ func processHomes(p *graph.Process, replace Replacer) *graph.Process {
 	each := func(texts []string) []string {
 		texts = slices.Clone(texts)
 		for i, text := range texts {
-			texts[i] = Homes(text, replace)
+			texts[i] = replaceHomes(text, replace)
 		}
 		return texts
 	}
@@ -40,7 +40,7 @@ func processHomes(p *graph.Process, replace Replacer) *graph.Process {
 	return &hidden
 }
 
-// PartOfPath is [Homes] for a name that was cut from the paths of p's files. Of /home/ada/dumps it
+// PartOfPath replaces the user in a name that was cut from the paths of p's files. Of /home/ada/dumps it
 // may have kept only "ada", which nothing but those paths shows to be a user.
 func PartOfPath(name string, p *graph.Process, replace Replacer) string {
 	users := Users(name)
@@ -63,7 +63,7 @@ func PartOfPath(name string, p *graph.Process, replace Replacer) string {
 		if at := slices.IndexFunc(users, func(user string) bool { return strings.HasPrefix(bare+" ", user+" ") }); at >= 0 {
 			folders[i] = folder[:len(folder)-len(bare)] + replace(User, users[at]) + bare[len(users[at]):]
 		} else if strings.Contains(folder, `\`) {
-			folders[i] = Homes(folder, replace)
+			folders[i] = replaceHomes(folder, replace)
 		}
 	}
 	return strings.Join(folders, "/")

@@ -24,13 +24,13 @@ func TestHomes(t *testing.T) {
 	} {
 		for _, name := range []string{"ada", "Ada Lovelace"} {
 			want := strings.ReplaceAll(path, "NAME", "user-1")
-			if got := Homes(strings.ReplaceAll(path, "NAME", name), new(StandIns).For); got != want {
+			if got := replaceHomes(strings.ReplaceAll(path, "NAME", name), new(StandIns).For); got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		}
 	}
 	for _, path := range []string{"example.com/shop/users/store/sql.go", "/app/internal/home/page.go", "/srv/homepage/a/b.go", "Users.java"} {
-		if got := Homes(path, Unnumbered); got != path {
+		if got := replaceHomes(path, unnumbered); got != path {
 			t.Errorf("%s became %s", path, got)
 		}
 	}

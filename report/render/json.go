@@ -1,4 +1,3 @@
-// Package render writes a report for people or for programs.
 package render
 
 import (
@@ -16,12 +15,7 @@ import (
 
 // JSON writes the report in the form that docs/report.md describes. That has no [report.Detail].
 func JSON(w io.Writer, r *report.Report) error {
-	brief := *r
-	brief.Processes = slices.Clone(r.Processes)
-	for i := range brief.Processes {
-		brief.Processes[i].Detail = nil
-	}
-	return writeJSON(w, &brief)
+	return writeJSON(w, r.WithoutDetail())
 }
 
 // TasksJSON writes a listing in the form that docs/commands.md describes.

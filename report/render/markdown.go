@@ -52,7 +52,7 @@ func Markdown(w io.Writer, r *report.Report, options MarkdownOptions) error {
 	return m.finish(w)
 }
 
-// markdown says what text says, in other dress.
+// markdown lays out the same sentences and tables as text.
 type markdown struct {
 	text
 	limit int // the bytes that the page may reach
@@ -237,7 +237,7 @@ func (m markdown) gaps() {
 }
 
 func (m markdown) inputs() {
-	listed, rest := m.troubledInputs()
+	listed, rest := m.problemInputs()
 	var items []string
 	for _, input := range listed {
 		items = append(items, "- **"+prose(capital(input.Status))+":** "+code(input.Path)+": "+prose(input.Message))

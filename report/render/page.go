@@ -3,9 +3,7 @@ package render
 import (
 	"cmp"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/clipperhouse/displaywidth"
 	"github.com/fatih/color"
@@ -27,26 +25,6 @@ func (p *page) finish(w io.Writer) error {
 	_, err := io.WriteString(w, strings.TrimRight(p.String(), "\n")+"\n")
 	return err
 }
-
-// Plain makes text from a dump safe for a terminal: control and invisible formatting characters,
-// and bytes that are not UTF-8, become escapes.
-func Plain(text string) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	if !strings.ContainsFunc(text, invisible) {
-		return text
-	}
-	var plain strings.Builder
-	for _, r := range text {
-		if invisible(r) {
-			plain.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			plain.WriteRune(r)
-		}
-	}
-	return plain.String()
-}
-
-func invisible(r rune) bool { return (r < ' ' || r > '~') && !unicode.IsGraphic(r) }
 
 func (p *page) paint(text string, attributes ...color.Attribute) string {
 	if !p.colour || len(attributes) == 0 {

@@ -70,8 +70,8 @@ func (b *profileBuilder) describe(r *report.Report) {
 		}
 	}
 	// Pins and locks come first, as the likeliest faults; most parks and sleeps are idle threads'.
-	telling := []string{"block", "monitor enter", "unlock", "pinned"}
-	slices.SortStableFunc(events, func(a, b string) int { return slices.Index(telling, b) - slices.Index(telling, a) })
+	likelyFaults := []string{"block", "monitor enter", "unlock", "pinned"}
+	slices.SortStableFunc(events, func(a, b string) int { return slices.Index(likelyFaults, b) - slices.Index(likelyFaults, a) })
 	for _, event := range events {
 		b.SampleType = append(b.SampleType,
 			&profile.ValueType{Type: eventType(event, "count"), Unit: "count"}, &profile.ValueType{Type: eventType(event, "time"), Unit: "nanoseconds"})

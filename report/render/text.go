@@ -220,7 +220,7 @@ func (t text) countInputs(statuses ...string) int {
 }
 
 func (t text) inputs() {
-	listed, rest := t.troubledInputs()
+	listed, rest := t.problemInputs()
 	for _, input := range listed {
 		label := capital(input.Status) + ": "
 		t.hang(label, len(label), input.Path+": "+input.Message)
@@ -231,8 +231,8 @@ func (t text) inputs() {
 	t.gap()
 }
 
-// troubledInputs returns the inputs to list, and sentences that count the others.
-func (t text) troubledInputs() (listed []report.Input, rest []string) {
+// problemInputs returns the inputs to list, and sentences that count the others.
+func (t text) problemInputs() (listed []report.Input, rest []string) {
 	listed = slices.DeleteFunc(slices.Clone(t.Inputs), func(input report.Input) bool {
 		return input.Status == "ok" || input.Status == "skipped" && !t.all
 	})

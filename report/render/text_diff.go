@@ -101,10 +101,10 @@ func (t comparison) groupChanges() {
 	if len(t.diff.Groups) == 0 {
 		return
 	}
-	rows := slices.DeleteFunc(slices.Clone(t.diff.Groups), func(g dig.GroupChange) bool { return !g.Telling() && !t.all })
+	rows := slices.DeleteFunc(slices.Clone(t.diff.Groups), func(g dig.GroupChange) bool { return !g.Notable() && !t.all })
 	idle := 0
 	for i := range t.diff.Groups {
-		if g := &t.diff.Groups[i]; g.Idle && !g.Telling() && !t.all {
+		if g := &t.diff.Groups[i]; g.Idle && !g.Notable() && !t.all {
 			idle++
 		}
 	}
@@ -156,7 +156,7 @@ func describeChange(g *dig.GroupChange) string {
 	switch {
 	case g.Change == dig.Same && g.Stuck:
 		return "stuck"
-	case g.Change == dig.Same && g.Telling():
+	case g.Change == dig.Same && g.Notable():
 		return "stayed"
 	case g.Stuck:
 		return string(g.Change) + ", stuck"

@@ -1,6 +1,9 @@
 package rules
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Kind is a class of fault.
 type Kind string
@@ -16,6 +19,15 @@ const (
 	Spin       Kind = "spin"       // a task burns CPU in one loop and gets nowhere
 	Crash      Kind = "crash"      // a panic, fatal error or test time-out
 )
+
+// KindNames returns the kinds of fault that a rule can find, in alphabetical order.
+func KindNames() (names []string) {
+	for _, rule := range All() {
+		names = append(names, string(rule.Kind))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // A Severity says how much a finding should alarm.
 type Severity uint8

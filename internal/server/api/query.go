@@ -19,16 +19,6 @@ const (
 	maxTagSearch           = 200 // bytes
 )
 
-// Kinds returns the kinds of fault that a rule can find, in alphabetical order.
-func Kinds() []string {
-	var kinds []string
-	for _, rule := range rules.All() {
-		kinds = append(kinds, string(rule.Kind))
-	}
-	slices.Sort(kinds)
-	return slices.Compact(kinds)
-}
-
 // ParseQuery reads the filters and the place of a list.
 func ParseQuery(values url.Values) (q store.Query, err error) {
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
@@ -45,8 +35,8 @@ func ParseQuery(values url.Values) (q store.Query, err error) {
 	if _, q.Until, err = parsePeriod("to", get("to")); err != nil {
 		return q, err
 	}
-	if q.Kind != "" && !slices.Contains(Kinds(), string(q.Kind)) {
-		return q, refusal.New(http.StatusBadRequest, "kind must be one of %s", strings.Join(Kinds(), ", "))
+	if q.Kind != "" && !slices.Contains(rules.KindNames(), string(q.Kind)) {
+		return q, refusal.New(http.StatusBadRequest, "kind must be one of %s", strings.Join(rules.KindNames(), ", "))
 	}
 	if limit := get("limit"); limit != "" {
 		if q.Limit, err = strconv.Atoi(limit); err != nil || q.Limit < 1 || q.Limit > maxLimit {

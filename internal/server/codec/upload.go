@@ -3,7 +3,6 @@ package codec
 import (
 	"bufio"
 	"io"
-	"slices"
 
 	"taskdump/report"
 )
@@ -14,12 +13,7 @@ const MediaType = "application/vnd.taskdump.report"
 
 // EncodeUpload encodes a report that was made with [report.Options.Detail].
 func EncodeUpload(r *report.Report) ([]byte, error) {
-	brief := *r
-	brief.Processes = slices.Clone(r.Processes)
-	for i := range brief.Processes {
-		brief.Processes[i].Detail = nil
-	}
-	data, err := appendSection(nil, &brief)
+	data, err := appendSection(nil, r.WithoutDetail())
 	if err != nil {
 		return nil, err
 	}

@@ -114,10 +114,7 @@ func (in *Intake) Receive(w http.ResponseWriter, r *http.Request) (*Result, erro
 		return nil, err
 	}
 	record.Tags, record.Retry = u.tags, u.retry()
-	for i := range result.Processes {
-		result.Processes[i].Detail = nil
-	}
-	return &Result{record, result}, nil
+	return &Result{record, result.WithoutDetail()}, nil
 }
 
 func (in *Intake) reportOf(ctx context.Context, u *upload, head []byte, body *body) (*report.Report, error) {
@@ -129,7 +126,7 @@ func (in *Intake) reportOf(ctx context.Context, u *upload, head []byte, body *bo
 		if err := failure(err); err != nil {
 			return nil, err
 		}
-		return result, in.vet(result)
+		return result, in.checkReport(result)
 	}
 	incident, err := u.parse(ctx, sent)
 	if err := failure(err); err != nil {

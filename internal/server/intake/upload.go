@@ -18,8 +18,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 
 	"taskdump/graph"
 	"taskdump/internal/server/codec"
@@ -29,10 +27,9 @@ import (
 )
 
 const (
-	maxTag        = 200  // bytes, and the same for an idempotency key
-	maxName       = 4096 // bytes
-	maxParts      = 100_000
-	maxZstdWindow = 128 << 20 // what the zstd command accepts unless told otherwise
+	maxTag   = 200  // bytes, and the same for an idempotency key
+	maxName  = 4096 // bytes
+	maxParts = 100_000
 )
 
 // An upload is the files and tags in one request.
@@ -94,27 +91,6 @@ func (u *upload) setTag(name, value string) error {
 	return checkText(name, *tag, maxTag)
 }
 
-var decoders = map[string]func(io.Reader) (io.Reader, error){
-	"":         func(r io.Reader) (io.Reader, error) { return r, nil },
-	"identity": func(r io.Reader) (io.Reader, error) { return r, nil },
-	"gzip":     func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
-	"x-gzip":   func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
-	"zstd": func(r io.Reader) (io.Reader, error) {
-		// With one decoder the library starts no goroutine, so there is nothing to close.
-		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
-	},
-}
-
-// open takes off the Content-Encoding.
-func (u *upload) open(sent io.Reader) (io.Reader, error) {
-	flaw := "the body is not the " + u.encoding + " that Content-Encoding says; compress it again, or leave that header out"
-	decoded, err := decoders[u.encoding](sent)
-	if u.fail(flaw, err); err != nil {
-		return nil, err
-	}
-	return u.watch(flaw, limit(decoded, u.most)), nil
-}
-
 // parse reads the body to its end. What it returns counts only if [upload.failure] is nil.
 func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Incident, err error) {
 	decoded, err := u.open(sent)
@@ -123,7 +99,7 @@ func (u *upload) parse(ctx context.Context, sent io.Reader) (incident *graph.Inc
 	}
 	const peekSize = 64 << 10
 	content := bufio.NewReaderSize(decoded, peekSize)
-	start, _ := content.Peek(peekSize) // An error is noted by watch.
+	start, _ := content.Peek(peekSize) // An error is noted by noteFailures.
 	if u.boundary == "" || !bytes.HasPrefix(start, []byte("--"+u.boundary)) && !bytes.Contains(start, []byte("\n--"+u.boundary)) {
 		u.lostLineBreaks = u.asForm && len(start) > 100 && !bytes.Contains(start, []byte("\n"))
 		u.offer(parse.File{Path: u.name}, content, func(_ parse.File, file io.Reader) bool {
@@ -157,10 +133,10 @@ func (u *upload) parts(form *multipart.Reader, yield func(parse.File, io.Reader)
 		}
 		// Part.FileName would drop the folders, which tell one process from another.
 		_, about, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
-		content := u.watch(flaw, part)
+		content := u.noteFailures(flaw, part)
 		switch field, name := about["name"], about["filename"]; {
 		case name == "" && (field == "service" || field == "incident" || field == "release"):
-			value, _ := io.ReadAll(io.LimitReader(content, maxName)) // An error is noted by watch.
+			value, _ := io.ReadAll(io.LimitReader(content, maxName)) // An error is noted by noteFailures.
 			u.fail(flaw, u.setTag(field, string(value)))
 		case max(len(name), len(field), len(about["folder"])) > maxName:
 			u.fail(flaw, refusal.New(http.StatusBadRequest, "a file's name is longer than %d bytes; shorten it", maxName))
@@ -191,8 +167,8 @@ func (u *upload) retry() store.Retry {
 	return store.Retry{Key: u.key, Digest: xxhash.Sum64(fmt.Appendf(u.digest.Sum(nil), "%q%q%s", u.tags.Service, u.tags.Incident, u.tags.Release))}
 }
 
-// watch notes a failure of r, which the parser would take for the end of a cut file.
-func (u *upload) watch(flaw string, r io.Reader) io.Reader {
+// noteFailures notes a failure of r, which the parser would take for the end of a cut file.
+func (u *upload) noteFailures(flaw string, r io.Reader) io.Reader {
 	return readerFunc(func(p []byte) (int, error) {
 		if err := u.failure(); err != nil {
 			return 0, err

@@ -13,6 +13,7 @@ import (
 	"taskdump/internal/server/api"
 	"taskdump/internal/server/refusal"
 	"taskdump/internal/server/store"
+	"taskdump/report/rules"
 )
 
 const findingsPath = "findings/"
@@ -56,7 +57,7 @@ func (p *Pages) home(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return p.show(w, r, http.StatusOK, "home.html", view{Title: "Reports", List: reports, Home: home{
-		Kinds: api.Kinds(), Server: p.site.Link(r, ""), MaxUpload: p.maxUpload, MaxUploadText: humanize.IBytes(uint64(p.maxUpload)),
+		Kinds: rules.KindNames(), Server: p.site.Link(r, ""), MaxUpload: p.maxUpload, MaxUploadText: humanize.IBytes(uint64(p.maxUpload)),
 		AnalyseLocally: refusal.AnalyseLocally,
 	}})
 }

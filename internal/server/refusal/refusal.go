@@ -67,14 +67,3 @@ func (e *Error) SetHeaders(header http.Header) {
 
 // AnalyseLocally is the way round any limit of the server's.
 const AnalyseLocally = "send fewer files, or use taskdump upload, which analyses them on your machine"
-
-// A Handler serves a request, or returns why not before it has written anything.
-type Handler func(http.ResponseWriter, *http.Request) error
-
-// A Route is a handler with its [http.ServeMux] pattern.
-type Route struct {
-	Pattern string
-	Handle  Handler
-	Open    bool // it needs no token
-	Writers bool // it needs the token that writes although it is a GET, as every other method does
-}

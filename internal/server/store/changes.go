@@ -15,8 +15,8 @@ const maxHistoryReports = 2000
 // Changes returns what has become of the faults of one service, or of all if the name is empty.
 func (s *Store) Changes(ctx context.Context, service string) (*history.History, error) {
 	select { // One at a time leaves the other readers, and a core, to the rest of the server.
-	case s.reckoning <- struct{}{}:
-		defer func() { <-s.reckoning }()
+	case s.historyTurn <- struct{}{}:
+		defer func() { <-s.historyTurn }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -30,14 +30,14 @@ func (s *Store) Changes(ctx context.Context, service string) (*history.History, 
 			})
 		}
 		if err != nil {
-			return nil, s.noted(err)
+			return nil, s.noteDamage(err)
 		}
 	}
 	var builder history.Builder
 	for _, name := range services {
 		observations, err := s.observationsOf(ctx, name)
 		if err != nil {
-			return nil, s.noted(err)
+			return nil, s.noteDamage(err)
 		}
 		builder.AddService(observations)
 	}
@@ -94,26 +94,4 @@ func (s *Store) unpackObservations(ctx context.Context, r observed) ([]history.O
 		return nil, err
 	}
 	return merge.Observations(brief), nil
-}
-
-// FirstReleases returns, by the id of each finding of a report, the release of its service's first upload with it.
-// A finding whose first upload has no release is left out.
-func (s *Store) FirstReleases(ctx context.Context, e Entry) (map[string]string, error) {
-	const query = `
-		SELECT own.finding, first.release FROM sightings own
-		JOIN reports first ON first.seq = (SELECT min(seq) FROM sightings WHERE finding = own.finding AND service = own.service)
-		WHERE own.seq = ? AND first.release != ''`
-	rows, err := s.readers.QueryContext(ctx, query, e.seq)
-	if err != nil {
-		return nil, s.noted(err)
-	}
-	pairs, err := collect(rows, func(row scanner) (pair [2]string, err error) {
-		err = row.Scan(&pair[0], &pair[1])
-		return pair, err
-	})
-	releases := make(map[string]string, len(pairs))
-	for _, pair := range pairs {
-		releases[pair[0]] = pair[1]
-	}
-	return releases, s.noted(err)
 }

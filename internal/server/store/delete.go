@@ -4,9 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -67,69 +65,4 @@ func (s *Store) erase(ctx context.Context, statement string, args ...any) (count
 	s.checker.interrupt()
 	s.overwrite(ctx)
 	return count, nil
-}
-
-const (
-	// readerPatience is how long emptying the log waits for readers. Uploads wait with it.
-	readerPatience = 250 * time.Millisecond
-	overwriteRetry = 2 * time.Second
-)
-
-// overwrite empties the log, now or as soon as it can. The caller holds s.writing.
-func (s *Store) overwrite(ctx context.Context) {
-	err := s.emptyLog(ctx)
-	if codeOf(err) != 0 && os.Remove(s.reservePath()) == nil {
-		err = s.emptyLog(ctx)
-	}
-	s.keepReserve()
-	if err == nil || s.overwriteDue {
-		return
-	}
-	s.overwriteDue = true
-	time.AfterFunc(overwriteRetry, func() {
-		s.writing.Lock()
-		defer s.writing.Unlock()
-		if s.overwriteDue = false; !s.closed {
-			s.overwrite(ctx)
-		}
-	})
-}
-
-// resumeOverwrite finishes what a process that ended during a backup has left in the log.
-func (s *Store) resumeOverwrite(ctx context.Context) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	s.overwrite(context.WithoutCancel(ctx))
-}
-
-// emptyLog moves the write-ahead log into the database, and so drops its copies of deleted pages.
-func (s *Store) emptyLog(ctx context.Context) error {
-	waitAtMost := func(limit time.Duration) error {
-		_, err := s.writer.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = %d", limit.Milliseconds()))
-		return err
-	}
-	if err := waitAtMost(readerPatience); err != nil {
-		return err
-	}
-	var busy, frames, moved int
-	err := s.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
-	if err == nil && busy != 0 {
-		err = errors.New("the log is being read")
-	}
-	return errors.Join(err, waitAtMost(lockPatience))
-}
-
-// Deleting takes space before it frees any. The reserve is a file that makes room for that on a full disk.
-const reserveSize = 8 << 20
-
-func (s *Store) reservePath() string { return filepath.Join(s.dir, "reserve") }
-
-// keepReserve makes the reserve if it is missing and there is room. The store works without one.
-func (s *Store) keepReserve() {
-	if info, err := os.Stat(s.reservePath()); err == nil && info.Size() == reserveSize {
-		return
-	}
-	if os.WriteFile(s.reservePath(), make([]byte, reserveSize), 0o600) != nil {
-		_ = os.Remove(s.reservePath())
-	}
 }

@@ -24,7 +24,7 @@ type Entry struct {
 	Summary
 
 	seq     int64
-	damaged bool // its summary is not to be believed; see [Store.mend]
+	damaged bool // its summary is not to be believed; see [Store.repairSummary]
 }
 
 // A Summary is the top of a report.
@@ -90,8 +90,8 @@ func scanEntry(row scanner) (Entry, error) {
 	return e, nil //nolint:nilerr // The row is of use without its summary.
 }
 
-// mend takes a damaged summary from the report itself, so that one bad row does not fail a whole list.
-func (s *Store) mend(ctx context.Context, e *Entry) error {
+// repairSummary takes a damaged summary from the report itself, so that one bad row does not fail a whole list.
+func (s *Store) repairSummary(ctx context.Context, e *Entry) error {
 	if !e.damaged {
 		return nil
 	}

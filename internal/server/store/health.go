@@ -38,7 +38,7 @@ type checker struct {
 // starts a check if one is due. For a large database, the outcome of that comes with a later call.
 func (s *Store) Health(ctx context.Context) error {
 	if _, err := formatOf(ctx, s.readers, Version); err != nil {
-		return s.noted(err)
+		return s.noteDamage(err)
 	}
 	if running := s.checker.startIfDue(s.check); running != nil {
 		select {
@@ -93,8 +93,8 @@ func (c *checker) interrupt() {
 	}
 }
 
-// noted returns err, and keeps it for [Store.Health] if it shows damage.
-func (s *Store) noted(err error) error {
+// noteDamage returns err, and keeps it for [Store.Health] if it shows damage.
+func (s *Store) noteDamage(err error) error {
 	if code := codeOf(err); (code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB) && !errors.Is(err, ErrDamaged) {
 		err = fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
@@ -112,11 +112,11 @@ func (s *Store) check(ctx context.Context) error {
 	defer func() { _ = db.Close() }() // Nothing was written.
 	var verdict string
 	if err := db.QueryRowContext(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict); err != nil {
-		return s.noted(err)
+		return s.noteDamage(err)
 	} else if verdict != "ok" {
 		return fmt.Errorf("%w: %s", ErrDamaged, verdict)
 	}
-	return s.noted(checkReports(ctx, db))
+	return s.noteDamage(checkReports(ctx, db))
 }
 
 // checkReports reads every checksum. SQLite has none, and checks only the structure round the content.

@@ -35,14 +35,14 @@ func (s *Store) List(ctx context.Context, q Query) (Page, error) {
 	statement := "SELECT " + entryColumns + " FROM reports r WHERE seq IN (" + matches + " ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC"
 	rows, err := s.readers.QueryContext(ctx, statement, append(args, q.Limit+1)...)
 	if err != nil {
-		return Page{}, s.noted(err)
+		return Page{}, s.noteDamage(err)
 	}
 	entries, err := collect(rows, scanEntry)
 	for i := range entries {
-		err = cmp.Or(err, s.mend(ctx, &entries[i]))
+		err = cmp.Or(err, s.repairSummary(ctx, &entries[i]))
 	}
 	if err != nil || len(entries) <= q.Limit {
-		return Page{Entries: entries}, s.noted(err)
+		return Page{Entries: entries}, s.noteDamage(err)
 	}
 	return Page{entries[:q.Limit], entries[q.Limit-1].seq}, nil
 }
@@ -51,7 +51,7 @@ func (s *Store) List(ctx context.Context, q Query) (Page, error) {
 func (s *Store) Count(ctx context.Context, q Query) (count int, err error) {
 	matches, args := q.matches()
 	err = s.readers.QueryRowContext(ctx, "SELECT count(*) FROM ("+matches+")", args...).Scan(&count)
-	return count, s.noted(err)
+	return count, s.noteDamage(err)
 }
 
 // matches selects the seq of each report that q picks. It walks one index backwards from the cursor,

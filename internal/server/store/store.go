@@ -34,10 +34,10 @@ var (
 
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
-	dir, path string
-	readers   *sql.DB
-	checker   checker
-	reckoning chan struct{} // held while a history is made
+	dir, path   string
+	readers     *sql.DB
+	checker     checker
+	historyTurn chan struct{} // held while a history is made
 
 	writing      sync.Mutex // held for all use of the next three
 	writer       *sql.DB
@@ -60,11 +60,11 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		dir:       dir,
-		path:      path,
-		reckoning: make(chan struct{}, 1),
-		readers:   connect(path, maxReaders, "query_only(1)"),
-		writer:    connect(path, 1, "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "journal_size_limit(8388608)"),
+		dir:         dir,
+		path:        path,
+		historyTurn: make(chan struct{}, 1),
+		readers:     connect(path, maxReaders, "query_only(1)"),
+		writer:      connect(path, 1, "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "journal_size_limit(8388608)"),
 	}
 	if err := s.migrate(ctx, migrations()); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
@@ -115,7 +115,7 @@ func (s *Store) Close() error {
 func (s *Store) Size(ctx context.Context) (reports, bytes int64, err error) {
 	const query = `SELECT (SELECT count(*) FROM reports), page_count * page_size FROM pragma_page_count, pragma_page_size`
 	err = s.readers.QueryRowContext(ctx, query).Scan(&reports, &bytes)
-	return reports, bytes, s.noted(err)
+	return reports, bytes, s.noteDamage(err)
 }
 
 // transact runs work in one transaction, which is synced to disk. The caller holds s.writing.
@@ -124,7 +124,7 @@ func (s *Store) transact(ctx context.Context, newest int, work func(tx *sql.Tx, 
 		if code := codeOf(err); code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR {
 			err = fmt.Errorf("%w: %w", ErrNoSpace, err)
 		}
-		err = s.noted(err)
+		err = s.noteDamage(err)
 	}()
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {

@@ -4,6 +4,7 @@ package model
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"taskdump/report/history"
@@ -47,6 +48,16 @@ func (r *Report) Worst() rules.Severity {
 		}
 	}
 	return worst
+}
+
+// WithoutDetail returns a shallow copy whose processes have no [Detail].
+func (r *Report) WithoutDetail() *Report {
+	brief := *r
+	brief.Processes = slices.Clone(r.Processes)
+	for i := range brief.Processes {
+		brief.Processes[i].Detail = nil
+	}
+	return &brief
 }
 
 // Excused reports whether the finding fails no build: it is muted, in the baseline, or fixed.

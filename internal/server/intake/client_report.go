@@ -45,8 +45,8 @@ func (u *upload) decode(ctx context.Context, sent io.Reader) (r *report.Report, 
 	return r, nil
 }
 
-// vet checks that a client's report is one that an analysis here could have given.
-func (in *Intake) vet(r *report.Report) error {
+// checkReport checks that a client's report is one that an analysis here could have given.
+func (in *Intake) checkReport(r *report.Report) error {
 	ofMergeOrBaseline := func(f report.Finding) bool {
 		return f.Excused() || f.Change != "" || f.InstanceCount > 0 || len(f.Services)+len(f.Example) > 0
 	}
