@@ -55,12 +55,12 @@ func TestAFixedFaultIsOneLineAndAWorseOneLeads(t *testing.T) {
 	equal(t, "live instances", r.Fleet.Live, 9)
 
 	text := written(t, func(w io.Writer) error { return render.Text(w, r, render.TextOptions{Width: 200}) })
-	contains(t, text, "80 → 324 tasks an instance", "01-03: 80 on 3 of 3 · 01-04: 324 on 3 of 3", "first seen in v42", ": 3 of 3 live instances",
+	contains(t, text, "80 → 324 tasks per instance", "01-03: 80 on 3 of 3 · 01-04: 324 on 3 of 3", "first seen in v42", ": 3 of 3 live instances",
 		"\nFIXED  pinning  StockService.price (stock) · 183 → 0 · gone in v8, since 2027-01-04")
 	markdown := written(t, func(w io.Writer) error { return render.Markdown(w, r, render.MarkdownOptions{}) })
 	contains(t, markdown, "## 1 fault found", "| worse | warning leak | 80 on 3 of 3 | 324 on 3 of 3 |", "## Fixed", "first seen in `v42`")
 	page := written(t, func(w io.Writer) error { return render.HTML(w, r) })
-	contains(t, page, `data-change="worse"`, `data-change="fixed"`, "80 → 324 tasks an instance", "first seen in v42")
+	contains(t, page, `data-change="worse"`, `data-change="fixed"`, "80 → 324 tasks per instance", "first seen in v42")
 	for format, output := range map[string]string{"text": text, "Markdown": markdown, "HTML": page} {
 		equal(t, format+" tells the fixed fault in full", strings.Contains(output, "The map holds a monitor"), false)
 	}

@@ -45,7 +45,7 @@ func TestWhatChanged(t *testing.T) {
 	leaking := s.uploadFolder(nights, "2027-01-04/checkout", "?service=checkout&release=v43")
 	mended := s.uploadFolder(nights, "2027-01-04/stock", "?service=stock&release=v8")
 	want := []string{
-		"worse main.renewLease (checkout): 80 → 324 tasks an instance, since 2021-01-03;",
+		"worse main.renewLease (checkout): 80 → 324 tasks per instance, since 2021-01-03;",
 		"fixed StockService.price (stock): was 183 tasks each on 3 of 3 instances; gone in v8, since 2021-01-04",
 	}
 	if got := s.changes(""); !slices.Equal(got, want) {
@@ -55,7 +55,7 @@ func TestWhatChanged(t *testing.T) {
 		t.Errorf("those of one service are %q", got)
 	}
 	leak := leaking.Findings[0].ID
-	s.get("/history", html).Want(t, http.StatusOK, "80 → 324 tasks an instance", "first seen in v42", `href="r/`+leaking.ID+"#finding-"+leak, "gone in v8")
+	s.get("/history", html).Want(t, http.StatusOK, "80 → 324 tasks per instance", "first seen in v42", `href="r/`+leaking.ID+"#finding-"+leak, "gone in v8")
 	s.get("/r/"+leaking.ID).Want(t, http.StatusOK, "first seen in v42")
 	s.get("/findings/"+leak, html).Want(t, http.StatusOK, "</a> in v42", "</a> in v43")
 	if list := st.Decode[api.List](s.get(reports + "?release=v7")); len(list.Reports) != 1 || list.Reports[0].ID != pinned.ID || list.Reports[0].Release != "v7" {
@@ -73,7 +73,7 @@ func TestUploadsOfSeveralNightsShowASlowLeak(t *testing.T) {
 	for night := 1; night <= 6; night++ {
 		s.uploadFolder(nights, fmt.Sprint("2027-01-0", night), "?service=checkout")
 	}
-	if got := s.changes(""); !slices.Equal(got, []string{"worse main.renewLease (checkout): 33 → 53 tasks an instance, since 2021-01-01;"}) {
+	if got := s.changes(""); !slices.Equal(got, []string{"worse main.renewLease (checkout): 33 → 53 tasks per instance, since 2021-01-01;"}) {
 		t.Errorf("the changes are %q", got)
 	}
 }

@@ -64,13 +64,13 @@ func TestChanges(t *testing.T) {
 		want string
 	}{
 		"first seen":        {nights(0, 50), "new: 50 tasks on 1 of 1 instance; first seen on 2027-01-02"},
-		"the same":          {nights(50, 55), "steady: 50 → 55 tasks an instance, since 2027-01-01"},
+		"the same":          {nights(50, 55), "steady: 50 → 55 tasks per instance, since 2027-01-01"},
 		"smaller":           {nights(50, 20), "steady: 50 → 20"},
 		"a few more":        {nights(2, 4), "steady"},
 		"larger":            {nights(80, 324), "worse: 80 → 324"},
-		"a slow climb":      {nights(90, 50, 55, 60, 66), "worse: 50 → 66 tasks an instance, since 2027-01-02"},
-		"more severe":       {all{look("a", "", 0, 50), with(look("a", "", 24, 50), critical)}, "worse: 50 → 50 tasks an instance, warning → critical"},
-		"more widespread":   {slices.Concat(fleet("p", "", 0, 1, 4), fleet("p", "", 24, 3, 4)), "worse: 50 → 50 tasks an instance, 1 of 4 → 3 of 4 instances"},
+		"a slow climb":      {nights(90, 50, 55, 60, 66), "worse: 50 → 66 tasks per instance, since 2027-01-02"},
+		"more severe":       {all{look("a", "", 0, 50), with(look("a", "", 24, 50), critical)}, "worse: 50 → 50 tasks per instance, warning → critical"},
+		"more widespread":   {slices.Concat(fleet("p", "", 0, 1, 4), fleet("p", "", 24, 3, 4)), "worse: 50 → 50 tasks per instance, 1 of 4 → 3 of 4 instances"},
 		"a larger fleet":    {slices.Concat(fleet("p", "", 0, 2, 2), fleet("p", "", 24, 4, 4)), "steady"},
 		"replaced pods":     {slices.Concat(fleet("old", "", 0, 3, 12), fleet("new", "", 24, 3, 15)), "3 of 12 → 3 of 15 instances"},
 		"back":              {nights(50, 0, 50), "it had gone, and is back"},

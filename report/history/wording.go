@@ -37,7 +37,7 @@ func (h *History) Summary() string {
 	return strings.Join(parts, ", ")
 }
 
-// Figures puts the old size beside the new, as in "80 → 324 tasks an instance".
+// Figures puts the old size beside the new, as in "80 → 324 tasks per instance".
 func (f *Fault) Figures() string {
 	now, before := f.Now, f.Before
 	switch {
@@ -48,7 +48,7 @@ func (f *Fault) Figures() string {
 	}
 	var parts []string
 	if before.Tasks+now.Tasks > 0 {
-		parts = append(parts, fmt.Sprintf("%s → %s an instance", words.Number(before.Tasks), words.Count(now.Tasks, "task")))
+		parts = append(parts, fmt.Sprintf("%s → %s per instance", words.Number(before.Tasks), words.Count(now.Tasks, "task")))
 	}
 	if before.Instances != now.Instances || before.Of != now.Of || len(parts) == 0 {
 		parts = append(parts, before.Share()+" → "+now.Share()+" instances")

@@ -59,7 +59,7 @@ type dayBar struct {
 	Height int
 }
 
-// Row scales the bars by the tasks an instance, or by the instances for a fault that has no tasks.
+// Row scales the bars by the tasks per instance, or by the instances for a fault that has no tasks.
 func (v changesView) Row(f history.Fault) changeRow {
 	row := changeRow{Fault: &f}
 	if v.links.Fault != nil {

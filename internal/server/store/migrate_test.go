@@ -161,7 +161,7 @@ func TestEveryFormatHasAHistory(t *testing.T) {
 		},
 		"format-2": {"new Quoter.lookup (quotes) : 198 tasks on 1 of 1 instance"},
 		"format-3": {
-			"worse main.renewLease (checkout) v42: 80 → 324 tasks an instance, since 2027-01-03",
+			"worse main.renewLease (checkout) v42: 80 → 324 tasks per instance, since 2027-01-03",
 			"fixed StockService.price (stock) v7: was 183 tasks on 1 of 1 instance",
 		},
 	} {
