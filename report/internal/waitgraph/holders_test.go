@@ -8,7 +8,7 @@ import (
 	"taskdump/report/internal/waitgraph"
 )
 
-func TestClues(t *testing.T) {
+func TestRelations(t *testing.T) {
 	lock := sketch.Tasks{Wait: graph.WaitLock, IDs: "10-40", Awaits: 0xa0, Frames: "main.(*Cache).Get:10 main.route:5"}
 	pool := sketch.Tasks{Wait: graph.WaitSelect, IDs: "10-40", Frames: "database/sql.(*DB).conn main.list:10"}
 	queue := sketch.Tasks{Wait: graph.WaitSend, IDs: "10-40", Frames: "main.(*Hub).post:10 main.route:5"}
