@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -62,64 +60,6 @@ var files = map[string]content{
 	"go-logger.log":     logged(goTraceback.of(goService), structured),
 	"go-cri.log":        logged(goTraceback.of(goService), cri),
 	"haystack.log":      haystack,
-}
-
-// makeInput makes an input unless it is there, and never leaves half of one under its name.
-func makeInput(path string) error {
-	if _, err := os.Stat(path); err == nil {
-		return nil
-	}
-	draft := filepath.Join(filepath.Dir(path), "draft-"+filepath.Base(path))
-	err := os.RemoveAll(draft)
-	switch name := filepath.Base(path); name {
-	case "series":
-		for i := range 100 {
-			dump := goTraceback.of(workload{tasks: 1010 + 10*i, stacks: 300, depth: 11})
-			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("goroutines-%d.txt", i)), dump))
-		}
-	case "series-distinct":
-		for i := range 3 {
-			dump := goTraceback.of(workload{tasks: many, stacks: many, depth: 11, firstStack: i * many})
-			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("goroutines-%d.txt", i)), dump))
-		}
-	case "fleet":
-		for i := range 1000 {
-			dump := goTraceback.of(workload{tasks: 140, stacks: 60, depth: 11, seed: uint64(i)})
-			err = errors.Join(err, write(filepath.Join(draft, fmt.Sprintf("mart-%d", i), "goroutines.txt"), dump))
-		}
-	case "nights":
-		err = errors.Join(err, batchNights(draft))
-	case "go.html", "go-distinct.html":
-		dump := strings.TrimSuffix(path, ".html") + ".txt"
-		err = errors.Join(err, makeInput(dump), exec.Command(os.Getenv("TASKDUMP"), "analyze", "--format", "html", "-o", draft, dump).Run())
-	case "pins.jfr":
-		record := exec.Command(filepath.Join(os.Getenv("JDK21_HOME"), "bin", "java"), "-Djdk.virtualThreadScheduler.parallelism=32", "Pins.java", draft)
-		record.Stderr = os.Stderr
-		err = errors.Join(err, record.Run())
-	default:
-		err = errors.Join(err, write(draft, files[name]))
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
-}
-
-// batchNights leaves in results what taskdump batch makes of a week's dumps of a fleet.
-func batchNights(results string) error {
-	dumps, err := os.MkdirTemp("", "nights")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dumps)
-	for night := range 7 {
-		for i := range 200 {
-			dump := goTraceback.of(workload{tasks: 140 + 10*night, stacks: 60, depth: 11, seed: uint64(i)})
-			name := fmt.Sprintf("2026-03-%02d/service-%d/pod-%d/goroutines.txt", night+1, i%10, i)
-			err = errors.Join(err, write(filepath.Join(dumps, name), dump))
-		}
-	}
-	return errors.Join(err, exec.Command(os.Getenv("TASKDUMP"), "batch", dumps, "--out", results).Run())
 }
 
 func write(path string, c content) error {

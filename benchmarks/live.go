@@ -15,7 +15,7 @@ const liveHead = "| Way | Time | × taskdump | Peak memory | Longest pause of th
 
 // liveTable reads one running process in three ways, in turns.
 func (b bench) liveTable() (string, error) {
-	service, err := b.startService()
+	service, err := startService(b.dir)
 	if err != nil {
 		return "", err
 	}

@@ -34,13 +34,17 @@ var roles = map[string]func(path string) error{}
 
 func init() { roles["make"], roles["count"] = makeInput, countTasks }
 
-// prepare makes a row's input, unless it is there.
+// prepare makes the inputs that a row needs.
 func (b bench) prepare(r row) error {
-	if r.input == "" {
-		return nil
+	for _, input := range []string{r.input, r.alsoReads, r.against.input} {
+		if input == "" {
+			continue
+		}
+		if _, err := b.run(`"$SELF" make "$1"`, filepath.Join(b.dir, input)); err != nil {
+			return err
+		}
 	}
-	_, err := b.run(`"$SELF" make "$1"`, filepath.Join(b.dir, r.input))
-	return err
+	return nil
 }
 
 // measure runs the yardstick and taskdump in turns.
@@ -51,7 +55,7 @@ func (b bench) measure(r row) (result, error) {
 		return result{}, err
 	}
 	if r.input == "" {
-		service, err := b.startService()
+		service, err := startService(b.dir)
 		if err != nil {
 			return result{}, err
 		}

@@ -18,28 +18,31 @@ import (
 
 // A yardstick is what a row is timed against: the fastest other tool that we know for its input, the least
 // that any reader must do, or taskdump's own plainest way to the same tasks.
-type yardstick struct{ name, script string }
+type yardstick struct {
+	name, script string
+	input        string // if it is not the row's
+}
 
 var (
-	stackparse = yardstick{"gostackparse", `"$SELF" gostackparse "$1"`}
-	jq         = yardstick{"jq group_by", `jq '[.threadDump.threadContainers[].threads[].stack] | group_by(.) | length' "$1"`}
-	awk        = yardstick{"mawk group-by", `mawk -v RS= '{ n[substr($0, index($0, "\n"))]++ } END { print length(n) }' "$1"`}
-	jfrView    = yardstick{"jfr view", `"$JDK25_HOME/bin/jfr" view pinned-threads "$1"`}
-	pprofTop   = yardstick{"pprof -top", `"$PPROF" -top "$1" 2>&1`}
+	stackparse = yardstick{name: "gostackparse", script: `"$SELF" gostackparse "$1"`}
+	jq         = yardstick{name: "jq group_by", script: `jq '[.threadDump.threadContainers[].threads[].stack] | group_by(.) | length' "$1"`}
+	awk        = yardstick{name: "mawk group-by", script: `mawk -v RS= '{ n[substr($0, index($0, "\n"))]++ } END { print length(n) }' "$1"`}
+	jfrView    = yardstick{name: "jfr view", script: `"$JDK25_HOME/bin/jfr" view pinned-threads "$1"`}
+	pprofTop   = yardstick{name: "pprof -top", script: `"$PPROF" -top "$1" 2>&1`}
 
-	floor       = yardstick{"floor", `"$SELF" floor "$1"`}
-	gunzip      = yardstick{"gunzip alone", `"$SELF" gunzip "$1"`}
-	traceEvents = yardstick{"x/exp/trace alone", `"$SELF" trace "$1"`}
+	floor       = yardstick{name: "floor", script: `"$SELF" floor "$1"`}
+	gunzip      = yardstick{name: "gunzip alone", script: `"$SELF" gunzip "$1"`}
+	traceEvents = yardstick{name: "x/exp/trace alone", script: `"$SELF" trace "$1"`}
 
-	plainAnalysis = yardstick{"`analyze`", `"$TASKDUMP" ` + analyze}
-	analyzeLive   = yardstick{"`analyze --pid`", `"$TASKDUMP" analyze --format json --count 1 --pid "$1"`}
-	ownDump       = yardstick{"its own debug=2 dump", curl + `"$DUMP_URL"`}
-	emptyPage     = yardstick{"an empty page", chromium + "about:blank"}
+	plainAnalysis = yardstick{name: "`analyze`", script: `"$TASKDUMP" ` + analyze}
+	analyzeLive   = yardstick{name: "`analyze --pid`", script: `"$TASKDUMP" analyze --format json --count 1 --pid "$1"`}
+	ownDump       = yardstick{name: "its own debug=2 dump", script: curl + `"$DUMP_URL"`}
+	emptyPage     = yardstick{name: "an empty page", script: chromium + "about:blank"}
 )
 
 // clean is the analysis of the same tasks as a bare dump.
 func clean(input string) yardstick {
-	return yardstick{"the clean dump", `"$TASKDUMP" analyze --format json "$INPUTS/` + input + `"`}
+	return yardstick{name: "the clean dump", script: `"$TASKDUMP" analyze --format json "$INPUTS/` + input + `"`, input: input}
 }
 
 func init() {

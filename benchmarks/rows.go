@@ -5,6 +5,7 @@ package main
 // A row is one line of the table. In its scripts, $1 is the input, or without one the pid of a running service.
 type row struct {
 	name, input string
+	alsoReads   string    // another input, in $INPUTS
 	tasks       int       // what the JSON report must count, unless zero
 	outputHas   string    // a pattern that some line of the output must match
 	arguments   string    // taskdump's, if they are not those of a plain analysis
@@ -75,6 +76,8 @@ var rows = []row{
 	{name: "output: HTML", input: "go.txt", arguments: `analyze --format html "$1"`, against: plainAnalysis},
 	{name: "output: HTML, 100,000 stacks", input: "go-distinct.txt", arguments: `analyze --format html "$1"`, against: plainAnalysis},
 	{name: "output: pprof", input: "go.txt", arguments: `analyze --format pprof "$1"`, against: plainAnalysis},
+	{name: "output: JUnit", input: "go.txt", arguments: `analyze --format junit "$1"`, outputHas: "<testcase", against: plainAnalysis},
+	{name: "output: SARIF", input: "go.txt", arguments: `analyze --format sarif "$1"`, outputHas: "ruleId", against: plainAnalysis},
 	{name: "output: redacted", input: "go-labels.txt", tasks: many, arguments: `analyze --redact --format json "$1"`, against: plainAnalysis},
 
 	{name: "command: `tasks`", input: "go.txt", arguments: `tasks "$1"`, against: plainAnalysis},
@@ -87,8 +90,15 @@ var rows = []row{
 	{name: "command: `batch` of 1,000", input: "fleet", arguments: `batch "$1" --out "$SCRATCH" 2>&1`, against: plainAnalysis},
 
 	{name: "history: `merge` of 200 instances over 7 nights", input: "nights", arguments: `merge --format json "$1"`},
-	{name: "live: `analyze --pid`, 100,000 goroutines", tasks: serviceTasks, script: analyzeLive.script, against: ownDump},
+	{name: "history: `--fail-on` with a baseline", input: "go.txt", alsoReads: "baseline.json", tasks: many, against: plainAnalysis,
+		arguments: analyze + ` --baseline "$INPUTS/baseline.json" --fail-on warning`},
+
+	{name: "memory: a core file", input: "crash", tasks: serviceTasks, arguments: `analyze --format json "$1/core" "$1/service"`},
+	{name: "memory: the file that `capture` keeps", input: "capture", tasks: serviceTasks, against: clean("go.txt")},
+	{name: "live: `capture --pid`", arguments: `capture --count 1 --pid "$1" -o "$SCRATCH" 2>&1`, against: analyzeLive},
+	{name: "live: `tasks --pid`", arguments: `tasks --count 1 --pid "$1"`, against: analyzeLive},
 	{name: "live: `watch --pid`, from its start to an incident", script: `"$SELF" watch "$1"`, against: analyzeLive},
+
 	{name: "page: opened in Chromium", input: "go.html", script: openPage, outputHas: pageShown, elsewhere: true, against: emptyPage},
 	{name: "page: opened in Chromium, 100,000 stacks", input: "go-distinct.html", script: openPage, outputHas: pageShown, elsewhere: true, against: emptyPage},
 }

@@ -30,9 +30,10 @@ type target struct {
 	answers  io.Reader
 }
 
-func (b bench) startService() (*target, error) {
+// startService builds the service in dir, and runs it.
+func startService(dir string) (*target, error) {
 	// Delve needs the debug information that go run leaves out.
-	executable := filepath.Join(b.dir, "service")
+	executable := filepath.Join(dir, "service")
 	goCommand("build", "-o", executable, ".")
 	child := exec.Command(executable, "service", strconv.Itoa(many))
 	orders, inErr := child.StdinPipe()

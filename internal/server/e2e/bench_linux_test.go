@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"taskdump/internal/server/api"
 	st "taskdump/internal/server/servertest"
@@ -24,26 +23,6 @@ func BenchmarkUploads(b *testing.B) {
 	inParallel(16, b.N, func() { acknowledged(b, st.Must(s.post(dump))) })
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "uploads/s")
 	b.ReportMetric(1000*(s.metric("process_cpu_seconds_total")-before)/float64(b.N), "server-cpu-ms/op")
-}
-
-// BenchmarkLargeUpload times "taskdump analyze" of a large dump, and by turns two ways to upload it.
-func BenchmarkLargeUpload(b *testing.B) {
-	s, dump := serve(b, b.TempDir()), largeDump(b)
-	var analyze, post, upload time.Duration
-	timed := func(total *time.Duration, work func()) {
-		start := time.Now()
-		work()
-		*total += time.Since(start)
-	}
-	for b.Loop() {
-		timed(&analyze, func() { taskdump(nil, "analyze", "--format", "json", dump).want(b, 0) })
-		timed(&post, func() { s.postFile(b, dump) })
-		timed(&upload, func() { taskdump(nil, "upload", "--server", s.url, dump).want(b, 0) })
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(analyze.Seconds()/float64(b.N), "analyze-s")
-	b.ReportMetric(post.Seconds()/analyze.Seconds(), "post/analyze")
-	b.ReportMetric(upload.Seconds()/analyze.Seconds(), "upload/analyze")
 }
 
 // BenchmarkMemory posts 32 large dumps at once, and gives the server's peak resident memory.
