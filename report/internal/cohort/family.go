@@ -196,13 +196,16 @@ func (p *Process) markInbound() {
 func (p *Process) markRequests() {
 	loops := map[*callstack.Func]bool{}
 	for _, c := range p.Ever {
+		if !c.Inbound || !c.ParksOn.IsIO() || !c.Resting() {
+			continue
+		}
 		// The outermost function may only be a wrapper that starts all sorts of tasks.
-		if outer := c.Outer(threshold.CallDepth); c.Inbound && c.ParksOn.IsIO() && c.Resting() && len(outer) > 0 {
+		if outer := c.Outer(threshold.CallDepth); len(outer) > 0 {
 			loops[outer[len(outer)/2].Func] = true
 		}
 	}
 	for _, c := range p.Ever {
-		if c.Duty != UnknownDuty || c.Inbound || !c.AtWork() || c.Pumps() {
+		if len(loops) == 0 || c.Duty != UnknownDuty || c.Inbound || !c.AtWork() || c.Pumps() {
 			continue
 		}
 		if outer := c.Outer(threshold.CallDepth); len(outer) == threshold.CallDepth && (loops[outer[0].Func] || loops[outer[1].Func]) {

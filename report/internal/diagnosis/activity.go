@@ -69,7 +69,10 @@ var moduleVersion = regexp.MustCompile(`@(v\d+\.\d+\.\d+[\w.+-]*)/`)
 // release returns the one that the process was labelled with, or else the version in the path of its main function.
 func (a *analysis) release() string {
 	runtime := a.Runtime
-	if match := moduleVersion.FindStringSubmatch(fleet.Program(a.Process)); runtime.Release == "" && a.IsGo() && match != nil {
+	if runtime.Release != "" || !a.IsGo() {
+		return runtime.Release
+	}
+	if match := moduleVersion.FindStringSubmatch(fleet.Program(a.Process)); match != nil {
 		runtime.SetRelease(match[1])
 	}
 	return runtime.Release

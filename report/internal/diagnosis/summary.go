@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"slices"
 	"strings"
 
 	"taskdump/graph"
@@ -85,7 +86,7 @@ func (a *analysis) groupOf(set cohort.Set) model.Group {
 		group.CPUSeconds = model.Round(group.CPUSeconds)
 	}
 	if len(a.Moments) > 1 {
-		if t := a.Counts(cohort.Union(set, a.emptied()[lead.Site].Where(lead.SameWait))); t.Points() > 1 {
+		if t := a.Counts(slices.Concat(set, a.emptied()[lead.Site].Where(lead.SameWait))); t.Points() > 1 {
 			group.Counts = t.Counts
 		}
 		if group.CPUSeconds > 0 {

@@ -101,6 +101,8 @@ type Graph struct {
 	claims   map[graph.Address][]graph.Claim
 	compared int // the frames of candidates so far
 	objects  *lockObjects
+
+	parkedOnLoops cohort.Set // those that keep an event loop while they wait
 }
 
 // New finds the resources that the tasks of a process wait for.
@@ -112,6 +114,7 @@ func New(p *cohort.Process) *Graph {
 	}
 	g.addAwaited()
 	g.addThreads()
+	g.parkedOnLoops = g.Where(func(c *cohort.Cohort) bool { return g.occupied[c] != nil && g.occupied[c].Kind == EventLoop && c.Parked() })
 	return g
 }
 

@@ -27,11 +27,14 @@ const unknownDepth = -1
 // byCatalog finds the tasks whose frames are known to use a pool. The watcher of something that is
 // open stands for its opener or, if that has moved on, for itself.
 func (g *Graph) byCatalog(r *Resource) []candidate {
+	if r.Kind != Permits || r.Entry == nil {
+		return nil
+	}
 	var found []candidate
 	for _, c := range g.Cohorts {
 		depth := c.RelatedAt(r.Entry)
 		switch {
-		case r.Kind != Permits || depth < 0:
+		case depth < 0:
 		case g.awaited[c] == r && !r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Count > 0 && !w.RelatedTo(r.Entry) }) && !c.InsideCallback(depth):
 			// The frame is just on the way to the wait.
 		case !c.Is(catalog.Companion):
@@ -224,8 +227,8 @@ func (g *Graph) byElimination(r *Resource) []candidate {
 			found = append(found, withRelation(pool.Busy, OnlyStuck)...)
 		}
 	}
-	for _, c := range g.Cohorts {
-		if loop := g.occupied[c]; loop != nil && loop.Kind == EventLoop && c.Parked() && c != lead && lead.Purpose.Owed() {
+	for _, c := range g.parkedOnLoops {
+		if c != lead && lead.Purpose.Owed() {
 			found = append(found, candidate{c, Match{BlockedLoop, unknownDepth}})
 		}
 	}
