@@ -2,12 +2,15 @@ package render
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"taskdump/report"
 	"taskdump/report/dig"
@@ -24,15 +27,14 @@ func TasksJSON(w io.Writer, l *dig.Listing) error { return writeJSON(w, l) }
 // DiffJSON writes a comparison in the form that docs/commands.md describes.
 func DiffJSON(w io.Writer, d *dig.Diff) error { return writeJSON(w, d) }
 
+// writeJSON streams, where encoding/json would hold the text of a fleet's report twice over.
 func writeJSON[T report.Report | dig.Listing | dig.Diff | sarifLog](w io.Writer, value *T) error {
-	encoder := json.NewEncoder(jsonEscaper{w})
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	encoder := jsontext.NewEncoder(jsonEscaper{w}, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent("  "))
+	return jsonv2.MarshalEncode(encoder, value)
 }
 
 // A jsonEscaper escapes what JSON allows in a string but a terminal would act on, such as the C1
-// controls. An encoder writes each value in one piece, so no character is split.
+// controls. An encoder writes each string in one piece, so no character is split.
 type jsonEscaper struct{ io.Writer }
 
 func (e jsonEscaper) Write(text []byte) (int, error) {
