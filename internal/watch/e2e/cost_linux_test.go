@@ -28,23 +28,37 @@ func (p *program) cpuSeconds() float64 {
 	return stat.CPUTime()
 }
 
-// BenchmarkCostInTheTarget watches idle services of 10,000 tasks at the default pace, so all their CPU time is put down to that.
+// BenchmarkCostInTheTarget watches idle services of 10,000 tasks at the default pace.
+// It takes off what they use unwatched, which for a JVM with so many threads is more than the watching.
 func BenchmarkCostInTheTarget(b *testing.B) {
 	taskdump, goCommand, jdk21 := bt.Build(b), goShop(b), javaShop(b, "21")
 	shops := map[string]shop{
 		"go-url": startShop(b, goCommand, 9_990), "go-pid": startShop(b, goCommand, 10_000),
 		"jdk21-virtual": startShop(b, jdk21, -10_000), "jdk21-platform": startShop(b, jdk21, 10_000),
 	}
-	arguments, before := append([]string{shops["go-url"].address}, defaultPace...), map[string]float64{}
+	percentOver := func(d time.Duration) map[string]float64 {
+		used := map[string]float64{}
+		for name, s := range shops {
+			used[name] = s.cpuSeconds()
+		}
+		time.Sleep(d)
+		for name, s := range shops {
+			used[name] = 100 * (s.cpuSeconds() - used[name]) / d.Seconds()
+		}
+		return used
+	}
+	arguments := append([]string{shops["go-url"].address}, defaultPace...)
 	for name, s := range shops {
-		if before[name] = s.cpuSeconds(); name != "go-url" {
+		if name != "go-url" {
 			arguments = append(arguments, fmt.Sprint("--pid=", s.pid()))
 		}
 	}
+	time.Sleep(*span / 20) // They are still starting.
+	idle := percentOver(*span / 5)
 	w := startWatcher(b, taskdump, arguments...)
-	time.Sleep(*span)
-	for name, s := range shops {
-		b.ReportMetric(100*(s.cpuSeconds()-before[name])/span.Seconds(), "%core/"+name)
+	for name, watched := range percentOver(*span) {
+		b.ReportMetric(watched-idle[name], "%core/"+name)
+		b.Logf("%s, pid %d: %.2f%% of a core alone, %.2f%% watched", name, shops[name].pid(), idle[name], watched)
 	}
 	metrics, err := get(w.url + "/metrics")
 	bt.Must(b, err)
