@@ -57,6 +57,9 @@ func TestAFixedFaultIsOneLineAndAWorseOneLeads(t *testing.T) {
 	text := written(t, func(w io.Writer) error { return render.Text(w, r, render.TextOptions{Width: 200}) })
 	contains(t, text, "80 → 324 tasks per instance", "01-03: 80 on 3 of 3 · 01-04: 324 on 3 of 3", "first seen in v42", ": 3 of 3 live instances",
 		"\nFIXED  pinning  StockService.price (stock) · 183 → 0 · gone in v8, since 2027-01-04")
+	for _, gap := range []string{"pins between dumps", "lock delay over time"} {
+		equal(t, "mentions of "+gap, strings.Count(text, gap), 1)
+	}
 	markdown := written(t, func(w io.Writer) error { return render.Markdown(w, r, render.MarkdownOptions{}) })
 	contains(t, markdown, "## 1 fault found", "| worse | warning leak | 80 on 3 of 3 | 324 on 3 of 3 |", "## Fixed", "first seen in `v42`")
 	page := written(t, func(w io.Writer) error { return render.HTML(w, r) })
@@ -124,6 +127,7 @@ func TestOneProcessThatGrowsOverNightsLeaks(t *testing.T) {
 	f := r.Findings[0]
 	equal(t, "finding", fmt.Sprintln(f.Severity, f.Kind, f.Tasks, f.Growth.Counts), "warning leak 53 [33 37 41 45 49 53]\n")
 	equal(t, "the id of the same leak in one series", f.ID, reportOn(t, Nights(t, "nights-fixed"), "").Findings[0].ID)
+	equal(t, "the first gap", r.Gaps()[0].Subjects()[0], "queues that build up within minutes")
 }
 
 func TestNearMissesOfASlowLeak(t *testing.T) {

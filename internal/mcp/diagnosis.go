@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"taskdump/graph"
@@ -59,7 +58,7 @@ func (s *service) diagnose(ctx context.Context, paths []string, detail bool) (*d
 
 // overviewOf counts a file that holds no dump as incomplete only if it was named.
 func overviewOf(r *report.Report, named func(input int) bool) overview {
-	o := overview{RootCause: r.Verdict().Text, Redacted: r.Redacted, Notice: dataNotice}
+	o := overview{RootCause: r.Verdict().Text, NotChecked: r.Gaps(), Redacted: r.Redacted, Notice: dataNotice}
 	if len(r.Findings) > 0 && r.Findings[0].Severity >= report.Warning {
 		f := &r.Findings[0]
 		o.RootCause = fmt.Sprintf("%s %s: %s (finding %s)", f.Severity, f.Kind, f.Title, f.ID)
@@ -70,11 +69,6 @@ func overviewOf(r *report.Report, named func(input int) bool) overview {
 	tasks, skipped := 0, 0
 	for i := range r.Processes {
 		tasks += r.Processes[i].Tasks
-		for _, gap := range r.Processes[i].NotChecked {
-			if !slices.Contains(o.NotChecked, gap) {
-				o.NotChecked = append(o.NotChecked, gap)
-			}
-		}
 	}
 	for i, input := range r.Inputs {
 		if input.Status == graph.Skipped.String() && !named(i) {

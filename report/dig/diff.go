@@ -282,12 +282,10 @@ func (d *Diff) noteUnchecked(before, after *report.Report, n *notebook) {
 
 func unchecked(r *report.Report) []string {
 	var all []string
-	for i := range r.Processes {
-		for _, gap := range r.Processes[i].NotChecked {
-			for what := range strings.SplitSeq(gap.What, "; ") {
-				if !slices.Contains(all, what) {
-					all = append(all, what)
-				}
+	for _, gap := range r.Gaps() {
+		for _, subject := range gap.Subjects() {
+			if !slices.Contains(all, subject) {
+				all = append(all, subject)
 			}
 		}
 	}

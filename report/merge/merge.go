@@ -15,6 +15,7 @@ import (
 	"taskdump/report/internal/observe"
 	"taskdump/report/internal/ranking"
 	"taskdump/report/internal/top"
+	"taskdump/report/internal/wording"
 	"taskdump/report/redact"
 	"taskdump/report/rules"
 )
@@ -121,6 +122,8 @@ type merger struct {
 	fleet    report.Fleet
 	services ranking.Services
 
+	foundSlowLeak bool
+
 	damaged, otherInputs top.List[report.Input]
 	largest              top.List[*diagnosis.Diagnosis]
 	gaps                 map[report.Gap]*diagnosis.Diagnosis // an example of each, so that no gap goes untold
@@ -170,7 +173,7 @@ func (m *merger) judge(diagnoses []*diagnosis.Diagnosis, lost observe.Damage) ([
 	observations := observe.Instance(diagnoses, findings, lost)
 	for _, added := range history.AddSlowLeaks(observations) {
 		f := slowLeakFinding(added.Leak, added.CandidateOn)
-		f.Seen = diagnoses[added.Observation].Seen
+		f.Seen, m.foundSlowLeak = diagnoses[added.Observation].Seen, true
 		findings[added.Observation] = append(findings[added.Observation], f)
 	}
 	return findings, observations
@@ -237,9 +240,22 @@ func (m *merger) report() *report.Report {
 	r.Findings = append(r.Findings, fixed...)
 	// An instance is listed once, as it was last seen among these.
 	for diagnoses := range byInstance(listed) {
-		r.Processes = append(r.Processes, diagnoses[len(diagnoses)-1].Process)
+		p := diagnoses[len(diagnoses)-1].Process
+		if m.foundSlowLeak {
+			p.NotChecked = besideSlowLeak(p.NotChecked)
+		}
+		r.Processes = append(r.Processes, p)
 	}
 	return r
+}
+
+// besideSlowLeak keeps a report that shows growth over days from saying that growth was not checked.
+func besideSlowLeak(gaps []report.Gap) []report.Gap {
+	gaps = slices.Clone(gaps)
+	for i := range gaps {
+		gaps[i].What = strings.Replace(gaps[i].What, wording.GrowthOverTime, wording.GrowthWithinMinutes, 1)
+	}
+	return gaps
 }
 
 func (m *merger) listServices(services ranking.Services) (list []report.Service, instances, tasks int) {

@@ -175,9 +175,6 @@ func (p *htmlPage) LargestProcesses() []ranked[report.Process] {
 	return top(p.Processes, func(p *report.Process) int { return p.Tasks })
 }
 
-// Gaps lists what could not be checked, once for all processes.
-func (p *htmlPage) Gaps() []report.Gap { return allGaps(p.Report) }
-
 // Lost counts the inputs that could not be read whole.
 func (p *htmlPage) Lost() int { return p.wording.countInputs("partial", "failed") }
 
@@ -237,17 +234,4 @@ func (p *htmlPage) Title() string {
 		parts[0] = p.Findings[0].Title
 	}
 	return strings.Join(parts, " · ")
-}
-
-func allGaps(r *report.Report) []report.Gap {
-	var gaps []report.Gap
-	seen := map[report.Gap]bool{}
-	for i := range r.Processes {
-		for _, gap := range r.Processes[i].NotChecked {
-			if !seen[gap] {
-				seen[gap], gaps = true, append(gaps, gap)
-			}
-		}
-	}
-	return gaps
 }

@@ -24,7 +24,7 @@ func JUnit(w io.Writer, r *report.Report, options CIOptions) error {
 		}
 	}
 	suite.add(inputsCase(r, options.Gate))
-	for _, gap := range allGaps(r) {
+	for _, gap := range r.Gaps() {
 		suite.add(junitCase{Class: "taskdump.not-checked", Name: junitText(gap.What), Skipped: &junitOutcome{Message: junitText("Not checked. Add: " + gap.Command)}})
 	}
 	for _, unused := range r.UnusedMutes {

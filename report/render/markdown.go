@@ -227,7 +227,7 @@ func (m markdown) grid(g grid) {
 }
 
 func (m markdown) gaps() {
-	for i, gap := range allGaps(m.Report) {
+	for i, gap := range m.Gaps() {
 		if i == 0 {
 			m.block("### Not checked")
 		}

@@ -137,7 +137,7 @@ func sarifInvocationOf(r *report.Report) sarifInvocation {
 			invocation.Execution = append(invocation.Execution, sarifNotification{level, sarifText(describeInput(input))})
 		}
 	}
-	for _, gap := range allGaps(r) {
+	for _, gap := range r.Gaps() {
 		invocation.Execution = append(invocation.Execution, sarifNotification{"note", sarifText("Not checked: " + gap.What + ". Add: " + gap.Command)})
 	}
 	for _, unused := range r.UnusedMutes {

@@ -181,7 +181,7 @@ func describeStates(p *report.Process) string {
 
 // gaps lists what could not be checked, once for all processes.
 func (t text) gaps() {
-	for _, gap := range allGaps(t.Report) {
+	for _, gap := range t.Gaps() {
 		const label = "Not checked: "
 		t.hang(label, len(label), gap.What+". Add:")
 		t.command(gap.Command)

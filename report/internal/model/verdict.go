@@ -48,3 +48,12 @@ func (r *Report) Verdict() Verdict {
 	}
 	return v
 }
+
+// Gaps returns what could not be checked in any of the processes, with one gap for each command.
+func (r *Report) Gaps() []rules.Gap {
+	var all []rules.Gap
+	for i := range r.Processes {
+		all = append(all, r.Processes[i].NotChecked...)
+	}
+	return rules.JoinGaps(all)
+}

@@ -16,6 +16,12 @@ import (
 
 const pprofTarget = "http://HOST:PORT"
 
+// What a single dump cannot show, and what is left of that when the dumps of several days are compared.
+const (
+	GrowthOverTime      = "growth over time (leaks and queues)"
+	GrowthWithinMinutes = "queues that build up within minutes"
+)
+
 // capture returns the command that takes dumps from this process. The runtime's own commands are no
 // safe advice: Thread.dump_to_file can crash JDK 25, and a signal ends a process that does not handle it.
 func (w *Writer) capture(options string) string {
@@ -34,18 +40,9 @@ func (w *Writer) virtualThreadCapture() string {
 	return w.capture("")
 }
 
-// Gaps lists what the inputs cannot show, in the order in which it is worth capturing. What one
-// command gives is one gap.
+// Gaps lists what the inputs cannot show, in the order in which it is worth capturing.
 func (w *Writer) Gaps(faults []*fault.Fault) []rules.Gap {
-	var gaps []rules.Gap
-	for _, gap := range slices.Concat(w.unseenTasks(), w.unseenStacks(), w.unseenWaits(), w.unseenDelays(faults)) {
-		if i := slices.IndexFunc(gaps, func(other rules.Gap) bool { return other.Command == gap.Command }); i >= 0 {
-			gaps[i].What += "; " + gap.What
-		} else {
-			gaps = append(gaps, gap)
-		}
-	}
-	return gaps
+	return rules.JoinGaps(slices.Concat(w.unseenTasks(), w.unseenStacks(), w.unseenWaits(), w.unseenDelays(faults)))
 }
 
 func (w *Writer) lacks(evidence graph.Evidence) bool { return !w.Evidence().Has(evidence) }
@@ -108,7 +105,7 @@ func (w *Writer) unseenWaits() (gaps []rules.Gap) {
 		} else if w.Now.Evidence.Has(graph.AllVirtualThreads) {
 			command = w.virtualThreadCapture()
 		}
-		add("growth over time (leaks and queues)", command)
+		add(GrowthOverTime, command)
 	}
 	switch {
 	case !w.IsGo():
