@@ -31,7 +31,7 @@ func (p *program) cpuSeconds() float64 {
 // BenchmarkCostInTheTarget watches idle services of 10,000 tasks at the default pace.
 // It takes off what they use unwatched, which for a JVM with so many threads is more than the watching.
 func BenchmarkCostInTheTarget(b *testing.B) {
-	taskdump, goCommand, jdk21 := bt.Build(b), goShop(b), javaShop(b, "21")
+	goCommand, jdk21 := goShop(), javaShop(b, "21")
 	shops := map[string]shop{
 		"go-url": startShop(b, goCommand, 9_990), "go-pid": startShop(b, goCommand, 10_000),
 		"jdk21-virtual": startShop(b, jdk21, -10_000), "jdk21-platform": startShop(b, jdk21, 10_000),
@@ -55,7 +55,7 @@ func BenchmarkCostInTheTarget(b *testing.B) {
 	}
 	time.Sleep(*span / 20) // They are still starting.
 	idle := percentOver(*span / 5)
-	w := startWatcher(b, taskdump, arguments...)
+	w := startWatcher(b, arguments...)
 	for name, watched := range percentOver(*span) {
 		b.ReportMetric(watched-idle[name], "%core/"+name)
 		b.Logf("%s, pid %d: %.2f%% of a core alone, %.2f%% watched", name, shops[name].pid(), idle[name], watched)
@@ -68,13 +68,13 @@ func BenchmarkCostInTheTarget(b *testing.B) {
 
 // BenchmarkAHundredTargets stalls them all halfway, which is the most that a watcher has to do at once.
 func BenchmarkAHundredTargets(b *testing.B) {
-	command, arguments := goShop(b), defaultPace
+	command, arguments := goShop(), defaultPace
 	var shops []shop
 	for range 100 {
 		s := startShop(b, command, 1000)
 		shops, arguments = append(shops, s), append(arguments, s.address)
 	}
-	w := startWatcher(b, bt.Build(b), append(arguments, "--service=shop")...)
+	w := startWatcher(b, append(arguments, "--service=shop")...)
 	time.Sleep(*span / 2)
 	for _, s := range shops {
 		s.stall()
@@ -89,7 +89,7 @@ func BenchmarkAHundredTargets(b *testing.B) {
 
 // BenchmarkASlowLeak measures how long it takes at the default pace until 6 lost tasks a minute are an incident.
 func BenchmarkASlowLeak(b *testing.B) {
-	taskdump, goCommand, jdk21 := bt.Build(b), goShop(b), javaShop(b, "21")
+	goCommand, jdk21 := goShop(), javaShop(b, "21")
 	shops := map[string]shop{
 		"go-url": startShop(b, goCommand, 4), "go-pid": startShop(b, goCommand, 4),
 		"jdk21-virtual": startShop(b, jdk21, -4), "jdk21-platform": startShop(b, jdk21, 4),
@@ -100,7 +100,7 @@ func BenchmarkASlowLeak(b *testing.B) {
 		if name == "go-url" {
 			target = s.address
 		}
-		watchers[name] = startWatcher(b, taskdump, append([]string{target}, defaultPace...)...)
+		watchers[name] = startWatcher(b, append([]string{target}, defaultPace...)...)
 	}
 	for began, tick := time.Now(), time.Tick(10*time.Second); len(watchers) > 0; <-tick {
 		for name, w := range watchers {

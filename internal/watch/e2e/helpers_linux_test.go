@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"os"
 	"os/exec"
@@ -30,12 +31,12 @@ type program struct {
 }
 
 func start(t testing.TB, ready string, command ...string) *program {
-	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	output, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	bt.Must(t, err)
-	p := &program{TB: t, command: command, ready: ready, log: log}
+	p := &program{TB: t, command: command, ready: ready, log: output}
 	t.Cleanup(func() {
 		p.kill()
-		if text, _ := os.ReadFile(log.Name()); log.Close() != nil || t.Failed() {
+		if text, _ := os.ReadFile(output.Name()); output.Close() != nil || t.Failed() {
 			t.Logf("%s:\n%s", command[0], text[max(len(text)-8000, 0):])
 		}
 	})
@@ -102,12 +103,25 @@ func run(t testing.TB, command ...string) {
 	}
 }
 
-// goShop and javaShop return the command of a service, without its arguments.
-func goShop(t testing.TB) []string {
-	name := filepath.Join(t.TempDir(), "shop")
-	run(t, "go", "build", "-buildvcs=false", "-o", name, "./testdata/shop")
-	return []string{name}
+// programs holds taskdump and the Go shop. They are linked once, since on a busy machine that takes longer than a test.
+var programs string
+
+func TestMain(m *testing.M) {
+	var err error
+	if programs, err = os.MkdirTemp("", "watch-e2e"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(programs)
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", programs, "taskdump/cmd/taskdump", "./testdata/shop").CombinedOutput(); err != nil {
+		log.Panicf("%v\n%s", err, output)
+	}
+	m.Run()
 }
+
+func taskdump() string { return filepath.Join(programs, "taskdump") }
+
+// goShop and javaShop return the command of a service, without its arguments.
+func goShop() []string { return []string{filepath.Join(programs, "shop")} }
 
 func javaShop(t testing.TB, version string) []string {
 	home, classes := os.Getenv("JDK"+version+"_HOME"), t.TempDir()
@@ -155,9 +169,9 @@ type watcher struct {
 }
 
 // startWatcher has a fast pace, which the arguments may override.
-func startWatcher(t testing.TB, taskdump bt.Command, arguments ...string) watcher {
+func startWatcher(t testing.TB, arguments ...string) watcher {
 	address, out := freeAddress(t), t.TempDir()
-	command := []string{string(taskdump), "watch", "--addr", address, "--out", out, "--every=1s", "--interval=1s"}
+	command := []string{taskdump(), "watch", "--addr", address, "--out", out, "--every=1s", "--interval=1s"}
 	return watcher{start(t, "http://"+address+"/healthz", append(command, arguments...)...), "http://" + address, out}
 }
 

@@ -90,18 +90,17 @@ func shipped(t *testing.T, name string) string {
 
 func TestAStallAKillAndARestartAreOneIncidentAndOneAlert(t *testing.T) {
 	t.Parallel()
-	taskdump := bt.Build(t)
 	byPID := func(s shop) string { return fmt.Sprint("--pid=", s.pid()) }
 	for _, c := range []struct {
 		name    string
-		command func(testing.TB) []string
+		command []string
 		target  func(shop) string
 		cause   string
 	}{
-		{"Go by URL", goShop, func(s shop) string { return "--file-sd=" + write(t, "- targets: [%q]", s.address) }, "main.(*Store).Refresh"},
-		{"Go by pid", goShop, byPID, "main.(*Store).Refresh"},
-		{"JDK 21", func(t testing.TB) []string { return javaShop(t, "21") }, byPID, "Shop$Store.refresh"},
-		{"JDK 25", func(t testing.TB) []string { return javaShop(t, "25") }, byPID, "Shop$Store.refresh"},
+		{"Go by URL", goShop(), func(s shop) string { return "--file-sd=" + write(t, "- targets: [%q]", s.address) }, "main.(*Store).Refresh"},
+		{"Go by pid", goShop(), byPID, "main.(*Store).Refresh"},
+		{"JDK 21", javaShop(t, "21"), byPID, "Shop$Store.refresh"},
+		{"JDK 25", javaShop(t, "25"), byPID, "Shop$Store.refresh"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -109,10 +108,10 @@ func TestAStallAKillAndARestartAreOneIncidentAndOneAlert(t *testing.T) {
 			receiver := httptest.NewServer(pages)
 			defer receiver.Close()
 			alertmanager, server := startAlertmanager(t, "TaskdumpFault", receiver.URL), freeAddress(t)
-			start(t, "http://"+server+"/healthz", string(taskdump), "serve", "--addr", server, "--data", t.TempDir())
-			s := startShop(t, c.command(t), 4)
+			start(t, "http://"+server+"/healthz", taskdump(), "serve", "--addr", server, "--data", t.TempDir())
+			s := startShop(t, c.command, 4)
 			s.load()
-			w := startWatcher(t, taskdump, c.target(s), "--service=shop", "--release=v42", "--alertmanager=http://"+alertmanager, "--server=http://"+server)
+			w := startWatcher(t, c.target(s), "--service=shop", "--release=v42", "--alertmanager=http://"+alertmanager, "--server=http://"+server)
 			query := startPrometheus(t, w, alertmanager, shipped(t, "rules.yaml"))
 			awaitText(t, query("taskdump_watch_target_up == 1"), `"service":"shop"`)
 
@@ -174,8 +173,8 @@ func checkDashboard(t *testing.T, query func(string) string) {
 
 func TestAnAlertOfPrometheusStartsACapture(t *testing.T) {
 	t.Parallel()
-	s := startShop(t, goShop(t), 4)
-	w := startWatcher(t, bt.Build(t), s.address, "--service=shop")
+	s := startShop(t, goShop(), 4)
+	w := startWatcher(t, s.address, "--service=shop")
 	startPrometheus(t, w, startAlertmanager(t, "SlowOrders", w.url+"/webhook"),
 		write(t, `groups: [{name: shop, rules: [{alert: SlowOrders, expr: vector(1), labels: {instance: "127.0.0.1:9100"}}]}]`))
 	bt.Eventually(t, func() error {
@@ -195,11 +194,11 @@ func TestAFullDiskDelaysNoAlertAndLosesNoIncident(t *testing.T) {
 	pages := &pager{}
 	receiver := httptest.NewServer(pages)
 	defer receiver.Close()
-	s, address, out := startShop(t, goShop(t), 4), freeAddress(t), t.TempDir()
+	s, address, out := startShop(t, goShop(), 4), freeAddress(t), t.TempDir()
 	s.load()
 	w := watcher{url: "http://" + address, program: start(t, "http://"+address+"/healthz", "unshare", "--map-root-user", "--mount", "sh", "-c",
 		`mount -t tmpfs -o size=32m none "$0" && { cat /dev/zero > "$0/filler"; exec "$@"; }`, out,
-		string(bt.Build(t)), "watch", s.address, "--out", out, "--addr", address, "--every=1s", "--interval=1s",
+		taskdump(), "watch", s.address, "--out", out, "--addr", address, "--every=1s", "--interval=1s",
 		"--alertmanager=http://"+startAlertmanager(t, "TaskdumpFault", receiver.URL))}
 	w.out = fmt.Sprint("/proc/", w.pid(), "/root", out)
 	s.stall()
@@ -218,7 +217,7 @@ func TestTheShippedRulesAndUnit(t *testing.T) {
 	run(t, "promtool", "test", "rules", "testdata/rules-test.yaml")
 	unit, err := os.ReadFile(shipped(t, "taskdump-watch.service"))
 	bt.Must(t, err)
-	installed := bt.Files{"taskdump-watch.service": []byte(strings.ReplaceAll(string(unit), "/usr/local/bin/taskdump", string(bt.Build(t))))}.Write(t, t.TempDir())
+	installed := bt.Files{"taskdump-watch.service": []byte(strings.ReplaceAll(string(unit), "/usr/local/bin/taskdump", taskdump()))}.Write(t, t.TempDir())
 	if output, err := exec.Command("systemd-analyze", "verify", filepath.Join(installed, "taskdump-watch.service")).CombinedOutput(); err != nil || len(output) > 0 {
 		t.Errorf("%v\n%s", err, output)
 	}
