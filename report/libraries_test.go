@@ -107,3 +107,55 @@ func TestTheWorkersFromWhichAServerCallsBackServeClients(t *testing.T) {
 	expect(t, chat("org.chat.ChatServer"), "saturation a.b.Rooms.moderate")
 	expect(t, chat("org.chat.Importer"))
 }
+
+func TestAPoolThatGrowsAndHasIdleThreadsIsNoLimit(t *testing.T) {
+	converting := func(busy, idle string) *graph.Process {
+		return sketch.Process(graph.PlatformThread,
+			sketch.Tasks{Wait: graph.WaitNetwork, IDs: busy, Name: "web-", Frames: "java.net.Socket$SocketInputStream.read a.b.Exports.convert:14" + servlet},
+			sketch.Tasks{Wait: graph.WaitReceive, IDs: idle, Name: "web-", Frames: spareWorkers.Frames})
+	}
+	expect(t, converting("1-39 | 1-69 | 1-95", "98-99 | 98-99 | 98-99"), "leak a.b.Exports.convert")
+	expect(t, converting("1-95 | 1-95 | 1-95", "98-99 | 98-99 | 98-99"), "saturation a.b.Exports.convert")
+}
+
+func TestARequestSpinsWithASmallShareOfACPU(t *testing.T) {
+	parsing := func(ids string) *graph.Process {
+		return sketch.Process(graph.PlatformThread, spareWorkers, sketch.Tasks{Wait: graph.NoWait, IDs: ids, CPU: 900, Frames: "a.b.Filters.parse:10" + servlet})
+	}
+	expect(t, parsing("1 | 1 | 1"), "spin a.b.Filters.parse")
+	expect(t, parsing("1 2 | 1 | 1"), "spin a.b.Filters.parse")
+	expect(t, parsing("1 2 3 | 1 4 5 | 1 6"))
+}
+
+func TestAWorkerThatComputesThroughoutAndAnswersNobodySpins(t *testing.T) {
+	const job = "lib.io/js.(*VM).Run@v1:5 main.(*Host).invoke.func1:38 lib.io/js.(*Queue).work@v1:9"
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitReceive, IDs: "10-60 | 10-90 | 10-120", Frames: "main.(*Host).invoke:42" + handler},
+		sketch.Tasks{Wait: graph.WaitScheduler, IDs: "5 | | 5", Frames: job},
+		sketch.Tasks{Wait: graph.WaitRuntime, IDs: " | 5 | ", Frames: "lib.io/js.box@v1:7 " + job},
+	), "spin main.(*Host).invoke.func1")
+}
+
+func TestATaskThatPassesByOnceServesNoQueueThatStandsStill(t *testing.T) {
+	expect(t, sketch.Process(graph.Coroutine,
+		sketch.Tasks{Wait: graph.WaitParked, IDs: "10-110 | 10-180 | 10-260", Frames: "a.b.SheetsKt$rows$1.invokeSuspend:12"},
+		sketch.Tasks{Wait: graph.NoWait, IDs: " | | 5", Hold: graph.HoldsWorker, Frames: "a.b.SheetsKt.total:22"},
+	), "leak a.b.SheetsKt$rows$1.invokeSuspend")
+}
+
+func TestACallThatBeganLateDoesNotHoldALockThatHasBeenTakenForAMinute(t *testing.T) {
+	const join = " main.(*Lobby).Join:46" + handler
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitReadLock, IDs: "10-40", Age: 60, Awaits: 0x100, Frames: "sync.(*RWMutex).RLock lib.io/shards.(*Map).Get@v1:5 main.(*Lobby).Join:45" + handler},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "50", Frames: httpCall + "main.(*Lobby).seat:52" + join},
+		sketch.Tasks{Wait: graph.WaitLock, IDs: "2", Age: 60, Awaits: 0x9000, Frames: "sync.(*Mutex).Lock main.(*Room).size:40 main.report.func1:37 lib.io/shards.(*Map).Each@v1:9 main.report:37"},
+	), "deadlock main.(*Room).size")
+}
+
+func TestASiteIsNeverCodeThatTheCompilerMade(t *testing.T) {
+	const copied = "a.b.Courier$label$lambda$0$$inlined$awaitString$1.invokeSuspend:33"
+	expect(t, sketch.Process(graph.Coroutine,
+		sketch.Tasks{Wait: graph.WaitParked, IDs: "10-40 | 20-90 | 30-140", Frames: "a.b.Courier.label:33 a.b.Web$post$1.invokeSuspend:4"},
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1 | 2 | 3", Hold: graph.HoldsWorker, Frames: "java.net.Socket$SocketInputStream.read " + copied},
+	), "contention a.b.Courier.label")
+}

@@ -142,7 +142,7 @@ func (in *reader) intern(indexes []int) (graph.StackID, error) {
 func (in *reader) addStack(s *Stack) error {
 	stack, stackErr := in.intern(s.Frames)
 	creator, creatorErr := in.intern(s.Creator)
-	status := golang.Status{Wait: golang.WaitOfState([]byte(s.State)), Locked: s.Locked, Leaked: s.Leaked}
+	status := golang.Status{Wait: golang.WaitOfState([]byte(s.State)), Locked: s.Locked, Leaked: s.Leaked, Semaphore: s.State == "semacquire"}
 	shape := status.Shape(in.Symbols, stack)
 	if shape.Creator = creator; s.Truncated {
 		shape.Flags |= graph.Truncated

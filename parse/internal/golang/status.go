@@ -11,6 +11,9 @@ type Status struct {
 	Wait   graph.Wait
 	Locked bool // to its thread
 	Leaked bool
+
+	// Semaphore is the state "semacquire". Before Go 1.20 it stood for every sync wait.
+	Semaphore bool
 }
 
 // WaitOfState returns the wait that the runtime means by a state such as "chan receive".
@@ -71,6 +74,8 @@ func (s Status) Shape(symbols *graph.Symbols, stack graph.StackID) graph.Shape {
 		wait == graph.WaitNetwork && called == graph.WaitPoll,
 		wait == graph.WaitParked && called != graph.UnknownWait && !called.IsIO():
 		wait = called
+	case s.Semaphore && len(symbols.Stack(stack)) > 0 && !IsPlumbing(symbols.Function(symbols.Stack(stack)[0])):
+		wait = graph.WaitRuntime // The hidden frames are an allocation's, which is starting or ending a collection.
 	}
 	shape := NewShape(symbols, stack, wait)
 	if (s.Locked || s.Wait == graph.WaitSyscall) && wait != graph.UnknownWait {

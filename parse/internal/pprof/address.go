@@ -58,7 +58,7 @@ func findAddress(g *goroutine, wait graph.Wait) (rule addressRule) {
 		return rule
 	}
 	for i, function := range functions {
-		source := addressSource{call: uint8(i), sure: !g.status.semaphore}
+		source := addressSource{call: uint8(i), sure: !g.status.Semaphore}
 		switch function {
 		case "runtime.chansend", "runtime.chanrecv":
 			source.sure = true

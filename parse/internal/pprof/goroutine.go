@@ -60,7 +60,7 @@ func (p stackHash) then(step uint64) stackHash {
 
 // key is the same for two entries exactly if their shapes are worked out from the same things.
 func (g *goroutine) key() stackHash {
-	key := g.hash.then(uint64(g.status.Wait) | bit(g.status.semaphore)<<8 | bit(g.status.Locked)<<9 | bit(g.status.Leaked)<<10 | bit(g.truncated)<<11)
+	key := g.hash.then(uint64(g.status.Wait) | bit(g.status.Semaphore)<<8 | bit(g.status.Locked)<<9 | bit(g.status.Leaked)<<10 | bit(g.truncated)<<11)
 	if g.creator != nil {
 		key = key.then(g.creator.hash)
 	}

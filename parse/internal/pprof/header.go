@@ -13,15 +13,9 @@ import (
 type header struct {
 	id     graph.TaskID
 	age    graph.Seconds
-	status status
+	status golang.Status
 	stated graph.RuntimeState
 	labels []byte
-}
-
-// A status is what a header says of a goroutine's wait.
-type status struct {
-	golang.Status
-	semaphore bool // the state is "semacquire", which before Go 1.20 stood for every sync wait
 }
 
 // parseHeader reads a line such as `goroutine 7 gp=0xc0 m=nil [select, 2 minutes] {k: v}:`. It
@@ -70,7 +64,7 @@ func (h *header) readNotes(notes []byte) {
 		state = state[:len(state)-len(mark)]
 	}
 	h.status.Wait, h.stated = golang.WaitOfState(state), graph.RuntimeStateNamed(state)
-	h.status.semaphore = string(state) == "semacquire"
+	h.status.Semaphore = string(state) == "semacquire"
 	h.status.Leaked = h.status.Leaked || string(state) == "leaked"
 	for more {
 		var note []byte

@@ -111,6 +111,7 @@ func TestStates(t *testing.T) {
 		{"semacquire", "sync.runtime_SemacquireMutex(0x999);sync.(*RWMutex).RLock(...)", graph.WaitReadLock, nothing, 0, 0},
 		{"semacquire", "sync.runtime_Semacquire(0x508);sync.(*WaitGroup).Wait(0x500)", graph.WaitJoin, nothing, 0, 0x500},
 		{"semacquire", "sync.runtime_Semacquire(0x777);sync.(*WaitGroup).Wait(0x500)", graph.WaitJoin, nothing, 0, 0},
+		{"semacquire", "shop.parse(0x1)", graph.WaitRuntime, nothing, 0, 0},
 		{"semacquire", "sync.runtime_notifyListWait(0x510, 0x0);sync.(*Cond).Wait(0x9)", graph.WaitCondition, nothing, 0, 0x500},
 	} {
 		s := pproftest.Only(t, readTraceback(t, printed(5, c.state, strings.FieldsFunc(c.calls, func(r rune) bool { return r == ';' })...))).Newest()

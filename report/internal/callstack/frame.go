@@ -61,6 +61,9 @@ func (f *Func) IsGo() bool { return f.family == graph.Go }
 // IsClosure reports whether the function is a closure, lambda or block inside another.
 func (f *Func) IsClosure() bool { return f.name != f.Enclosing }
 
+// IsInlinedCopy reports whether Kotlin has copied the function from an inline one, whose file and lines it keeps.
+func (f *Func) IsInlinedCopy() bool { return strings.Contains(f.name, "$$inlined$") }
+
 // OuterClass returns Owner without the classes that are nested in it.
 func (f *Func) OuterClass() string {
 	outer, _, _ := strings.Cut(f.Owner, "$")

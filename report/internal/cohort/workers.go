@@ -22,6 +22,7 @@ type Workers struct {
 	Busy  Set // the cohorts of the others; another pool may share them
 
 	Tasks  []graph.TaskIndex // the busy workers
+	grew   bool              // it has more threads than in the snapshot before
 	start  *callstack.Func
 	counts map[*Cohort]int
 }
@@ -49,7 +50,10 @@ func (w *Workers) Full() bool {
 }
 
 // Limits reports whether the workers are full, and are a pool rather than a thread that runs on its own.
-func (w *Workers) Limits() bool { return w.Full() && (w.Entry != nil || w.Size > 1) }
+// One that grows and has idle threads too just makes as many as it needs.
+func (w *Workers) Limits() bool {
+	return w.Full() && (w.Entry != nil || w.Size > 1) && (!w.grew || w.Spare == 0 || w.AtLimit())
+}
 
 // AtLimit reports whether the pool has grown to its default limit. A server lends a few of its threads
 // to acceptors, under another name.
@@ -105,6 +109,12 @@ func (p *Process) Workers(moment int) []*Workers {
 	}
 	slices.SortStableFunc(pools, func(a, b *Workers) int { return cmp.Or(b.Size-a.Size, strings.Compare(a.Name, b.Name)) })
 	p.workers[moment] = pools
+	for _, pool := range pools {
+		if moment == p.Last() && pool.Full() {
+			earlier := p.Earlier(pool)
+			pool.grew = len(earlier) > 0 && earlier[len(earlier)-1].Size < pool.Size
+		}
+	}
 	return pools
 }
 

@@ -29,8 +29,10 @@ func (q queue) spinning() Strain {
 	if q.Motion != progress.Stuck || q.Throughout == 0 && !q.Piling() || !computes {
 		return Strain{}
 	}
-	// A thread that serves request after request in one hot function looks the same, unless it never waits in between.
-	oneRequest := (q.awaited() || q.lead.CalledByServer() || q.requestWaitsForIt()) && (q.lead.Kind != graph.PlatformThread || cpus >= threshold.Half) && q.Left == 0 && q.Hung() &&
+	// A thread that serves request after request in one hot function may be caught there twice, but hardly three times
+	// and nearly alone. Its share of a CPU says little, since a quota or a busy host can make that small.
+	alone := q.Left == 0 && (q.lead.Kind != graph.PlatformThread || cpus >= threshold.Half) || q.Left <= 1 && q.Trended() && q.Throughout < threshold.Few
+	oneRequest := (q.awaited() || q.lead.CalledByServer() || q.requestWaitsForIt()) && alone && q.Hung() &&
 		q.Now() < threshold.Many // So many share the CPUs that any costly request takes this long.
 	return Strain{AlarmIf(known || oneRequest || q.fillsAServersPool() || q.Piling() && q.Growth() >= threshold.Few, Hint), Spinning}
 }

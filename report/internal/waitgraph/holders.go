@@ -35,7 +35,7 @@ func (g *Graph) findHolders(r *Resource) *Holding {
 	if len(candidates) == 0 {
 		return g.lastResort(r)
 	}
-	candidates = g.withoutBystanders(r, candidates)
+	candidates = g.withoutLatecomers(r, g.withoutBystanders(r, candidates))
 	best := slices.MaxFunc(candidates, func(a, b candidate) int { return g.likelihood(r, a) - g.likelihood(r, b) })
 	h := &Holding{Relation: best.Relation, Depths: map[*cohort.Cohort]int{}}
 	for _, c := range candidates {
@@ -77,6 +77,19 @@ func (g *Graph) withoutBystanders(r *Resource, all []candidate) []candidate {
 		passing := c.Relation == KnownUse && using < threshold.Few && float64(using) < threshold.Minor*float64(past) && g.Progress(cohort.Set{c.Cohort}).Motion != progress.Stuck
 		return g.awaited[c.Cohort] != r && (further || passing)
 	})
+}
+
+// withoutLatecomers strikes out the tasks that began to wait long after a lock was taken, if another has waited all along.
+// Only a stack that is past the very line of the lock outweighs that.
+func (g *Graph) withoutLatecomers(r *Resource, all []candidate) []candidate {
+	oldest := g.Waiting(r).Oldest
+	allAlong := func(c candidate) bool {
+		return c.MaxAge.Duration() >= oldest && c.Relation >= SameType && c.Purpose.Owed() && g.awaited[c.Cohort] != r
+	}
+	if r.Kind != Lock || oldest < threshold.Long || !slices.ContainsFunc(all, allAlong) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(c candidate) bool { return c.MaxAge == 0 && c.Parked() && c.Relation < SameReceiver })
 }
 
 func connects(c *cohort.Cohort) bool { return c.Connects() }

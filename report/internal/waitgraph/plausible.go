@@ -109,7 +109,8 @@ func asksFrom(r *Resource, f *callstack.Func) bool {
 // keepsPace reports whether c fares as the holder of such a queue must: if nobody gets through, it is stuck too.
 func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	waiting := g.Waiting(r)
-	if waiting.Oldest > threshold.Long && c.MaxAge == 0 && c.Relation < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
+	// A first minute may be only just over, which a good relation outweighs.
+	if old := waiting.Oldest > threshold.Long || waiting.Oldest == threshold.Long && r.Kind == Lock && c.Relation < SameType; old && c.MaxAge == 0 && c.Relation < SameReceiver && c.Parked() && c.Purpose != callstack.ForTime {
 		return false
 	}
 	if r.Kind == Signal && c.Relation == InsideTheCall && waiting.Aged >= threshold.LongQueue && c.MaxAge == 0 && c.Purpose.Outside() {
@@ -128,7 +129,7 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	}
 	// One that has only just come cannot have held them up all along.
 	own := g.Progress(cohort.Set{c.Cohort})
-	return own.Motion != progress.Moving && (own.Before() > 0 || !c.Parked())
+	return own.Motion != progress.Moving && (own.Before() > 0 || !c.Parked() && (r.Kind != Signal || c.Relation.Structural()))
 }
 
 func (g *Graph) canHoldLock(r *Resource, c candidate) bool {

@@ -163,6 +163,12 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 	}
 	if loop := g.LoopOf(f.Cause); loop != nil && f.Site == f.Stack.Site {
 		f.Site = loop.Loop // The rest of the stack is wherever the last dump caught it.
+		if p := g.Waiting(r); f.Rule == rules.ResourceQueue && h.Relation.Structural() && p.Trended() && p.Motion == progress.Stuck && p.Left == 0 {
+			f.Kind = rules.Spin // It computes throughout, and finishes nobody's job.
+		}
+	}
+	if f.Site.IsInlinedCopy() && len(r.Waiters) > 0 && r.Lead().Site.Enclosing == f.Site.Enclosing {
+		f.Site = r.Lead().Site
 	}
 	f.Weakest, f.Proved, f.Stalled = h.Relation, h.Relation == waitgraph.Stated && r.Kind != waitgraph.Workers && (lead.Parked() || r.Kind == waitgraph.Lock), cohort.Union(h.Holders, doers)
 	if r.Kind >= waitgraph.Carriers || r.Entry != nil && r.Kind != waitgraph.Permits && lead.Passes(catalog.CoroutineThread) {

@@ -53,21 +53,27 @@ func counts(p progress.Progress) string {
 // motion says how long some tasks have waited, or that they do get through. who is the sentence's
 // subject if it is about them all, such as "the holders".
 func motion(p progress.Progress, who string) string {
+	some := func(count int) string {
+		if count < p.Now() {
+			return words.Number(count) + " of " + have(count, who)
+		}
+		return have(count, who)
+	}
 	switch {
 	case p.Oldest > 0 && p.Youngest == p.Oldest:
 		return fmt.Sprintf("%s waited for %s or more", have(p.Now(), who), words.Duration(p.Oldest))
 	case p.Oldest > 0 && p.Youngest > 0:
 		return fmt.Sprintf("%s waited for %s to %s", have(p.Now(), who), words.Duration(p.Youngest), words.Duration(p.Oldest))
 	case p.Oldest > 0 && p.Oldest == threshold.Long:
-		return fmt.Sprintf("%s of %s waited for a minute or more", words.Number(p.Aged), have(p.Aged, who))
+		return some(p.Aged) + " waited for a minute or more"
 	case p.Oldest > 0:
-		return fmt.Sprintf("%s of %s waited for a minute or more, the longest for %s", words.Number(p.Aged), have(p.Aged, who), words.Duration(p.Oldest))
+		return fmt.Sprintf("%s waited for a minute or more, the longest for %s", some(p.Aged), words.Duration(p.Oldest))
 	case p.Motion == progress.Moving:
 		return who + words.Verb(p.Now(), " is", " are") + " not in the same wait from one snapshot to the next"
 	case p.Motion != progress.Stuck:
 		return ""
 	case p.AgedHung > p.Throughout || !p.Tracked:
-		return fmt.Sprintf("%s of %s waited for %s or more", words.Number(p.AgedHung), have(p.AgedHung, who), words.Duration(threshold.Hung))
+		return fmt.Sprintf("%s waited for %s or more", some(p.AgedHung), words.Duration(threshold.Hung))
 	}
 	lasting, since := p.Throughout, fmt.Sprintf("in all %d snapshots", p.Points())
 	if lasting == 0 {

@@ -72,14 +72,16 @@ func (w *Writer) heldResource(f *fault.Fault) Text {
 			t.Fix = "Those ahead wait in the same way at a later step, so each may hold what another wants. Take keys or locks in one order, and give the operation a time-out."
 		}
 	}
-	if r.Pool != nil && r.Entry == nil {
+	if f.Kind == rules.Spin {
+		t.Fix = endLoop(lead)
+	} else if r.Pool != nil && r.Entry == nil && r.Pool.Size > 1 {
 		t.Fix = sentences(unblock(lead), raise(r.Pool.Entry))
 	}
 	t.Why = []string{
 		fmt.Sprintf("%s in %s", share(f.Cause.Count(), max(h.Holders.Count(), f.Cause.Count()), role), w.activity(lead)),
 		"the link is inferred: " + relationText(f.Weakest), motion(w.Progress(f.Cause), party(f.Cause, role)),
 	}
-	if pool := w.PoolOf(f.Cause); pool != nil && !pool.Serving() {
+	if pool := w.PoolOf(f.Cause); pool != nil && !pool.Serving() && (pool.Size > 1 || !lead.Passes(catalog.CoroutineThread)) {
 		t.Why = append(t.Why, fmt.Sprintf("%s on %s, which has no thread to spare", verb(f.Cause, "it runs", "they run"), w.poolName(pool)))
 	}
 	return w.queue(t, f, r)

@@ -94,7 +94,7 @@ func release(c *cohort.Cohort) string {
 			"Find out why the consumer stopped or is slow. Buffer the channel, or cancel the senders when it ends.")
 	case c.Purpose.Outside() && c.Purpose.Owed(), c.Purpose == callstack.ForTime && c.Retries():
 		return unblock(c)
-	case callsLibrary(c) && (c.Purpose.Owed() || c.Purpose == callstack.Unexplained && !c.Suspended()):
+	case callsLibrary(c) && !c.WaitsOn(graph.WaitJoin, graph.WaitFuture) && (c.Purpose.Owed() || c.Purpose == callstack.Unexplained && !c.Suspended()):
 		return fmt.Sprintf("Find out what %s waits for, and whether a transaction or stream that was left open, this very task, or one that has ended was to provide it. Bound the wait, and look for a release of the library that mends this.", short(c.Callee()))
 	case c.MayAwaitLock() && c.Duty == cohort.Request:
 		return "Find what was to end this wait: it may be a lock that is kept for an open transaction or another client, or a task that has stopped. Bound the wait with a time-out."
@@ -113,6 +113,14 @@ func release(c *cohort.Cohort) string {
 		"Give the goroutine a way out and use it: cancel its context, or close its channel, when its owner is done.",
 		"End the task when its owner is done: interrupt it, close its scope or executor, or wait with a time-out.",
 		"If this line sends or awaits a reply, find out why its consumer stopped, and bound the wait with withTimeout. If it acquires, look for a path that never releases. If it loops or collects, launch it in a scope that is cancelled when its owner ends.")
+}
+
+// endLoop says how to stop a computation that does not finish.
+func endLoop(c *cohort.Cohort) string {
+	if callsLibrary(c) {
+		return fmt.Sprintf("If one call of %s runs this long, find the input that makes it, and limit its time or steps. Otherwise check the way out of the loop that calls it.", short(c.Callee()))
+	}
+	return "Check the loop's way out. If it polls, let it block or sleep until there is work."
 }
 
 func callsLibrary(c *cohort.Cohort) bool {

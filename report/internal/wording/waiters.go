@@ -134,7 +134,7 @@ func (w *Writer) spin(f *fault.Fault) Text {
 		Title: fmt.Sprintf("%s running in %s", subject(f.Cause, "keeps", "keep"), short(f.Site)),
 		Why:   []string{fmt.Sprintf("the same %s there in all %d snapshots", words.Verb(p.Throughout, "one runs", words.Number(p.Throughout)+" run"), p.Points())},
 		So:    "each takes all the CPU time that it gets; if this is a batch job, that is as it should be",
-		Fix:   "Check the loop's way out. If it polls, let it block or sleep until there is work.",
+		Fix:   endLoop(lead),
 	}
 	if p.Points() == 1 {
 		t.Why[0] = "several threads are in code that is known to loop without end, and each has used much CPU time"
