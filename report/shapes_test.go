@@ -73,6 +73,31 @@ func TestOneLongWaitForAMutexIsAFault(t *testing.T) {
 	expect(t, cache(0))
 }
 
+func TestThoseJustWokenFromAWaitDoNotHoldUpTheRest(t *testing.T) {
+	const job = " main.(*job).acquire:41 github.com/oklog/run.(*Group).Run.func1@v1.2.0:38"
+	renewals := func(running string) *graph.Process {
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: "100-163 | 200-261 | 300-353", Frames: "main.(*job).renew:45" + job},
+			sketch.Tasks{Wait: graph.WaitScheduler, IDs: " | | 354-355", Frames: running + job})
+	}
+	for running, holds := range map[string]bool{"main.(*job).renew:45": false, "main.(*job).sign:70 main.(*job).renew:49": true} {
+		if title := analyze(renewals(running)).Findings[0].Title; strings.Contains(title, "2 goroutines") != holds {
+			t.Errorf("%s: %s", running, title)
+		}
+	}
+}
+
+func TestAClosureDoesNotDoWhatItsMakerIsNamedFor(t *testing.T) {
+	renewals := func(caller string) *graph.Process {
+		return sketch.Process(graph.Goroutine, sketch.Tasks{
+			Wait: graph.WaitSelect, IDs: "100-153 | 200-254 | 300-356",
+			Frames: "main.(*job).renew:45 main.(*job).withLease.func1:41 " + caller + " github.com/oklog/run.(*Group).Run.func1@v1.2.0:38",
+		})
+	}
+	expect(t, renewals(""))
+	expect(t, renewals("main.(*job).withLease:42"), "saturation main.(*job).renew")
+}
+
 func TestGrowthThatLevelsOffIsWarmUp(t *testing.T) {
 	workers := func(ids string) *graph.Process {
 		return sketch.Process(graph.Goroutine, sketch.Tasks{Wait: graph.WaitSelect, IDs: ids, Frames: "main.(*Hub).watch:12"})

@@ -258,6 +258,9 @@ func (s *Stack) acquires(frames []*Frame, wait graph.Wait, background bool) bool
 		if outer := f.OuterClass(); f.Func == s.Entry.Func || outer != "" && outer == s.Entry.OuterClass() {
 			return false // A pool's own workers ask it for work.
 		}
+		if f.IsClosure() && f.IsGo() && f != s.Top && !s.Any(func(g *Frame) bool { return g.Enclosing == f.Enclosing && !g.IsClosure() }) {
+			return false // It bears the name of a function that only handed it over.
+		}
 		if f.Does(catalog.AboutAcquire) && !f.Does(catalog.AboutRead) {
 			return true
 		}

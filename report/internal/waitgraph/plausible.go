@@ -14,6 +14,8 @@ func (g *Graph) plausible(r *Resource, c candidate) bool {
 	switch {
 	case g.queuesToo(r, c.Cohort):
 		return g.canHoldWhileWaiting(r, c)
+	case r.Kind != Lock && c.Kind == graph.Goroutine && c.Purpose == callstack.ForScheduler && c.Top == r.Lead().Top:
+		return false // It has just been woken from the same wait.
 	case c.Relation == KnownUse:
 		return c.Wait != graph.WaitPoll // It would be at work if it could.
 	case c.Wait == graph.WaitClassInit && c.Relation == InsideTheCall:
