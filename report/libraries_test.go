@@ -159,3 +159,31 @@ func TestASiteIsNeverCodeThatTheCompilerMade(t *testing.T) {
 		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1 | 2 | 3", Hold: graph.HoldsWorker, Frames: "java.net.Socket$SocketInputStream.read " + copied},
 	), "contention a.b.Courier.label")
 }
+
+func TestAWorkerInACallbackIsTheConsumerThoughAnotherObjectsIsIdle(t *testing.T) {
+	const fetch = "lib.io/lru.(*Cache).Fetch@v1:"
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "10-160", Frames: "lib.io/lru.(*Cache).set@v1:204 " + fetch + "181 main.show:25" + handler},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "200", Frames: httpCall + "main.show.func1:25 " + fetch + "177 main.show:25" + handler},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "8", Frames: "lib.io/lru.(*Cache).worker@v1:243"},
+		sketch.Tasks{Wait: graph.WaitReceive, IDs: "9", Frames: "lib.io/lru.control.Size@v1:71 main.dropped:19 lib.io/lru.(*Cache).worker@v1:245"},
+	), "deadlock main.dropped")
+}
+
+func TestAPoolWithIdleThreadsDoesNotWaitForItself(t *testing.T) {
+	const await = "java.util.concurrent.CountDownLatch.await com.github.rx.Stream.first:9 a.b.Fares.issue:28 com.github.rx.Job.run:3" + worker
+	busy := sketch.Tasks{Wait: graph.WaitJoin, IDs: "1-60", Name: "io-", Frames: await}
+	main := sketch.Tasks{Wait: graph.WaitJoin, IDs: "99", Frames: "a.b.App.main:3"}
+	expect(t, sketch.Process(graph.PlatformThread, busy, main), "deadlock a.b.Fares.issue")
+	expect(t, sketch.Process(graph.PlatformThread, busy, main, sketch.Tasks{Wait: graph.WaitReceive, IDs: "61-63", Name: "io-", Frames: spareWorkers.Frames}))
+}
+
+func TestAgesShowThatAWorkerWhichComputesKeepsRequestsWaiting(t *testing.T) {
+	scripts := func(age graph.Seconds) *graph.Process {
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitReceive, IDs: "10-120", Age: age, Frames: "main.(*Host).invoke:42" + handler},
+			sketch.Tasks{Wait: graph.NoWait, IDs: "5", Frames: "lib.io/js.(*VM).Run@v1:5 main.(*Host).invoke.func1:38 lib.io/js.(*Queue).work@v1:9"})
+	}
+	expect(t, scripts(18), "saturation main.(*Host).invoke.func1")
+	expect(t, scripts(0))
+}

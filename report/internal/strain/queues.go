@@ -74,7 +74,8 @@ func (q queue) behindAFew() Level {
 		// A cold cache has many tasks behind one shared call for a moment.
 		sure = q.Points() == 1 && q.Now() >= threshold.Many*holders && relation.Structural()
 	default:
-		return AlarmIf((q.awaited() || q.lead.Suspended()) && behindTheCall && q.holders()[0].Parked(), None)
+		queued := (q.awaited() || q.lead.Suspended()) && behindTheCall
+		return AlarmIf(queued && (q.holders()[0].Parked() || q.awaited() && q.Hung()), HintIf(queued && q.awaited()))
 	}
 	return AlarmIf(sure, HintIf(relation.Structural()))
 }

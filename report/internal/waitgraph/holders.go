@@ -125,7 +125,7 @@ func (g *Graph) candidates(r *Resource) []candidate {
 	return slices.DeleteFunc(all, func(c candidate) bool {
 		self := cohort.Set{c.Cohort}
 		spared := r.Kind != Lock && !c.Relation.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil &&
-			(c.Wait != graph.WaitSend || c.Count > 1 || r.Count() < threshold.Many)
+			(c.Wait != graph.WaitSend && !c.InsideCallback(c.Depth) || c.Count > 1 || r.Count() < threshold.Many)
 		return !g.plausible(r, c) || spared && (g.Waiting(r).Motion != progress.Stuck || g.Progress(self).Motion != progress.Stuck)
 	})
 }
@@ -193,7 +193,7 @@ func (g *Graph) FillsOwnPool(c *cohort.Cohort) bool {
 	}
 	self := cohort.Set{c}
 	pool := g.PoolOf(self)
-	return pool != nil && !pool.Serving() && pool.Size >= threshold.Few && 2*pool.Count(self) > pool.Size
+	return pool != nil && pool.Spare == 0 && !pool.Serving() && pool.Size >= threshold.Few && 2*pool.Count(self) > pool.Size
 }
 
 // couldFill reports whether the holders can be all that a limit allows. A wait that does not say that

@@ -218,7 +218,7 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 	case c.Relation == Consumer:
 		return c.Wait != graph.WaitJoin && c.AtWork() || c.Purpose == callstack.Unexplained && c.Top != c.Entry && c.Callee() != nil
 	case c.Purpose.Outside() && c.InApp() && c.Depth > c.SiteDepth && !c.At(c.Depth).InApp() && !c.At(c.Depth).IsRuntime():
-		return true // The library is waiting for its callback.
+		return r.Kind != Queue || c.Entry.Func != lead.Entry.Func // The library is waiting for its callback, but not for a sender's.
 	case c.Purpose == callstack.ForResult && c.Relation != OnlyStuck && !g.FillsOwnPool(c.Cohort), c.Purpose == callstack.ForTime && !c.InApp():
 		return false
 	case lead.Wait == graph.WaitSend && lead.Duty != cohort.Request && c.Purpose == callstack.ForOutput && c.Relation >= SamePackage && c.Count <= r.Count():
