@@ -93,7 +93,7 @@ var rows = []row{
 	{name: "history: `--fail-on` with a baseline", input: "go.txt", alsoReads: "baseline.json", tasks: many, against: plainAnalysis,
 		arguments: analyze + ` --baseline "$INPUTS/baseline.json" --fail-on warning`},
 
-	{name: "memory: a core file", input: "crash", tasks: serviceTasks, arguments: `analyze --format json "$1/core" "$1/service"`},
+	{name: "memory: a core file", input: "crash", tasks: serviceTasks, arguments: `analyze --format json "$1/core" "$1/service"`, against: clean("go.txt")},
 	{name: "memory: the file that `capture` keeps", input: "capture", tasks: serviceTasks, against: clean("go.txt")},
 	{name: "live: `capture --pid`", arguments: `capture --count 1 --pid "$1" -o "$SCRATCH" 2>&1`, against: analyzeLive},
 	{name: "live: `tasks --pid`", arguments: `tasks --count 1 --pid "$1"`, against: analyzeLive},
