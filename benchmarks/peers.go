@@ -26,6 +26,7 @@ type yardstick struct {
 var (
 	stackparse = yardstick{name: "gostackparse", script: `"$SELF" gostackparse "$1"`}
 	jq         = yardstick{name: "jq group_by", script: `jq '[.threadDump.threadContainers[].threads[].stack] | group_by(.) | length' "$1"`}
+	jqResults  = yardstick{name: "zstd and jq", script: `zstd -dc "$1"/*.zst | jq empty`}
 	awk        = yardstick{name: "mawk group-by", script: `mawk -v RS= '{ n[substr($0, index($0, "\n"))]++ } END { print length(n) }' "$1"`}
 	jfrView    = yardstick{name: "jfr view", script: `"$JDK25_HOME/bin/jfr" view pinned-threads "$1"`}
 	pprofTop   = yardstick{name: "pprof -top", script: `"$PPROF" -top "$1" 2>&1`}

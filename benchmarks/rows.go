@@ -89,7 +89,7 @@ var rows = []row{
 	{name: "command: `mcp`, one `analyze`", input: "go.txt", script: `"$SELF" mcp "$1"`, against: plainAnalysis},
 	{name: "command: `batch` of 1,000", input: "fleet", arguments: `batch "$1" --out "$SCRATCH" 2>&1`, against: plainAnalysis},
 
-	{name: "history: `merge` of 200 instances over 7 nights", input: "nights", arguments: `merge --format json "$1"`},
+	{name: "history: `merge` of 200 instances over 7 nights", input: "nights", arguments: `merge --format json "$1"`, against: jqResults},
 	{name: "history: `--fail-on` with a baseline", input: "go.txt", alsoReads: "baseline.json", tasks: many, against: plainAnalysis,
 		arguments: analyze + ` --baseline "$INPUTS/baseline.json" --fail-on warning`},
 

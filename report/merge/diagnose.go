@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"taskdump/graph"
 	"taskdump/report"
 	"taskdump/report/history"
@@ -27,7 +30,10 @@ func (d *Diagnosis) Seen() *report.Seen { return &d.inner.Seen }
 func (d *Diagnosis) MarshalJSON() ([]byte, error) { return json.Marshal(d.inner) }
 
 // UnmarshalJSON implements [json.Unmarshaler]. Call [Diagnosis.Upgrade] next.
-func (d *Diagnosis) UnmarshalJSON(text []byte) error { return json.Unmarshal(text, &d.inner) }
+func (d *Diagnosis) UnmarshalJSON(text []byte) error {
+	// Most of a merge is spent here. This reads as encoding/json does, but in one pass.
+	return jsonv2.Unmarshal(text, &d.inner, jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+}
 
 // Upgrade gives the findings of a diagnosis that an earlier release stored the ids that their faults have now.
 func (d *Diagnosis) Upgrade(redacted bool) {
