@@ -8,6 +8,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -27,7 +28,7 @@ func main() {
 	}
 	cache, err := os.UserCacheDir()
 	check(err)
-	dir := flag.String("inputs", filepath.Join(cache, "taskdump-benchmarks"), "where the inputs are kept between runs (about 10 GB)")
+	dir := flag.String("inputs", filepath.Join(cache, "taskdump-benchmarks"), "where the inputs are kept between runs (about 12 GB)")
 	runs := flag.Int("runs", 5, "the runs of each command, of which the median is shown; 0 only makes the inputs")
 	update := flag.String("update", "", "replace the table in this Markdown `FILE`")
 	live := flag.Bool("live", false, "time the ways to read a running Go process instead")
@@ -47,12 +48,13 @@ func main() {
 	} else {
 		made, err = b.mainTable(slices.DeleteFunc(rows, func(r row) bool { return !wanted.MatchString(r.name) }))
 	}
-	check(err)
-	if fmt.Print(made); *update != "" {
-		check(replaceTable(*update, made))
+	if fmt.Print(made); made != "" && *update != "" {
+		err = errors.Join(err, replaceTable(*update, made))
 	}
+	check(err)
 }
 
+// mainTable leaves out a row that fails, so that the others' minutes are not lost, and returns its error too.
 func (b bench) mainTable(rows []row) (string, error) {
 	for _, r := range rows {
 		if err := b.prepare(r); err != nil {
@@ -70,15 +72,17 @@ func (b bench) mainTable(rows []row) (string, error) {
 	defer stop()
 	b.environment = []string{"PPROF=" + pprof, "TASKDUMP_SERVER=" + url}
 	var results []result
+	var failures []error
 	for _, r := range rows {
 		measured, err := b.measure(r)
 		if err != nil {
-			return "", fmt.Errorf("%s: %w", r.name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+			continue
 		}
 		log.Print(measured)
 		results = append(results, measured)
 	}
-	return table(results), nil
+	return table(results), errors.Join(failures...)
 }
 
 func goCommand(arguments ...string) string {
