@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -84,5 +85,41 @@ func TestTakingALockBackIsNoDeadlock(t *testing.T) {
 		if (len(found) > 0) != deadlock {
 			t.Errorf("deferred at depth %d: got %+v", frame, found)
 		}
+	}
+}
+
+func TestASelectOnOtherChannelsIsAnotherWait(t *testing.T) {
+	calls := func(anew graph.Address) *graph.Process {
+		p := fromMemory(nil, sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-12 | 1-20 | 1-30", Frames: "net/http.(*persistConn).roundTrip main.confirm:19 main.work:34"})
+		for moment, now := range p.Snapshots {
+			for task := range now.Tasks {
+				for channel := range graph.Address(3) {
+					address := 0x1000*graph.Address(task+1) + channel
+					if channel < anew {
+						address += 0x10 * graph.Address(moment)
+					}
+					now.Channels = append(now.Channels, graph.ChannelWait{Address: address, Task: graph.TaskIndex(task)})
+				}
+			}
+		}
+		return p
+	}
+	if same, others := alarms(calls(1)), alarms(calls(2)); len(same) != 1 || len(others) != 0 {
+		t.Errorf("got %+v with one new channel, and %+v with two", same, others)
+	}
+}
+
+func TestAFewSubtasksAtWorkDoNotExplainManyThatRest(t *testing.T) {
+	tasks := []sketch.Tasks{{Wait: graph.WaitSelect, IDs: "900", Parent: 1, Frames: "lib.io/mux.(*Stream).Write@v1:4 main.pipe:21"}}
+	claims := []graph.Claim{{Resource: 0x10, Task: 900, Frame: 1, Basis: graph.DeferredDone}}
+	for id := range graph.TaskID(40) {
+		group := graph.Address(0x10 * (id + 1))
+		tasks = append(tasks,
+			sketch.Tasks{Wait: graph.WaitJoin, IDs: fmt.Sprint(id + 1), Awaits: group, Age: 240, Frames: "main.forward:36 net/http.HandlerFunc.ServeHTTP net/http.(*conn).serve"},
+			sketch.Tasks{Wait: graph.WaitNetwork, IDs: fmt.Sprint(id + 101), Parent: id + 1, Age: 240, Frames: "net.(*conn).Read main.pipe:21"})
+		claims = append(claims, graph.Claim{Resource: group, Task: graph.TaskIndex(id + 101), Frame: 1, Basis: graph.DeferredDone})
+	}
+	if found := alarms(fromMemory(claims, tasks...)); len(found) != 1 || found[0].Kind != rules.Leak || !strings.Contains(found[0].Fix, "give the read a deadline") {
+		t.Errorf("got %+v", found)
 	}
 }

@@ -187,3 +187,28 @@ func TestAgesShowThatAWorkerWhichComputesKeepsRequestsWaiting(t *testing.T) {
 	expect(t, scripts(18), "saturation main.(*Host).invoke.func1")
 	expect(t, scripts(0))
 }
+
+func TestALibrarysWorkersThatHangAreNoLeak(t *testing.T) {
+	calls := func(ids string) *graph.Process {
+		return sketch.Process(graph.Goroutine, sketch.Tasks{Wait: graph.WaitSelect, IDs: ids, Parent: 1, Age: 120, Frames: httpCall + "main.confirm:19 lib.io/wire.(*shard).run@v1:279"})
+	}
+	expect(t, calls("4-7 | 4-7 | 4-7"), "saturation main.confirm")
+	expect(t, calls("4-20 | 4-40 | 4-60"), "leak main.confirm")
+}
+
+func TestAGoroutineThatLeavesEpollForTheApplicationBlocksItsSockets(t *testing.T) {
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitPoll, IDs: "4-6", Hold: graph.HoldsThread, Frames: "syscall.EpollWait lib.io/wire.(*shard).run@v1:234"},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "7", Frames: httpCall + "main.confirm:19 lib.io/wire.(*shard).run@v1:279"},
+	), "blocking main.confirm")
+}
+
+func TestOneLongUploadAmongThoseWhoQueueHoldsTheirLock(t *testing.T) {
+	uploading := func(ids string) *graph.Process {
+		return sketch.Process(graph.PlatformThread, spareWorkers,
+			sketch.Tasks{Wait: graph.WaitPermit, IDs: "1-15 | 1-15 | 1-15", Frames: "java.util.concurrent.Semaphore.acquire a.b.txn.Writers.acquireLock:420 a.b.txn.Writers.begin:9" + servlet},
+			sketch.Tasks{Wait: graph.WaitCondition, IDs: ids, CPU: 5, Frames: "org.eclipse.jetty.server.HttpInput.read:287 a.b.io.Parser.fill:84 a.b.Upload.doPut:7" + servlet})
+	}
+	expect(t, uploading("20 | 20 | 20"), "contention a.b.io.Parser.fill")
+	expect(t, uploading("20 | 21 | 22"), "deadlock a.b.txn.Writers.acquireLock")
+}

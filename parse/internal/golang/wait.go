@@ -28,7 +28,7 @@ func refines(outer, inner graph.Wait) bool {
 	switch inner {
 	case graph.WaitLock: // A read-write lock is built from a mutex and its semaphore.
 		return outer == graph.WaitReadLock || outer == graph.WaitWriteLock
-	case graph.WaitNetwork:
+	case graph.WaitNetwork, graph.WaitSyscall:
 		return outer == graph.WaitPoll
 	case graph.WaitNative: // Windows makes its system calls through cgocall.
 		return outer == graph.WaitSyscall
@@ -66,7 +66,8 @@ func waitOfCall(function string) graph.Wait {
 		return graph.WaitCondition
 	case "runtime.netpollblock", "poll.runtime_pollWait", "poll.(*pollDesc).wait", "net.runtime_pollWait":
 		return graph.WaitNetwork
-	case "poll.(*FD).Accept", "net.(*netFD).accept", "os/signal.signal_recv":
+	case "poll.(*FD).Accept", "net.(*netFD).accept", "os/signal.signal_recv",
+		"syscall.EpollWait", "syscall.Kevent", "golang.org/x/sys/unix.EpollWait", "golang.org/x/sys/unix.Kevent":
 		return graph.WaitPoll
 	case "runtime.cgocall":
 		return graph.WaitNative

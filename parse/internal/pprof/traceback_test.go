@@ -98,6 +98,7 @@ func TestStates(t *testing.T) {
 		{"syscall", "runtime.cgocall(0x1);syscall.SyscallN(0x0)", graph.WaitSyscall, thread, 0, 0},
 		{"syscall", "shop._Cfunc_scan(0x1)", graph.WaitNative, thread, 0, 0},
 		{"syscall", "os/signal.signal_recv()", graph.WaitPoll, thread, 0, 0},
+		{"syscall", "syscall.Syscall6(0xe8);syscall.EpollWait(0x3)", graph.WaitPoll, thread, 0, 0},
 		{"IO wait", "internal/poll.runtime_pollWait(0x1);internal/poll.(*FD).Read(0x2)", graph.WaitNetwork, nothing, 0, 0},
 		{"IO wait", "internal/poll.runtime_pollWait(0x1);internal/poll.(*FD).Accept(0x2)", graph.WaitPoll, nothing, 0, 0},
 		{"force gc (idle)", "runtime.gopark();runtime.forcegchelper()", graph.WaitRuntime, nothing, graph.System, 0},

@@ -68,6 +68,8 @@ func (s *Stack) Purpose(wait graph.Wait, serving bool) Purpose {
 		return ForWork
 	case wait == graph.NoWait, wait == graph.UnknownWait:
 		return Computing
+	case wait == graph.WaitRuntime && s.Top.IsGo() && s.InApp() && !s.Top.IsRuntime():
+		return Computing // The collector has stopped it at an allocation.
 	}
 	if entry := s.Role(wait, catalog.PoolAcquire, catalog.RateLimit, catalog.BlockingCall, catalog.BlockingSend, catalog.Stream, catalog.ClientIO); entry != nil {
 		return s.catalogued(entry, wait)

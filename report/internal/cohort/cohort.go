@@ -68,9 +68,9 @@ func (c *Cohort) AtWork() bool {
 	return !c.Resting() && c.Purpose != callstack.Unexplained && (c.Purpose != callstack.ForTime || c.InApp())
 }
 
-// Computes reports whether the tasks run, or are goroutines that have been stopped in mid-run for others or for the collector.
+// Computes reports whether the tasks run, or have been stopped in mid-run to let other goroutines have the CPU.
 func (c *Cohort) Computes() bool {
-	return c.Purpose == callstack.Computing || (c.Purpose == callstack.ForScheduler || c.Wait == graph.WaitRuntime) && c.Kind == graph.Goroutine && !c.Idle()
+	return c.Purpose == callstack.Computing || c.Purpose == callstack.ForScheduler && c.Kind == graph.Goroutine && !c.Idle()
 }
 
 // MayAwaitLock reports whether the tasks wait for others on what databases and caches build their locks from.

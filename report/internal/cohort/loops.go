@@ -16,7 +16,7 @@ var selectorLoop = &catalog.Entry{Name: "event loop", Role: catalog.MustNotBlock
 func (p *Process) findSelectors() {
 	p.selectors = map[*callstack.Func]bool{}
 	for _, c := range p.Ever {
-		if c.Kind != graph.PlatformThread || c.Wait != graph.WaitPoll || !c.Idle() || c.InApp() {
+		if c.Hold != graph.HoldsThread || c.Wait != graph.WaitPoll || !c.Idle() || c.InApp() {
 			continue
 		}
 		for _, f := range c.Inner(2) {

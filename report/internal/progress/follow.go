@@ -108,10 +108,24 @@ func (j Judge) moved(before stay, moment int, index graph.TaskIndex) bool {
 	if c.Kind == graph.Goroutine && c.Purpose.Owed() && was.Awaits != is.Awaits && was.Awaits != 0 && is.Awaits != 0 {
 		return true
 	}
+	if c.Purpose.Owed() && isAnotherSelect(j.Moments[before.moment].ChannelsOf(before.task), j.Moments[moment].ChannelsOf(index)) {
+		return true
+	}
 	// A timed wait may be one slice of a loop, which uses a little CPU. A socket's time limit is never that.
 	slice := c.Flags.Has(graph.Timed) && c.Wait != graph.WaitNetwork || c.Wait == graph.WaitNative
 	ran := j.timed(before.moment, moment) && is.CPUMillis > was.CPUMillis+threshold.ParkedCPUMillis
 	return is.Age < was.Age && c.Purpose.Owed() || ran && !slice && c.Purpose != callstack.ForWork || !old.SameWait(c) && c.Purpose.Owed()
+}
+
+// isAnotherSelect reports whether a select waits on several other channels than before. One that loops makes just its timer anew.
+func isAnotherSelect(before, now []graph.ChannelWait) bool {
+	others := 0
+	for _, channel := range now {
+		if !channel.Timer && !slices.ContainsFunc(before, func(old graph.ChannelWait) bool { return old.Address == channel.Address }) {
+			others++
+		}
+	}
+	return len(before) > 0 && others > 1
 }
 
 // allowForReuse doubts a standstill of tasks that may have finished one job and begun another unnoticed.

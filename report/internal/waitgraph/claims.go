@@ -99,11 +99,8 @@ func (g *Graph) deferringHolders(r *Resource) *Holding {
 	votes, explained := map[*cohort.Cohort]int{}, 0
 	addresses, waiters := g.awaitedAddresses(r)
 	for _, address := range addresses {
-		deferredUnlocks := g.deferredUnlocks(address)
-		if len(deferredUnlocks) > 0 {
-			explained += waiters[address]
-		}
-		for _, claim := range deferredUnlocks {
+		kept := 0
+		for _, claim := range g.deferredUnlocks(address) {
 			holder, cycle := g.Of(claim.Task), g.lockOwners().cycle[claim.Task]
 			if h.Cycle == nil {
 				h.Cycle = cycle
@@ -114,8 +111,9 @@ func (g *Graph) deferringHolders(r *Resource) *Holding {
 			if _, seen := h.Depths[holder]; !seen {
 				h.Holders, h.Depths[holder] = append(h.Holders, holder), max(slices.Index(holder.IDs, claim.Frame), 0)
 			}
-			votes[holder] = max(votes[holder], waiters[address])
+			votes[holder], kept = max(votes[holder], waiters[address]), waiters[address]
 		}
+		explained += kept
 	}
 	if len(h.Holders) == 0 || h.Cycle == nil && float64(explained) < threshold.Minor*float64(r.Count()) {
 		return nil

@@ -131,7 +131,7 @@ func (g *Graph) keepsPace(r *Resource, c candidate) bool {
 	}
 	// One that has only just come cannot have held them up all along.
 	own := g.Progress(cohort.Set{c.Cohort})
-	return own.Motion != progress.Moving && (own.Before() > 0 || !c.Parked() && (r.Kind != Signal || c.Relation.Structural()))
+	return (own.Motion != progress.Moving || g.oneTransfer(c.Cohort)) && (own.Before() > 0 || !c.Parked() && (r.Kind != Signal || c.Relation.Structural()))
 }
 
 func (g *Graph) canHoldLock(r *Resource, c candidate) bool {

@@ -153,7 +153,7 @@ func (g *Graph) byColleague(r *Resource) []candidate {
 	var slow []*Resource
 	for _, other := range g.Resources[:min(len(g.Resources), threshold.MaxQueues)] {
 		c := other.Lead()
-		if len(other.Waiters) == 0 || !c.Purpose.Outside() || c.Resting() || c.Duty == cohort.Session || g.Waiting(other).Motion == progress.Moving {
+		if len(other.Waiters) == 0 || !c.Purpose.Outside() || c.Resting() || c.Duty == cohort.Session || g.Waiting(other).Motion == progress.Moving && !g.oneTransfer(c) {
 			continue
 		}
 		colleague := r.Waiters.Any(func(w *cohort.Cohort) bool { return w.Entry.Func == c.Entry.Func && w.Duty == c.Duty })
@@ -168,6 +168,16 @@ func (g *Graph) byColleague(r *Resource) []candidate {
 		return nil
 	}
 	return withRelation(slow[0].Waiters.Present(), Colleague)
+}
+
+// oneTransfer reports whether one and the same task moves data in every snapshot. It uses CPU time, but gets no further.
+func (g *Graph) oneTransfer(c *cohort.Cohort) bool {
+	if c.Purpose != callstack.ForInput && c.Purpose != callstack.ForOutput || len(c.History) < threshold.TrendPoints || len(c.Tasks()) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(c.History, func(here cohort.Presence) bool {
+		return len(here.Tasks) != 1 || g.Moments[here.Moment].Tasks[here.Tasks[0]].ID != g.Now.Tasks[c.Tasks()[0]].ID
+	})
 }
 
 // byWorkers finds a library's workers among a growing number of requests that nobody answers. They ask

@@ -258,7 +258,7 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 		f = fault.New(rules.ResourceQueue, strain.None, waiters.Dominant())
 	case sign == strain.Piling && !lead.Purpose.Owed():
 		f.Rule = rules.PileUp
-	case lead.Purpose.Outside() && p.Size == progress.Steady && p.Arrived == 0 && lead.InApp() && g.FillsOwnPool(lead):
+	case lead.Purpose.Outside() && p.Size == progress.Steady && p.Arrived == 0 && areWorkers(g, waiters):
 		f.Kind = rules.Saturation
 	case lead.Kind == graph.PlatformThread && waiters.Count() > 1 && sign != strain.Piling:
 		if f.Kind = rules.Saturation; lead.MayAwaitLock() {
@@ -266,6 +266,13 @@ func nameWaiters(g *waitgraph.Graph, r *waitgraph.Resource, waiters cohort.Set, 
 		}
 	}
 	return f
+}
+
+// areWorkers reports whether a library has started the tasks at one go, and has called the application from them.
+func areWorkers(g *waitgraph.Graph, tasks cohort.Set) bool {
+	lead := tasks[0]
+	ofLibrary := lead.Duty != cohort.Request && !lead.Entry.InApp() && !lead.Entry.IsRuntime()
+	return ofLibrary && lead.InApp() && tasks.Count() > 1 && g.Lineage(tasks).Parents == 1
 }
 
 // wouldShowHolder reports whether the holder of the lock that c waits for would be seen. One who waits for a lock

@@ -6,6 +6,7 @@ import (
 	"taskdump/graph"
 	"taskdump/report/catalog"
 	"taskdump/report/internal/callstack"
+	"taskdump/report/internal/cohort"
 	"taskdump/report/internal/fault"
 	"taskdump/report/internal/progress"
 	"taskdump/report/internal/strain"
@@ -36,6 +37,10 @@ func (w *Writer) unheld(f *fault.Fault) Text {
 		p = w.Progress(set)
 	}
 	t := Text{Tasks: set.Count(), Fix: release(lead), Why: []string{w.leakEvidence(f, p), motion(p, party(set, noun(set)))}}
+	if subtask := w.restingSubtask(set); subtask != nil {
+		t.Why = append(t.Why, fmt.Sprintf("most have a subtask that is in %s in %s", w.activity(subtask), short(subtask.Site)))
+		t.Fix = sentences("They seem to wait for those subtasks.", release(subtask))
+	}
 	if lead.Kind == graph.PlatformThread && len(lead.Tasks()) > 0 && !set.Serving() {
 		if name := w.Symbols.Name(w.Now.Tasks[lead.Tasks()[0]].Name); name != "" {
 			t.Why = append(t.Why, fmt.Sprintf(`%s named "%s"`, verb(set, "it is", "one is"), w.Quote(redact.TaskName, name)))
@@ -112,6 +117,26 @@ func (w *Writer) leakEvidence(f *fault.Fault, p progress.Progress) string {
 		return "the count is " + words.Series(p.Counts)
 	}
 	return ""
+}
+
+// restingSubtask returns the cohort in which most of some tasks that wait for others have a subtask, or nil.
+// One that waits for input or for work is nobody's holder, but may never end.
+func (w *Writer) restingSubtask(parents cohort.Set) *cohort.Cohort {
+	if parents[0].Wait != graph.WaitJoin {
+		return nil
+	}
+	counts := map[*cohort.Cohort]int{}
+	for task := range parents.Tasks() {
+		seen := map[*cohort.Cohort]bool{}
+		for child := range w.Children(w.Last(), task) {
+			if c := w.Of(child); c.Resting() && !c.Idle() && !seen[c] {
+				if seen[c], counts[c] = true, counts[c]+1; 2*counts[c] > parents.Count() {
+					return c
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func pileEvidence(f *fault.Fault, p progress.Progress) string {
