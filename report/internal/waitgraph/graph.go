@@ -114,7 +114,9 @@ func New(p *cohort.Process) *Graph {
 	}
 	g.addAwaited()
 	g.addThreads()
-	g.parkedOnLoops = g.Where(func(c *cohort.Cohort) bool { return g.occupied[c] != nil && g.occupied[c].Kind == EventLoop && c.Parked() })
+	g.parkedOnLoops = g.Where(func(c *cohort.Cohort) bool {
+		return g.occupied[c] != nil && g.occupied[c].Kind == EventLoop && c.Parked()
+	})
 	return g
 }
 
