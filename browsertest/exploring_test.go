@@ -41,6 +41,8 @@ func TestBackReloadAndTheTabsKeepThePlace(t *testing.T) {
 	b.click(".openable:nth-child(90) .toggle")
 	b.click(".opened summary")
 	b.waitFor(`document.querySelector(".opened .library")`)
+	// A driver would scroll to the link before it clicks.
+	eval[bool](b, `document.querySelector(".opened a[href^='#flame']").scrollIntoView({block: "center"}), true`)
 	place := func() []string {
 		return append(b.texts(".opened, [role=status], .table .more"), eval[string](b,
 			`[Math.round(scrollY), ...[...document.querySelectorAll("#drawn [name]")].map(control => control.value)].join()`))
@@ -114,10 +116,15 @@ func TestThreadsSortByAgeAndCPUTimeBothWays(t *testing.T) {
 
 func TestABoxOfNarrowOnesZoomsToThemAll(t *testing.T) {
 	b := openDump(t, wideDump(29, 400), "#flame")
+	b.wantTexts(`.flame [title*="and 28 more"]`, "+29")
 	b.click(`.flame [title*="and 28 more"]`)
 	b.wantText(".readout", "29 tasks")
 	b.wantCount(`.flame .own`, 29)
+	b.wantCount(".bundled li", 29)
 	b.wantSameAfterReload()
+	b.click(".bundled button")
+	b.wantText("#drawn p", "List the 1 task in this function")
+	b.wantCount(".bundled", 0)
 
 	// Too many for one row are split again.
 	b = openDump(t, wideDump(1000, 400), "#flame")
@@ -145,6 +152,45 @@ func TestTheBlamedLineIsOnTop(t *testing.T) {
 	b.wantText(".legend li:nth-child(2).blamed", "cause of saturation")
 	b.wantCount(".plot path.blamed:last-child", 1)
 	b.wantText("#drawn tbody tr:first-child", "cause of saturation")
+}
+
+func TestACrowdDoesNotFlattenTheLines(t *testing.T) {
+	dir := t.TempDir()
+	for dump := 1; dump <= 3; dump++ {
+		writeDump(t, fmt.Sprint(dir, "/goroutine-", dump, ".txt"), wideDump(200, 2*dump))
+	}
+	b := newTab(t)
+	b.open(reportOf(t, "analyze", dir) + "#time")
+	b.wantText(".chart .legend", "6 averyveryverylongpackagename.work200", "206 all tasks (not drawn)")
+	b.wantTexts(".plot .y", "0", "2", "4", "6", "8")
+}
+
+func TestSingleTasksBeginWithTheCauses(t *testing.T) {
+	b := openDump(t, strings.Replace(bankDump(), `"pool-1-thread-3"`, thread("first", 2, "RUNNABLE", "at bank.Audit.sum(Audit.java:3)")+`"pool-1-thread-3"`, 1), "#tasks?list=tasks")
+	b.wantTexts(".openable:nth-child(-n+4) bdi", "pool-1-thread-3", "pool-1-thread-7", "pool-1-thread-13", "pool-1-thread-20")
+}
+
+func TestLocksThatNobodyWantsAreFolded(t *testing.T) {
+	b := openDump(t, jstack(
+		thread("holder", 2, "RUNNABLE", "at bank.Bank.pay(Bank.java:6)", "- locked <0x00000007000000a1> (a bank.Buffer)",
+			"- locked <0x00000007000000a2> (a bank.Account)", "- locked <0x00000007000000a3> (a bank.Stream)"),
+		thread("waiter", 3, "BLOCKED (on object monitor)", "at bank.Bank.pay(Bank.java:5)", "- waiting to lock <0x00000007000000a2> (a bank.Account)"),
+	), "#tasks?q=holder")
+	b.wantTexts(".members .muted a", "Account 0x7000000a2")
+	b.wantTexts(".members summary", "holds 2 more locks")
+	b.click(".members summary")
+	b.wantText(".members", "Buffer 0x7000000a1", "Stream 0x7000000a3")
+}
+
+func TestAFindingFoldsTheOuterFramesOfADeepStack(t *testing.T) {
+	dump := "panic: no stock\n\ngoroutine 1 [running]:\n"
+	for i := range 30 {
+		dump += fmt.Sprintf("main.layer%d()\n\t/src/main.go:%d +0x1\n", i, i+1)
+	}
+	b := openDump(t, dump, "")
+	b.wantCount(".finding .frames div", 8)
+	b.click(".finding .frames summary")
+	b.wantCount(".finding .frames div", 30)
 }
 
 func TestInAFleetAViewOpensOnAProcessThatHasSomething(t *testing.T) {
@@ -184,6 +230,16 @@ func (b *tab) wantNothingCut() {
 	}`)
 	if len(cut) > 0 {
 		b.t.Errorf("%s cuts %q", eval[string](b, "location.hash"), cut)
+	}
+}
+
+func TestOnAPhoneTheHeadingAndPathsBreakBetweenTheirParts(t *testing.T) {
+	b := openCase(t, "spring-hikari-exhausted", "#inputs")
+	for width := int64(330); width < 420; width += 15 {
+		b.resize(width, 740)
+		if !eval[bool](b, `(parts => parts.length > 5 && parts.every(e => e.offsetHeight < 30))([...document.querySelectorAll("h1 > *, #inputs code > span")])`) {
+			t.Errorf("at %d pixels a part of the heading or of a path is broken", width)
+		}
 	}
 }
 

@@ -76,7 +76,7 @@ func BenchmarkOpen(b *testing.B) {
 					for b.Loop() {
 						t := newChromiumTab(b)
 						t.open(page + "#" + view)
-						wall += eval[float64](t, `new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`)
+						wall += t.awaitPaint()
 						cpu += 1000 * t.cpuSeconds()
 					}
 					b.ReportMetric(0, "ns/op")
@@ -86,6 +86,37 @@ func BenchmarkOpen(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkSearch reports the CPU time of the page's process for the first search, from the paste until the
+// result has been painted. A search that finds nothing costs most, since the page then looks for near matches.
+func BenchmarkSearch(b *testing.B) {
+	for _, dump := range largeDumps {
+		b.Run(dump.name, func(b *testing.B) {
+			page := dump.report(b)
+			for _, search := range []string{"site7", "nowhere.go:12 other words"} {
+				b.Run(search, func(b *testing.B) {
+					var cpu float64
+					for b.Loop() {
+						t := newChromiumTab(b)
+						t.open(page + "#tasks")
+						t.awaitPaint()
+						before := t.cpuSeconds()
+						t.search(search)
+						t.awaitPaint()
+						cpu += 1000 * (t.cpuSeconds() - before)
+					}
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(cpu/float64(b.N), "cpu-ms/search")
+				})
+			}
+		})
+	}
+}
+
+// awaitPaint returns the milliseconds since the page was asked for.
+func (b *tab) awaitPaint() float64 {
+	return eval[float64](b, `new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`)
 }
 
 func (b *tab) cpuSeconds() float64 {

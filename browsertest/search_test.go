@@ -62,6 +62,7 @@ created by main.main in goroutine 1
 func TestSearchFindsWhatAGoDumpAndItsFindingsPrint(t *testing.T) {
 	openDump(t, quoteDump, "#tasks").wantFound(map[string]int{
 		"Quoter.Quote": 3, "Quoter.Quote:245": 1, "Quoter.Quote (line 245)": 1, "transport.go:245": 1, "transport.go:24": 0,
+		"shipping.Quoter": 3, "Quoter.Quote:245 → … → Quoter.Quote": 1,
 		"669": 1, "#669": 1, "goroutine 669": 1, "goroutine 669 [chan send, 3 minutes]:": 1, "-#669": 3,
 		"chan send": 1, `"chan send"`: 1, "-chan send": 3, "io wait": 1, "[select]": 1,
 		"shop/shipping.(*Quoter).Quote.func1({0x1, 0x2})":                   1,

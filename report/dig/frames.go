@@ -46,7 +46,7 @@ func Rewrites() []Rewrite {
 		{`^\s*\(([^()]+:\d+)\)`, `${1}`},
 		{`\s?\((?:[^()]*:|line )(\d+)\)`, `:${1}`},
 		{`(:\d+)[,;] .*`, `${1}`},
-		{`\s[→←]\s`, ` `},
+		{`\s[→←]\s(?:…\s[→←]\s)?`, ` `},
 		{`\b(?:[Ss]tarted|[Cc]reated) by\s+`, `creator:`},
 	}
 }
@@ -58,12 +58,13 @@ var rewritePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 	return patterns
 })
 
-// ShortName returns the name by which a finding's sentences call a function of a process.
-func ShortName(p *report.Process, function string) string {
+// Spellings returns the names by which a finding's sentences call a function of a process, the usual
+// one first. A Go type that stands alone has its package, so a longer name follows that begins with both.
+func Spellings(p *report.Process, function string) []string {
 	if isGo(p) {
-		return callstack.Short(graph.Go, function)
+		return slices.Compact([]string{callstack.Short(graph.Go, function), callstack.Qualified(graph.Go, function)})
 	}
-	return callstack.Short(graph.JVM, function)
+	return []string{callstack.Short(graph.JVM, function)}
 }
 
 // A framePattern is a pattern for a function or a file, with perhaps a line.
@@ -90,11 +91,11 @@ func newFramePattern(text string) framePattern {
 	return framePattern{newPattern(parts[1]), line}
 }
 
-func (p framePattern) matches(frame *report.DetailFrame, short string) bool {
+func (p framePattern) matches(frame *report.DetailFrame, spellings []string) bool {
 	switch {
 	case p.line != 0 && p.line != frame.Line:
 		return false
-	case p.name.matches(frame.Function), p.name.matches(short):
+	case p.name.matches(frame.Function), slices.ContainsFunc(spellings, p.name.matches):
 		return true
 	case p.line != 0:
 		return p.name.matches(frame.File)
@@ -134,9 +135,9 @@ func frameTest(texts []string, p *report.Process) func(stack, creator, origin []
 		tests[i] = test{make([]bool, len(p.Detail.Frames)), ofCreator}
 		for j := range p.Detail.Frames {
 			frame := &p.Detail.Frames[j]
-			short := ShortName(p, frame.Function)
-			tests[i].hits[j] = asGiven.matches(frame, short) ||
-				len(pasted) > 0 && !slices.ContainsFunc(pasted, func(part framePattern) bool { return !part.matches(frame, short) })
+			spellings := Spellings(p, frame.Function)
+			tests[i].hits[j] = asGiven.matches(frame, spellings) ||
+				len(pasted) > 0 && !slices.ContainsFunc(pasted, func(part framePattern) bool { return !part.matches(frame, spellings) })
 		}
 	}
 	return func(stack, creator, origin []int) bool {

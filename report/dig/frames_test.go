@@ -24,6 +24,7 @@ func TestFramesGoByTheNamesThatPeopleSee(t *testing.T) {
 		want  []uint64
 	}{
 		{false, "Quoter.Quote", []uint64{2, 3}},
+		{false, "shipping.Quoter", []uint64{2, 3}},
 		{false, "Quoter.Quote:245", []uint64{2}},
 		{false, "Quoter.Quote (line 245)", []uint64{2}},
 		{false, "transport.go:245", []uint64{2}},
@@ -64,7 +65,7 @@ func TestTheNameInASentenceFindsItsTasks(t *testing.T) {
 				continue
 			}
 			tried++
-			if name := ShortName(&r.Processes[0], f.Site.Function); list(t, r, Query{Filter: Filter{Frames: []string{name}}}).Matched == 0 {
+			if name := Spellings(&r.Processes[0], f.Site.Function)[0]; list(t, r, Query{Filter: Filter{Frames: []string{name}}}).Matched == 0 {
 				t.Errorf("%s: %s finds nothing", c.Name(), name)
 			}
 		}

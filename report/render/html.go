@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"io"
 	"strings"
+	"sync"
 
 	"taskdump/report"
 	"taskdump/report/render/web"
@@ -31,7 +32,7 @@ func HTML(w io.Writer, r *report.Report) error { return HTMLWith(w, r, HTMLOptio
 
 // HTMLWith is [HTML] with options.
 func HTMLWith(w io.Writer, r *report.Report, options HTMLOptions) error {
-	templates, err := template.New("").Funcs(templateFuncs()).ParseFS(web.Templates, "template/*.html")
+	templates, err := pageTemplates()
 	if err != nil {
 		return err
 	}
@@ -46,6 +47,26 @@ func HTMLWith(w io.Writer, r *report.Report, options HTMLOptions) error {
 	}
 	_, _ = out.WriteString(`<script type="module">` + web.Script() + "</script>\n</body>\n</html>\n") // Flush returns any error.
 	return out.Flush()
+}
+
+var pageTemplates = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("").Funcs(templateFuncs()).ParseFS(web.Templates, "template/*.html")
+})
+
+// FrameHTML returns a frame as the page shows it, for a page with [HTMLStyle]: a line breaks only between its parts.
+func FrameHTML(frame report.Frame) (template.HTML, error) {
+	return fragment("place", codeNameOf(frame, ""))
+}
+
+// fragment returns what one of the page's templates makes of some data.
+func fragment[Data changesView | codeName](name string, data Data) (template.HTML, error) {
+	templates, err := pageTemplates()
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = templates.ExecuteTemplate(plainWriter{&text}, name, data)
+	return template.HTML(text.String()), err //nolint:gosec // The template has escaped it.
 }
 
 // A plainWriter passes every line through [Plain], so that no template can forget to. Escaping for

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -40,9 +41,9 @@ type processData struct {
 
 type frameData struct {
 	report.DetailFrame
-	Package int    `json:"package,omitzero"` // the length of the function's package, as JavaScript counts it
-	Short   string `json:"short,omitempty"`  // what findings call the function, unless that is its end
-	Place   string `json:"place,omitempty"`  // such as "(Cart.java:41)"
+	Package   int      `json:"package,omitzero"`    // the length of the function's package, as JavaScript counts it
+	Spellings []string `json:"spellings,omitempty"` // what findings call the function, unless that is its end
+	Place     string   `json:"place,omitempty"`     // such as "(Cart.java:41)"
 }
 
 type groupData struct {
@@ -115,11 +116,8 @@ func withoutDetail(groups []report.Group) *report.Detail {
 
 func frameOf(p *report.Process, frame report.DetailFrame) frameData {
 	name := codeNameOf(frame.Frame, p.Runtime)
-	data := frameData{DetailFrame: frame, Package: len(utf16.Encode([]rune(name.Package))), Place: name.Place}
-	if short := dig.ShortName(p, frame.Function); !strings.HasSuffix(frame.Function, short) {
-		data.Short = short
-	}
-	return data
+	spellings := slices.DeleteFunc(dig.Spellings(p, frame.Function), func(s string) bool { return strings.HasSuffix(frame.Function, s) })
+	return frameData{frame, len(utf16.Encode([]rune(name.Package))), spellings, name.Place}
 }
 
 func decimals(ids []uint64) []string {

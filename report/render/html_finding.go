@@ -112,15 +112,28 @@ func newFindingCard(f *report.Finding, processes map[string]indexedProcess) find
 		}
 		card.On = append(card.On, link)
 	}
+	card.Runs = foldStack(f, application)
+	return card
+}
+
+// maxShownFrames keeps the links below a deep stack of a server's own code on the screen.
+const maxShownFrames = 8
+
+// foldStack shows the site and the innermost of the application's frames.
+func foldStack(f *report.Finding, application map[string]bool) (runs []frameRun) {
+	shown := 0
 	for _, frame := range f.Stack {
-		folded := !application[frame.Function] && frame != f.Site
-		if last := len(card.Runs) - 1; last < 0 || card.Runs[last].Folded != folded {
-			card.Runs = append(card.Runs, frameRun{Folded: folded})
+		folded := frame != f.Site && (!application[frame.Function] || shown >= maxShownFrames)
+		if !folded {
+			shown++
 		}
-		run := &card.Runs[len(card.Runs)-1]
+		if len(runs) == 0 || runs[len(runs)-1].Folded != folded {
+			runs = append(runs, frameRun{Folded: folded})
+		}
+		run := &runs[len(runs)-1]
 		run.Frames = append(run.Frames, frame)
 	}
-	return card
+	return runs
 }
 
 // linkTo returns the address of one of the process's views, with pairs of a choice and its value.

@@ -8,7 +8,6 @@ import (
 	"taskdump/report"
 	"taskdump/report/history"
 	"taskdump/report/internal/words"
-	"taskdump/report/render/web"
 )
 
 const maxDayColumns = 14
@@ -21,13 +20,7 @@ type HistoryLinks struct {
 
 // HistoryHTML returns the section of the HTML report that says what changed, for a page that has [HTMLStyle].
 func HistoryHTML(h *history.History, links HistoryLinks) (template.HTML, error) {
-	templates, err := template.New("").Funcs(templateFuncs()).ParseFS(web.Templates, "template/history.html")
-	if err != nil {
-		return "", err
-	}
-	var section strings.Builder
-	err = templates.ExecuteTemplate(plainWriter{&section}, "changes", changesView{h, links})
-	return template.HTML(section.String()), err //nolint:gosec // The template has escaped it.
+	return fragment("changes", changesView{h, links})
 }
 
 // A changesView is what the template "changes" sees.

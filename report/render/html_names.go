@@ -43,6 +43,14 @@ func pieces(name string) []string {
 	return namePiece.FindAllString(name, -1)
 }
 
+// pathParts splits a path after each slash, if it is longer than a line.
+func pathParts(path string) []string {
+	if len(path) <= shortName {
+		return []string{path}
+	}
+	return strings.SplitAfter(path, "/")
+}
+
 // A sentencePart is plain text, a name that must not break, or a link.
 type sentencePart struct {
 	Text, URL string

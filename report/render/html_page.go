@@ -65,7 +65,7 @@ func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(web.Style()) }, //nolint:gosec // It is our own file.
 		"number": words.Number, "count": words.Count, "verb": words.Verb, "series": words.Series,
-		"site": site, "pieces": pieces, "codeName": codeNameOf, "columns": columns, "seen": seenSpan, "unusedMute": DescribeUnusedMute,
+		"site": site, "pieces": pieces, "pathParts": pathParts, "codeName": codeNameOf, "columns": columns, "seen": seenSpan, "unusedMute": DescribeUnusedMute,
 		"add": func(a, b int) int { return a + b },
 	}
 }
@@ -78,7 +78,8 @@ func (p *htmlPage) Only() *report.Process {
 	return &p.Processes[0]
 }
 
-func (p *htmlPage) Heading() string { return p.wording.subject() }
+// HeadingFacts returns the heading in the parts between which a line may break.
+func (p *htmlPage) HeadingFacts() []string { return strings.Split(p.wording.subject(), " · ") }
 
 // seenSpan returns "" if the dumps carry no times.
 func seenSpan(seen report.Seen) string {
@@ -229,7 +230,7 @@ func columns(counts []int) []bar {
 
 // Title names the browser's tab.
 func (p *htmlPage) Title() string {
-	parts := []string{p.Heading(), "taskdump"}
+	parts := []string{p.wording.subject(), "taskdump"}
 	if p.Alarms > 0 {
 		parts[0] = p.Findings[0].Title
 	}

@@ -68,14 +68,19 @@ func Owner(family graph.Family, enclosing string) string {
 	return strings.TrimSuffix(owner, "$Companion")
 }
 
+// Qualified returns a function's name as code in another package spells it: package.Type.method.
+func Qualified(family graph.Family, function string) string {
+	name := Enclosing(family, function)
+	if family != graph.Go {
+		return name
+	}
+	pkg := packageOf(family, name)
+	return withoutReceiverMarks(PackageName(pkg) + name[len(pkg):])
+}
+
 // Short returns a function's name for use in a sentence: Type.method, or package.function.
 func Short(family graph.Family, function string) string {
-	name := Enclosing(family, function)
-	if family == graph.Go {
-		pkg := packageOf(family, name)
-		name = withoutReceiverMarks(PackageName(pkg) + name[len(pkg):])
-	}
-	outer, last := cutLast(name)
+	outer, last := cutLast(Qualified(family, function))
 	if _, owner := cutLast(outer); owner != "" {
 		return strings.ReplaceAll(owner, "%2e", ".") + "." + last // Go escapes the dots in a package's name.
 	}

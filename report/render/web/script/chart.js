@@ -13,7 +13,8 @@ const LABEL_SHARE = 0.13; // of the width
  * @param {Line[]} lines the first is drawn over the others
  */
 export function chart(title, moments, lines) {
-  const ticks = roundTicks(highest(lines.map((line) => highest(line.values))));
+  const drawn = lines.filter((line) => !line.offScale).reverse();
+  const ticks = roundTicks(highest(drawn.map((line) => highest(line.values))));
   const top = ticks[ticks.length - 1];
   /** @param {number} value */
   const y = (value) => 100 - (100 * value) / top;
@@ -27,7 +28,7 @@ export function chart(title, moments, lines) {
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
     ticks.map((tick) => svg("path", { class: "grid", d: `M0 ${y(tick)}H100` })),
-    lines.toReversed().map((line) => {
+    drawn.map((line) => {
       const { tint, shape } = line;
       const d =
         shape === "steps"
@@ -40,8 +41,7 @@ export function chart(title, moments, lines) {
       return svg("path", { class: `${shape ?? "line"} ${tint}`, d });
     }),
   );
-  const dots = lines
-    .toReversed()
+  const dots = drawn
     .filter((line) => !line.shape && line.values.length <= MAX_DOTS)
     .flatMap((line) => known(line).map(({ value, i }) => styled(el("i", line.tint), { left: `${x(i)}%`, top: `${y(value)}%` })));
   const cursor = el("div", "cursor");
@@ -70,8 +70,8 @@ export function chart(title, moments, lines) {
   const point = (i) => {
     current = Math.min(Math.max(i, 0), last);
     cursor.style.left = `${middle(current)}%`;
-    const entries = lines.map(({ tint, name, values: { [current]: value } }) =>
-      el("li", `dot ${tint}`, el("b", "", value === undefined ? "unknown:" : decimal(value)), " ", name),
+    const entries = lines.map(({ tint, name, offScale, values: { [current]: value } }) =>
+      el("li", offScale ? "muted" : `dot ${tint}`, el("b", "", value === undefined ? "unknown:" : decimal(value)), " ", name),
     );
     fill(legend, el("li", "muted", moments[current].label), entries);
   };

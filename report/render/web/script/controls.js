@@ -144,7 +144,7 @@ export function taskFilters(process, redraw) {
   ];
   if (findings.length > 0) kinds.push(["causes", "Causes only"]);
   return [
-    searchBox("Search or paste a frame, id, name or state", redraw),
+    searchBox("Search frames, ids, names", redraw),
     stateMenu(process.groups, redraw),
     menu("only", "Which tasks", kinds, redraw),
     findingMenu(findings, redraw),

@@ -53,6 +53,20 @@ async function unpackProcess(place) {
 }
 
 /**
+ * Returns a function that works something out only once for each process.
+ * @template T
+ * @param {(process: Process) => T} make
+ * @returns {(process: Process) => T}
+ */
+export function oncePerProcess(make) {
+  const made = new WeakMap();
+  return (process) => {
+    if (!made.has(process)) made.set(process, make(process));
+    return made.get(process);
+  };
+}
+
+/**
  * @param {Process} process
  * @param {number} task
  */

@@ -2,18 +2,22 @@
 
 import { tickBox } from "./controls.js";
 import { localName } from "./data.js";
-import { el, fill, styled } from "./dom.js";
+import { button, el, fill, paged, styled } from "./dom.js";
 import { FlameTree } from "./flame-tree.js";
 import { number, percent, STATES, sum } from "./format.js";
 import { blaming } from "./match.js";
+import { whole } from "./pieces.js";
 import { choose, chosen } from "./route.js";
 
 const ROW_HEIGHT = 22; // pixels, as in the style sheet
 const LEAST_SHARE = 0.003; // of the width; narrower siblings are drawn as one box
+const LEAST_LABELLED = 0.015;
+const LEAST_NAMED_BUNDLE = 0.25; // a narrower one shows only how many boxes it stands for
 const BUNDLES = 10; // into which siblings are split that are too narrow even by themselves
 const MAX_BOXES = 1500;
 const MAX_ROWS = 160;
 const MAX_ANCESTORS = 5;
+const BUNDLED_PAGE = 30;
 
 /** @typedef {{node: FlameNode, row: number, left: number, width: number}} Box */
 
@@ -30,10 +34,11 @@ export function flameControls(redraw) {
  */
 export function flameGraph(process, samples, describe, functionLink) {
   const tree = new FlameTree(process.frames, samples, { fold: chosen("frames") !== "all", invert: chosen("root") === "leaf" });
-  const [canvas, readout, note] = [
+  const [canvas, readout, note, names] = [
     el("div", { class: "flame", role: "group", "aria-label": "Flame graph" }),
     el("div", "readout"),
     el("p", "muted small"),
+    el("div", "bundled"),
   ];
   /** @type {Map<EventTarget | null, Box>} */
   const boxes = new Map();
@@ -55,6 +60,7 @@ export function flameGraph(process, samples, describe, functionLink) {
       canvas.querySelector(".at-fault") !== null && "A framed box is the site of a finding. ",
       !zoomed.bundled && zoomed.parent && tree.frameOf(zoomed) && functionLink(tree.nameOf(zoomed)),
     );
+    fill(names, zoomed.bundled ? bundledNames(tree, zoomed, describe, zoom) : []);
     explain(zoomed);
   };
   /** @param {FlameNode} node */
@@ -81,7 +87,37 @@ export function flameGraph(process, samples, describe, functionLink) {
     }
   });
   draw();
-  return el("section", "card rows", readout, canvas, note);
+  return el("section", "card rows", readout, canvas, note, names);
+}
+
+/**
+ * Lists what a bundle stands for, since most of its boxes are still too narrow for a name.
+ * @param {FlameTree} tree
+ * @param {FlameNode} bundle
+ * @param {(weight: number) => string} describe
+ * @param {(node: FlameNode) => void} zoom
+ */
+function bundledNames(tree, bundle, describe, zoom) {
+  const list = el("ul");
+  /** @param {FlameNode} node */
+  const item = (node) => {
+    const name = fill(
+      button("", () => zoom(node)),
+      whole(labelOf(tree, node)),
+    );
+    name.className = "as-link";
+    return el("li", "", name, " ", el("span", "muted whole", describe(node.weight)));
+  };
+  return [list, paged(list, tree.childrenOf(bundle), BUNDLED_PAGE, item, `bundle ${tree.addressOf(bundle)}`)];
+}
+
+/**
+ * @param {FlameTree} tree
+ * @param {FlameNode} node
+ */
+function labelOf(tree, node) {
+  const frame = tree.frameOf(node);
+  return (frame ? localName(frame) : tree.nameOf(node)) + (othersIn(node) || (node.key < 0 ? " …" : ""));
 }
 
 /**
@@ -138,8 +174,7 @@ function boxesBelow(tree, parent, full) {
  * @param {(weight: number) => string} describe
  */
 function flameBox(faults, tree, { node, row, left, width }, zoomed, describe) {
-  const frame = tree.frameOf(node);
-  const text = (frame ? localName(frame) : tree.nameOf(node)) + (othersIn(node) || (node.key < 0 ? " …" : ""));
+  const [frame, text] = [tree.frameOf(node), labelOf(tree, node)];
   const atFault =
     !node.bundled &&
     faults.some(({ id, site }) => site === frame?.function && node.samples.some((i) => tree.samples[i].blamed?.includes(id)));
@@ -152,7 +187,7 @@ function flameBox(faults, tree, { node, row, left, width }, zoomed, describe) {
       tabindex: node === zoomed ? 0 : -1,
       title: `${text}: ${describe(node.weight)}`,
     },
-    width > 0.015 && el("bdi", "", text),
+    width > LEAST_LABELLED && el("bdi", "", node.bundled && width < LEAST_NAMED_BUNDLE ? `+${number(bundleSize(node))}` : text),
   );
 
   // A box whose stacks differ in state is divided among their colours.
@@ -173,8 +208,13 @@ function flameBox(faults, tree, { node, row, left, width }, zoomed, describe) {
 }
 
 /** @param {FlameNode} node */
-function othersIn({ bundled }) {
-  return bundled ? ` and ${number(bundled[1] - bundled[0] - 1)} more` : "";
+function bundleSize({ bundled }) {
+  return bundled ? bundled[1] - bundled[0] : 1;
+}
+
+/** @param {FlameNode} node */
+function othersIn(node) {
+  return node.bundled ? ` and ${number(bundleSize(node) - 1)} more` : "";
 }
 
 /**

@@ -1,6 +1,6 @@
 // Finds the tasks and the recorded waits that pass the search and the filters.
 
-import { taskName } from "./data.js";
+import { oncePerProcess, taskName } from "./data.js";
 import { parseSearch } from "./search.js";
 
 /** @typedef {Record<string, string | undefined>} Filters the choices of an address */
@@ -8,20 +8,38 @@ import { parseSearch } from "./search.js";
 /** The choices by which tasks are left out. */
 export const FILTERS = ["q", "state", "finding", "group", "node", "function", "only"];
 
+// Putting these texts together costs more than searching them.
+const frameTexts = oncePerProcess(({ frames }) =>
+  frames.map((f) => `${[f.function, f.file, ...(f.spellings ?? [])].join(`:${f.line} `)}:${f.line}`),
+);
+const stackTexts = oncePerProcess(({ stacks, groups }) =>
+  stacks.map(({ group, runtime_state, object, marks }) => {
+    const { where, kind, state, waits_on, holds_thread } = groups[group];
+    return [where, kind, state, waits_on, holds_thread, runtime_state, object, marks].join(" ");
+  }),
+);
+const taskTexts = oncePerProcess((process) =>
+  process.tasks.stack.map((_, task) => {
+    const { awaits = "", holds = [] } = process.threads.get(task) ?? {};
+    return holds.reduce((text, object) => `${text}\n${object}`, `${taskName(process, task)}\n${awaits}`);
+  }),
+);
+
 /**
  * Searches every frame once, however many stacks have it.
  * @param {Process} process
  * @param {ReturnType<typeof parseSearch>} search
  * @param {string} [exactly] the whole name of a function
  */
-function searchFrames({ frames }, { terms, maskBy, wanted }, exactly) {
+function searchFrames(process, { terms, maskBy, wanted }, exactly) {
+  const { frames } = process;
   const ofCreator = maskBy((term) => term.field === "creator");
-  const masks = (terms.length > 0 ? frames : []).map((f) => {
-    const spellings = `${f.function}:${f.line} ${f.file}:${f.line} ${f.short ? `${f.short}:${f.line}` : ""}`;
-    return maskBy((term) => (term.field === "any" || term.field === "creator") && term.isIn(spellings));
-  });
+  const masks = (terms.length > 0 ? frameTexts(process) : []).map((text) =>
+    maskBy((term) => (term.field === "any" || term.field === "creator") && term.isIn(text)),
+  );
+  const anyFound = masks.some(Boolean);
   /** @param {number[]} some */
-  const maskOf = (some = []) => (terms.length > 0 ? some.reduce((mask, frame) => mask | masks[frame], 0) : 0);
+  const maskOf = (some = []) => (anyFound ? some.reduce((mask, frame) => mask | masks[frame], 0) : 0);
   return {
     /** @param {number} frame */
     found: (frame) => (masks[frame] & wanted) !== 0 || frames[frame].function === exactly,
@@ -80,8 +98,9 @@ function stackFilter(process, { state, finding, group, only }) {
  * @param {string} [state]
  */
 function isState({ field, word }, state = "") {
+  if (field !== "state") return false;
   const [wanted, own] = [word.toLowerCase(), state.toLowerCase()];
-  return field === "state" && (own === wanted || (own === `${wanted} (nil chan)` && wanted.startsWith("chan")));
+  return own === wanted || (own === `${wanted} (nil chan)` && wanted.startsWith("chan"));
 }
 
 /**
@@ -91,7 +110,7 @@ function isState({ field, word }, state = "") {
  * @returns {(task: number) => boolean}
  */
 function taskTest(process, { field, word, text, isIn }) {
-  const { ids, parents, threads } = process;
+  const { ids, parents } = process;
   const named = process.named.get(text) && field === "any" && new Set(process.named.get(text));
   if (named) return (task) => named.has(task);
   switch (field) {
@@ -102,11 +121,10 @@ function taskTest(process, { field, word, text, isIn }) {
     case "number":
     case "hash":
       return (task) => ids[task] === word.replace("#", "") || isIn(taskName(process, task));
-    case "any":
-      return (task) => {
-        const thread = threads.get(task);
-        return isIn(taskName(process, task)) || (thread !== undefined && isIn(`${thread.awaits ?? ""} ${thread.holds ?? ""}`));
-      };
+    case "any": {
+      const texts = taskTexts(process);
+      return (task) => isIn(texts[task]);
+    }
     default:
       return () => false;
   }
@@ -126,17 +144,15 @@ export function matchTasks(process, filters) {
   const node = filters.node ? (nodeAt(process, filters.node) ?? { title: "" }) : undefined;
   const [ownStacks, ownTasks] = [new Set(node?.stacks), new Set(node?.tasks)];
 
+  const texts = search.terms.length > 0 ? stackTexts(process) : [];
   const masks = stacks.map((stack, i) => {
     if (search.terms.length === 0 || !passes[i]) return 0;
     const g = process.groups[stack.group];
-    const words = [g.where, g.kind, g.state, g.waits_on, g.holds_thread, stack.runtime_state, stack.object, stack.marks].join(
-      " ",
-    );
     const site = g.site === undefined ? 0 : frames.maskOf({ frames: [g.site] }); // A report without detail has only that.
     return (
       site |
       frames.maskOf(stack) |
-      search.maskBy((term) => isState(term, stack.runtime_state) || (term.field === "any" && term.isIn(words)))
+      search.maskBy((term) => isState(term, stack.runtime_state) || (term.field === "any" && term.isIn(texts[i])))
     );
   });
   const counts = stacks.map(() => 0);

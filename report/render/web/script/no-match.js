@@ -1,7 +1,7 @@
 // Says why nothing matches, and what does.
 
 import { findingsWithTasks } from "./controls.js";
-import { localName, siteOf, taskName } from "./data.js";
+import { localName, oncePerProcess, siteOf, taskName } from "./data.js";
 import { el, empty } from "./dom.js";
 import { count, sum } from "./format.js";
 import { FILTERS, matchRecorded, matchTasks } from "./match.js";
@@ -116,33 +116,42 @@ function* nearMatches(process, size, noun) {
     return found > 0 && el("a", { href: linkWith({ ...noFilters(), q }) }, `${count(found, noun)} `, why);
   };
   if (!q) return;
-  const unfiltered = lead(q, "without the other filters");
+  const unfiltered = FILTERS.some((name) => name !== "q" && chosen(name)) && lead(q, "without the other filters");
   if (unfiltered) return yield unfiltered;
   for (const { text, word, field, without } of parseSearch(q, process.index).terms.slice(0, MAX_SUGGESTIONS)) {
     if (without) continue;
-    const alone = lead(text, "for ", el("code", "", text), " alone");
+    const alone = text !== q && lead(text, "for ", el("code", "", text), " alone");
     yield alone || el("span", "", `No ${noun} has `, el("code", "", text));
     if (alone || (field !== "any" && field !== "creator")) continue;
     const wider = word.replace(/:\d+$/, "");
-    const anyLine = wider !== "" && lead(wider, "for ", el("code", "", wider));
+    const anyLine = wider !== "" && wider !== text && lead(wider, "for ", el("code", "", wider));
     if (anyLine) yield anyLine;
     else for (const name of likeNames(process, wider)) yield lead(name, "for ", el("code", "", name));
   }
 }
+
+/** The functions without their packages, the application's first. */
+const localNames = oncePerProcess(({ frames }) => {
+  const ordered = [...frames.filter((frame) => frame.application), ...frames.filter((frame) => !frame.application)];
+  return [...new Set(ordered.map(localName))].map((name) => ({ name, lower: name.toLowerCase() }));
+});
 
 /**
  * Returns the functions that have the longest beginning of the last part of a name.
  * @param {Process} process
  * @param {string} name
  */
-function likeNames({ frames }, name) {
-  const names = [...new Set(frames.toSorted((a, b) => Number(b.application ?? 0) - Number(a.application ?? 0)).map(localName))];
+function likeNames(process, name) {
   const last = name.slice(name.lastIndexOf(".") + 1, name.lastIndexOf(".") + 40).toLowerCase();
-  for (let length = last.length; length >= LEAST_PREFIX; length--) {
-    const like = names.filter((other) => other.toLowerCase().includes(last.slice(0, length)));
-    if (like.length > 0) return like.slice(0, MAX_SUGGESTIONS);
+  /** @type {ReturnType<typeof localNames>} */
+  let like = [];
+  for (let length = LEAST_PREFIX; length <= last.length; length++) {
+    const start = last.slice(0, length);
+    const closer = (like.length > 0 ? like : localNames(process)).filter(({ lower }) => lower.includes(start));
+    if (closer.length === 0) break;
+    like = closer;
   }
-  return [];
+  return like.slice(0, MAX_SUGGESTIONS).map(({ name }) => name);
 }
 
 /**
@@ -156,7 +165,7 @@ function searchHelp(process) {
   const states = new Set(process.stacks.map((stack) => stack.runtime_state ?? process.groups[stack.group].state));
   /** @type {[string, (string | false | undefined)[]][]} */
   const examples = [
-    ["A function", [site && (site.short ?? localName(site))]],
+    ["A function", [site && (site.spellings?.[0] ?? localName(site))]],
     ["A line", [site && site.line > 0 && site.file !== "" && `${site.file.split("/").at(-1)}:${site.line}`]],
     ["An id", [task >= 0 && process.ids[task] !== "" && `#${process.ids[task]}`]],
     ["A name or label", [name && `"${name}"`]],

@@ -1,14 +1,18 @@
 // What an open row of the table of tasks shows: stacks, and the single tasks that have them.
 
-import { siteOf, taskName } from "./data.js";
+import { oncePerProcess, siteOf, taskName } from "./data.js";
 import { el, paged } from "./dom.js";
 import { count, duration, number } from "./format.js";
+import { rememberFold } from "./memory.js";
 import { roleBadges, whole } from "./pieces.js";
 import { linkTo } from "./route.js";
 import { stackTrace } from "./stack.js";
 
 const STACKS_PAGE = 4;
 const MEMBERS_PAGE = 6;
+
+const knownIDs = oncePerProcess(({ ids }) => new Set(ids));
+const awaitedObjects = oncePerProcess(({ threads }) => new Set([...threads.values()].map((thread) => thread.awaits)));
 
 /**
  * @param {Process} process
@@ -84,8 +88,18 @@ function member(process, task) {
   const link = (q, text) => el("a", { href: linkTo("tasks", { list: "tasks", q }), class: "whole" }, text);
   /** An object's address finds all who hold or want it. @param {string} object */
   const objectLink = (object) => link(object.slice(object.lastIndexOf(" ") + 1), object);
-  process.idSet ??= new Set(process.ids);
-  const origin = process.idSet.has(parent)
+  // A thread of a server holds several locks of its own, which would bury the one that others want.
+  const unwanted = holds.filter((object) => !awaitedObjects(process).has(object));
+  const folded = unwanted.length > 1 ? unwanted : [];
+  const open = holds.filter((object) => !folded.includes(object));
+  const fold = el(
+    "details",
+    "muted",
+    el("summary", "", `holds ${count(folded.length, open.length > 0 ? "more lock" : "lock")}`),
+    folded.map((object) => el("div", "", objectLink(object))),
+  );
+  rememberFold(fold, `locks of ${task}`);
+  const origin = knownIDs(process).has(parent)
     ? link(`id:${parent}`, `#${parent}`)
     : link(`parent:${parent}`, "a task not in the dump");
   /** @type {(Child[] | false | "" | undefined)[]} */
@@ -95,7 +109,7 @@ function member(process, task) {
     cpu > 0 && [`${duration(cpu / 1000)} of CPU`],
     parent && ["from ", origin],
     awaits && ["waits on ", objectLink(awaits)],
-    ...holds.map((object) => ["holds ", objectLink(object)]),
+    ...open.map((object) => ["holds ", objectLink(object)]),
   ];
   return el(
     "li",
@@ -103,5 +117,6 @@ function member(process, task) {
     id && [link(`id:${id}`, `#${id}`), " "],
     el("bdi", "whole", taskName(process, task)),
     facts.flatMap((fact) => (fact ? [" ", el("span", "muted whole", "· ", fact)] : [])),
+    folded.length > 0 && fold,
   );
 }

@@ -57,7 +57,7 @@ interface Frame {
   line: number;
   application?: boolean;
   package?: number;
-  short?: string;
+  spellings?: string[];
   place?: string;
 }
 
@@ -172,7 +172,6 @@ interface Process extends Omit<ProcessData, "threads" | "named"> {
   graphs: WaitGraph[];
   pins: Pins[];
   recorded: RecordedWait[];
-  idSet?: Set<string>;
 }
 
 /** One word or phrase of a search. */
@@ -243,4 +242,6 @@ interface Line {
   /** The classes that colour it. */
   tint: string;
   shape?: "steps" | "limit";
+  /** Only the legend shows it. */
+  offScale?: boolean;
 }

@@ -4,7 +4,7 @@ import { filtered, menu, taskFilters, tickBox } from "./controls.js";
 import { taskName, whereOf } from "./data.js";
 import { el } from "./dom.js";
 import { count, duration, number, STATES, sum } from "./format.js";
-import { matchTasks } from "./match.js";
+import { blaming, matchTasks } from "./match.js";
 import { noSnapshot, noTasks } from "./no-match.js";
 import { roleBadges, siteName, sparkline, stateLabel } from "./pieces.js";
 import { chosen, currentChoices } from "./route.js";
@@ -201,8 +201,23 @@ function taskTable(process, match) {
       cpu: ["CPU time", (task) => (process.threads.get(task)?.cpu_ms ?? 0) / 1000],
     }),
   ];
-  return table(match.tasks, columns, {
+  return table(blamedFirst(process, match.tasks), columns, {
     style: (task) => (groupOf(task).idle ? "idle" : ""),
     opening: { key: (task) => `t${task}`, content: (task) => [stackDetail(process, match, stack[task], 1, [task])] },
   });
+}
+
+/**
+ * Puts the causes first, then those blocked by them, and the idle last. A dump begins with the runtime's own tasks.
+ * @param {Process} process
+ * @param {number[]} tasks
+ */
+function blamedFirst(process, tasks) {
+  const faults = new Set(blaming(process, chosen("finding")).map(({ id }) => id));
+  /** @param {string[]} [ids] */
+  const anyFault = (ids) => Boolean(ids?.some((id) => faults.has(id)));
+  const ranks = process.stacks.map((stack) =>
+    [anyFault(stack.cause_of), anyFault(stack.victim_of), !process.groups[stack.group].idle, true].indexOf(true),
+  );
+  return tasks.toSorted((a, b) => ranks[process.tasks.stack[a]] - ranks[process.tasks.stack[b]]);
 }

@@ -3,13 +3,14 @@
 import { chart } from "./chart.js";
 import { whereOf } from "./data.js";
 import { card, el, empty } from "./dom.js";
-import { number } from "./format.js";
+import { highest, number } from "./format.js";
 import { blaming } from "./match.js";
 import { findingBadge, prose, roleBadges, siteName, sparkline, stateLabel } from "./pieces.js";
 import { linkTo } from "./route.js";
 import { table } from "./table.js";
 
 const MAX_LINES = 5; // The style sheet has as many colours.
+const MAX_TOTAL = 3; // times the highest line; a higher total would flatten the lines that matter
 
 /**
  * `rank` is the place of the first finding that blames some of the group; its victims follow all causes.
@@ -105,8 +106,9 @@ function seriesCards(process, { moments, tasks, note, counted }) {
       values: spread(row.counts, row.group.kind),
       tint: `series-${i}${row.rank < faults.length ? " blamed" : ""}`,
     })),
-    { name: "all tasks", values: tasks, tint: "neutral" },
   ];
+  const offScale = lines.length > 0 && highest(tasks) > MAX_TOTAL * highest(lines.map((line) => highest(line.values)));
+  lines.push({ name: offScale ? "all tasks (not drawn)" : "all tasks", values: tasks, tint: "neutral", offScale });
   /** @param {TrendRow} row */
   const where = (row) => {
     const dot = drawn.includes(row) && `dot series-${drawn.indexOf(row)}`;
