@@ -87,9 +87,12 @@ func absolute(b *tab, paths []string) (all []string) {
 	return all
 }
 
-func pasteOnPage(b *tab, text string) {
-	eval[bool](b, `{ const clipboardData = new DataTransfer(); clipboardData.setData("text/plain", `+quote(text)+`);
-		document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true})) }`)
+func pasteOnPage(b *tab, text string) { pasteValueOf(b, quote(text)) }
+
+// pasteValueOf pastes what a JavaScript expression gives. Firefox's own ClipboardEvent drops the data that a script gives it.
+func pasteValueOf(b *tab, expression string) {
+	eval[bool](b, `{ const clipboardData = new DataTransfer(); clipboardData.setData("text/plain", `+expression+`);
+		document.body.dispatchEvent(Object.assign(new Event("paste", {bubbles: true, cancelable: true}), {clipboardData})) }`)
 }
 
 func fillIn(b *tab, selector, text string) {
@@ -267,6 +270,28 @@ func TestServerShowsAFindingsHistory(t *testing.T) {
 	b.wantNoSideScroll()
 	b.open(address)
 	b.wantNoSideScroll()
+}
+
+func TestServerShowsWhatChangedInOneService(t *testing.T) {
+	address, b := startServer(t, ""), newTab(t)
+	crash := "panic: no stock\n\ngoroutine 1 [running]:\nexample.com/northwind/shop/v2/modules/warehouse/reservations.(*Book).Reserve()\n\t/src/book.go:5 +0x1\n"
+	taskdump(t, "upload", "--service", "Stock", saveAs(t, filepath.Join(t.TempDir(), "crash.log"), crash))
+	uploadCase(t, "go-leak-series", "--service", "quotes")
+	b.resize(360, 740)
+	b.open(address + "/history?service=stock")
+	b.wantText(".nothing", "No stored report is tagged with this service")
+	b.choose("#filter select", "Stock")
+	b.click("#filter button")
+	arriveAt(b, "#changes")
+	b.wantCount(".change-rows > li", 1)
+	b.wantNothingCut()
+	wantValue(b, "#filter select", "Stock")
+	b.click(`.change-rows a[href^="r/"]`)
+	arriveAt(b, "#findings")
+	b.click(`a[href^="../findings/"]`)
+	arriveAt(b, "#history")
+	b.wantText("#history code", "reservations.(*Book).Reserve (book.go:5)")
+	b.wantNothingCut()
 }
 
 func TestServerSignInLeadsBackToTheLink(t *testing.T) {

@@ -202,8 +202,7 @@ func TestServerKeepsAPasteAcrossBackAndSigningIn(t *testing.T) {
 	b.open(address)
 	signIn(b, writeToken, "#upload")
 	// It is more than the browser's storage holds.
-	eval[bool](b, `{ const clipboardData = new DataTransfer(); clipboardData.setData("text/plain", "INFO request served\n".repeat(400000) + `+quote(deadlockLog(t))+`);
-		document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true})) }`)
+	pasteValueOf(b, `"INFO request served\n".repeat(400000) + `+quote(deadlockLog(t)))
 	fillIn(b, "#text", smallDump("typed"))
 	fillIn(b, "#incident", "INC-7")
 

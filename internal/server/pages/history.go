@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"taskdump/report/history"
@@ -13,8 +14,12 @@ import (
 // changes is what the page "What changed" shows.
 type changes struct {
 	Service  string
+	Services []string      // all that have reports
 	Sections template.HTML // empty if no report has a fault
 }
+
+// Unknown reports whether no report has the service's tag, which must not read as a service without faults.
+func (c *changes) Unknown() bool { return c.Service != "" && !slices.Contains(c.Services, c.Service) }
 
 // historyOf returns the address of that page for one service, or for all, from the home page.
 func historyOf(service string) string {
@@ -25,7 +30,11 @@ func historyOf(service string) string {
 }
 
 func (p *Pages) history(w http.ResponseWriter, r *http.Request) error {
-	c := &changes{Service: strings.TrimSpace(r.URL.Query().Get("service"))}
+	services, err := p.store.Services(r.Context())
+	if err != nil {
+		return err
+	}
+	c := &changes{Service: strings.TrimSpace(r.URL.Query().Get("service")), Services: services}
 	h, err := p.store.Changes(r.Context(), c.Service)
 	if err == nil && len(h.Faults) > 0 {
 		c.Sections, err = render.HistoryHTML(h, render.HistoryLinks{Fault: lastReportOf, Service: historyOf})

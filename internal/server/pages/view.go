@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
-	"path"
 	"strings"
 	"sync"
 	"time"
@@ -76,7 +75,7 @@ var theLook = sync.OnceValue(func() look {
 			return template.HTML("<style>" + style + `</style><script type="module">` + script + "</script>")
 		},
 		"plain":  render.Plain,
-		"base":   path.Base,
+		"frame":  render.FrameHTML,
 		"ago":    humanize.Time,
 		"moment": func(t time.Time) string { return t.Format(momentLayout) },
 		"tags":   tagsOf,

@@ -22,15 +22,9 @@ func (s *Store) Changes(ctx context.Context, service string) (*history.History, 
 	}
 	services := []string{service}
 	if service == "" {
-		rows, err := s.readers.QueryContext(ctx, `SELECT DISTINCT service FROM reports`)
-		if err == nil {
-			services, err = collect(rows, func(row scanner) (name string, err error) {
-				err = row.Scan(&name)
-				return name, err
-			})
-		}
-		if err != nil {
-			return nil, s.noteDamage(err)
+		var err error
+		if services, err = s.Services(ctx); err != nil {
+			return nil, err
 		}
 	}
 	var builder history.Builder
@@ -43,6 +37,19 @@ func (s *Store) Changes(ctx context.Context, service string) (*history.History, 
 	}
 	faults, _ := builder.History()
 	return faults, nil
+}
+
+// Services returns the service tags in use, in order. The empty one stands for reports without a tag.
+func (s *Store) Services(ctx context.Context) ([]string, error) {
+	rows, err := s.readers.QueryContext(ctx, `SELECT DISTINCT service FROM reports ORDER BY service`)
+	if err != nil {
+		return nil, s.noteDamage(err)
+	}
+	names, err := collect(rows, func(row scanner) (name string, err error) {
+		err = row.Scan(&name)
+		return name, err
+	})
+	return names, s.noteDamage(err)
 }
 
 // An observed is a row of reports with its packed observations, which a damaged report may lack.
