@@ -215,9 +215,13 @@ func TestThePageCannotReachOut(t *testing.T) {
 	if eval[bool](b, `fetch("data:,x").then(() => true, () => false)`) {
 		t.Error("the policy lets the page make a request")
 	}
-	if !slices.ContainsFunc(b.takeErrors(), func(message string) bool { return strings.Contains(message, "Content Security Policy") }) {
+	// The other tests rely on a breach being reported. That may come after the refusal.
+	isBreach := func(message string) bool { return strings.Contains(message, "Content Security Policy") }
+	if !eventually(func() bool { return slices.ContainsFunc(b.takeErrors(), isBreach) }) {
 		t.Error("the browser did not report the policy")
 	}
+	b.open("about:blank")
+	b.takeErrors() // A browser may report it more than once.
 }
 
 func TestLightAndDark(t *testing.T) {

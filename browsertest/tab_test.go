@@ -11,8 +11,18 @@ import (
 	"time"
 )
 
-// patience is how long any one step may take on a busy machine.
-const patience = time.Minute
+// patience is how long any one step may take on a busy machine, where Firefox needs most of a minute to start.
+const patience = 3 * time.Minute
+
+// eventually reports whether a condition comes to hold within patience.
+func eventually(holds func() bool) bool {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
 
 // A page is what a browser's driver can do with one tab.
 type page interface {
@@ -125,14 +135,13 @@ func (b *tab) settle() {
 // waitFor waits until a JavaScript condition holds, also across a navigation.
 func (b *tab) waitFor(condition string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+	var lastErr error
+	if !eventually(func() bool {
 		holds, err := b.page.evaluate("Boolean(" + condition + ")")
-		if string(holds) == "true" {
-			return
-		}
-		if time.Now().After(deadline) {
-			b.t.Fatalf("waiting for %s: %v; the browser reported %q", condition, err, b.takeErrors())
-		}
+		lastErr = err
+		return string(holds) == "true"
+	}) {
+		b.t.Fatalf("waiting for %s: %v; the browser reported %q", condition, lastErr, b.takeErrors())
 	}
 }
 
