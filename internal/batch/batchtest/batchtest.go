@@ -135,7 +135,7 @@ func Serve(t testing.TB, program string, args ...string) {
 // Eventually waits until check gives no error. Its patience is meant for a very busy machine.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(8 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		if err := check(); err == nil {
 			return
 		} else if time.Now().After(deadline) {

@@ -18,7 +18,7 @@ import (
 
 var span = flag.Duration("span", 10*time.Minute, "how long each cost is measured")
 
-var defaultPace = []string{"--every=15s", "--interval=5s"}
+var defaultPace = []string{"--every=15s", "--interval=5s", "--timeout=30s"}
 
 func (p *program) cpuSeconds() float64 {
 	proc, err := procfs.NewProc(p.pid())

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -123,13 +124,13 @@ func taskdump() string { return filepath.Join(programs, "taskdump") }
 // goShop and javaShop return the command of a service, without its arguments.
 func goShop() []string { return []string{filepath.Join(programs, "shop")} }
 
-func javaShop(t testing.TB, version string) []string {
+func javaShop(t testing.TB, version string, options ...string) []string {
 	home, classes := os.Getenv("JDK"+version+"_HOME"), t.TempDir()
 	if home == "" {
 		t.Fatalf(`JDK%s_HOME is not set: eval "$(fixtures/toolchains)"`, version)
 	}
 	run(t, home+"/bin/javac", "-d", classes, "testdata/Shop.java")
-	return []string{home + "/bin/java", "-Xmx256m", "-XX:FlightRecorderOptions:repository=" + t.TempDir(), "-cp", classes, "Shop"}
+	return slices.Concat([]string{home + "/bin/java", "-Xmx256m", "-XX:FlightRecorderOptions:repository=" + t.TempDir()}, options, []string{"-cp", classes, "Shop"})
 }
 
 type shop struct {
@@ -171,7 +172,7 @@ type watcher struct {
 // startWatcher has a fast pace, which the arguments may override.
 func startWatcher(t testing.TB, arguments ...string) watcher {
 	address, out := freeAddress(t), t.TempDir()
-	command := []string{taskdump(), "watch", "--addr", address, "--out", out, "--every=1s", "--interval=1s"}
+	command := []string{taskdump(), "watch", "--addr", address, "--out", out, "--every=1s", "--interval=1s", "--timeout=3m"}
 	return watcher{start(t, "http://"+address+"/healthz", append(command, arguments...)...), "http://" + address, out}
 }
 

@@ -53,6 +53,25 @@ func (p *pager) await(t *testing.T, status string) (pages []alert) {
 	return pages
 }
 
+// toldOneFault wants one alert that fired and was resolved. A stall that lasts may replace the warning with a critical one.
+func (p *pager) toldOneFault() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	statuses := map[string]string{}
+	for _, a := range p.pages {
+		if first := p.pages[0]; a.StartsAt != first.StartsAt || a.Labels["finding"] != first.Labels["finding"] {
+			return fmt.Errorf("several faults: %v", p.pages)
+		}
+		statuses[a.Labels["severity"]] += a.Status + " "
+	}
+	for severity, told := range statuses {
+		if told != "firing resolved " {
+			return fmt.Errorf("the %s alert was %s: %v", severity, told, p.pages)
+		}
+	}
+	return nil
+}
+
 func write(t *testing.T, format string, arguments ...any) string {
 	name := filepath.Join(t.TempDir(), "settings.yaml")
 	bt.Must(t, os.WriteFile(name, fmt.Appendf(nil, format, arguments...), 0o600))
@@ -90,6 +109,7 @@ func shipped(t *testing.T, name string) string {
 
 func TestAStallAKillAndARestartAreOneIncidentAndOneAlert(t *testing.T) {
 	t.Parallel()
+	frugal := []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"} // On a busy machine, compiling delays the recorder by minutes.
 	byPID := func(s shop) string { return fmt.Sprint("--pid=", s.pid()) }
 	for _, c := range []struct {
 		name    string
@@ -99,8 +119,8 @@ func TestAStallAKillAndARestartAreOneIncidentAndOneAlert(t *testing.T) {
 	}{
 		{"Go by URL", goShop(), func(s shop) string { return "--file-sd=" + write(t, "- targets: [%q]", s.address) }, "main.(*Store).Refresh"},
 		{"Go by pid", goShop(), byPID, "main.(*Store).Refresh"},
-		{"JDK 21", javaShop(t, "21"), byPID, "Shop$Store.refresh"},
-		{"JDK 25", javaShop(t, "25"), byPID, "Shop$Store.refresh"},
+		{"JDK 21", javaShop(t, "21", frugal...), byPID, "Shop$Store.refresh"},
+		{"JDK 25", javaShop(t, "25", frugal...), byPID, "Shop$Store.refresh"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -140,10 +160,7 @@ func TestAStallAKillAndARestartAreOneIncidentAndOneAlert(t *testing.T) {
 			})
 			awaitText(t, query("taskdump_watch_target_up == 1 and on () sum(taskdump_watch_faults) == 0"), `"service":"shop"`)
 
-			told := pages.await(t, "resolved")
-			if len(told) != 2 || told[1].StartsAt != first.StartsAt {
-				t.Errorf("want one alert that fires and is resolved, but got %v", told)
-			}
+			bt.Eventually(t, pages.toldOneFault)
 			if incidents := w.folders("incidents/*"); len(incidents) != 1 || len(w.folders("incidents/*/report.*")) != 2 || len(w.folders("incidents/*/*dumps/*")) < 4 {
 				t.Errorf("got %q", w.folders("incidents/*/*"))
 			}
