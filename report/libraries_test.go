@@ -84,7 +84,7 @@ func TestAnObjectsOwnLoopIsNotTakenToHoldTheLockThatItAsksFor(t *testing.T) {
 	const update = "sync.(*RWMutex).Lock lib.io/kv.(*DB).Begin@v1:1134 lib.io/kv.(*DB).Update@v1:1051 "
 	expect(t, sketch.Process(graph.Goroutine,
 		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "10-30", Age: 60, Frames: update + "main.(*Store).Report:14" + handler},
-		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "8", Age: 60, Frames: update + "lib.io/kv.(*DB).manage@v1:558"},
+		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "8", Age: 60, Frames: update + "lib.io/kv.(*DB).expiryLoop@v1:558"},
 	), "deadlock main.(*Store).Report")
 }
 

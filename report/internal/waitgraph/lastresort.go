@@ -46,7 +46,8 @@ func (g *Graph) mayEndFromOutside(r *Resource) bool {
 		return false
 	}
 	return g.Cohorts.Any(func(c *cohort.Cohort) bool {
-		return g.awaited[c] != r && c.Any(func(f *callstack.Frame) bool { return f.Module == lead.Waiter.Module })
+		listens := c.Wait == graph.WaitPoll || c.Purpose.Outside() || c.Computes()
+		return listens && c.Any(func(f *callstack.Frame) bool { return f.Module == lead.Waiter.Module })
 	})
 }
 

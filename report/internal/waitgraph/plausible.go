@@ -79,7 +79,7 @@ func (g *Graph) canHoldWhileWaiting(r *Resource, c candidate) bool {
 		// A rare few that each want a different lock, beside many that want the same ones, hold each other's.
 		crossed := c.Count > 1 && c.Count == r.Objects() && len(g.addresses(cohort.Set{c.Cohort})) == c.Count && r.Count() >= threshold.VeryLongQueue
 		// An object's own loop asks for its lock just as any caller does.
-		nested := c.Relation.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing && (c.At(c.Depth) != c.Entry || c.InApp())
+		nested := c.Relation.Structural() || c.At(c.Depth).Enclosing != c.Top.Enclosing && (c.At(c.Depth) != c.Entry || !c.Entry.Does(catalog.AboutIdle))
 		secondRead := c.Wait == graph.WaitReadLock && c.Relation.Structural()
 		return c.Count <= r.Objects()+1 && (crossed || nested) || secondRead
 	case c.Relation == KnownUse, c.Relation == Consumer:
