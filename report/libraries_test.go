@@ -212,3 +212,34 @@ func TestOneLongUploadAmongThoseWhoQueueHoldsTheirLock(t *testing.T) {
 	expect(t, uploading("20 | 20 | 20"), "contention a.b.io.Parser.fill")
 	expect(t, uploading("20 | 21 | 22"), "deadlock a.b.txn.Writers.acquireLock")
 }
+
+func TestAWeakerRelationCountsWhereTheStrongestCannotBeTrue(t *testing.T) {
+	const tree = "lib.io/tree.(*Tree)."
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitReadLock, IDs: "10-90", Age: 60, Frames: "sync.(*RWMutex).RLock " + tree + "Get@v1:391 main.rank:24" + handler},
+		sketch.Tasks{Wait: graph.WaitWriteLock, IDs: "2", Age: 60,
+			Frames: "sync.(*RWMutex).Lock " + tree + "Delete@v1:437 main.prune.func1:40 " + tree + "walk@v1:372 " + tree + "walk@v1:379 main.prune:38"},
+	), "deadlock main.prune.func1")
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitSend, IDs: "10-50 | 10-90 | 10-130", Frames: "main.accept:41" + handler},
+		sketch.Tasks{Wait: graph.NoWait, IDs: "2 | 2 | 2", Frames: "lib.io/query.(*Run).Next@v1:186 main.transform:17 main.consume:23"},
+	), "saturation main.transform")
+}
+
+func TestAPoolsHousekeeperHoldsNoShare(t *testing.T) {
+	expect(t, sketch.Process(graph.PlatformThread, sketch.Tasks{Wait: graph.WaitReceive, IDs: "10-90", Frames: "a.b.ObjectPool.borrow:90 a.b.Labels.print:33" + servlet},
+		sketch.Tasks{Wait: graph.WaitSleep, IDs: "2", Frames: "java.lang.Thread.sleep a.b.ObjectPool$Sweeper.run:145"},
+	), "saturation a.b.ObjectPool.borrow")
+}
+
+func TestASessionsThreadThatLeavesItsOwnReadServesARequest(t *testing.T) {
+	expect(t, sketch.Process(graph.PlatformThread,
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "1-30 | 1-30 | 1-30", Frames: "java.net.Socket$SocketInputStream.read org.db.Input.fill:132 org.db.Input.read:110 org.db.ServerSession.run:84"},
+		sketch.Tasks{Wait: graph.NoWait, IDs: "31 | 31 | 31", CPU: 4000, Frames: "org.db.Query.step:38 org.db.Command.execute:93 org.db.ServerSession.run:141"},
+	), "spin org.db.Query.step")
+}
+
+func TestAThreadThatIsNotKnownToWaitIsNotPinned(t *testing.T) {
+	expect(t, sketch.Process(graph.VirtualThread, sketch.Tasks{Wait: graph.UnknownWait, IDs: "1-2", Hold: graph.HoldsCarrier,
+		Frames: "sun.nio.ch.NioSocketImpl.park:173 sun.net.www.http.HttpClient.parseHTTP:759 a.b.Letters.render:25"}))
+}

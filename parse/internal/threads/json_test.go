@@ -120,3 +120,16 @@ func TestAStackOfKnownFramesIsStillCheckedAsJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestAVirtualThreadOnItsWayIntoAWaitIsNotPinned(t *testing.T) {
+	const read = `"java.base/sun.nio.ch.NioSocketImpl.park(NioSocketImpl.java:173)", "java.base/sun.nio.ch.NioSocketImpl.implRead(NioSocketImpl.java:309)", ` +
+		`"a.B.fetch(B.java:53)", "java.base/java.lang.VirtualThread.run(VirtualThread.java:329)"`
+	const park = `"java.base/java.lang.System$2.parkVirtualThread(System.java:2641)", "java.base/java.util.concurrent.locks.LockSupport.park(LockSupport.java:369)", `
+	const pin = `"java.base/jdk.internal.misc.Unsafe.park(Native Method)", "java.base/java.lang.VirtualThread.parkOnCarrierThread(VirtualThread.java:675)", `
+	for above, want := range map[string]bool{park: false, pin + park: true} {
+		dump := `{"threadDump": {"runtimeVersion": "21.0.10", "threadContainers": [{"threads": [{"tid": "30", "name": "", "stack": [` + above + read + `]}]}]}}`
+		if got := readJSON(t, strings.NewReader(dump))[0].Newest().Groups[0]; got.Parked() != want || got.Hold != graph.HoldsCarrier {
+			t.Errorf("under %s: got %v, %v, want parked=%t on a carrier", above, got.Wait, got.Hold, want)
+		}
+	}
+}

@@ -93,6 +93,7 @@ type stackFacts struct {
 	carrying      bool
 	inObjectWait  bool
 	inInitializer bool
+	runsJava      bool // the top frame has a line, so the thread has not come to a native wait
 	writesDump    bool // it is the Attach Listener, at work on this very dump
 }
 
@@ -117,6 +118,7 @@ func (r *stackReader) read(symbols *graph.Symbols, id graph.StackID) stackFacts 
 	facts.virtual = facts.Unmounted || facts.Pinned || bottom == "java.lang.VirtualThread.run"
 	facts.carrying = top == "jdk.internal.vm.Continuation.run"
 	facts.writesDump = strings.HasPrefix(bottom, "jdk.internal.vm.ThreadDumper.")
+	facts.runsJava = symbols.Frame(stack[0]).Line > 0 && !facts.Unmounted && !facts.Pinned
 	facts.inObjectWait = strings.HasPrefix(top, "java.lang.Object.wait")
 	for _, frame := range stack {
 		facts.inInitializer = facts.inInitializer || r.initializers.Get(symbols, frame, isInitializer)
@@ -133,6 +135,9 @@ const firstUnpinnedJDK = 24
 
 // shape puts the thread's stated facts and its frames together. Its kind must be known by now.
 func (t *thread) shape(facts stackFacts, jdk int) graph.Shape {
+	if t.kind == graph.VirtualThread && facts.runsJava && (t.state == runnable || t.state == unstated) {
+		facts.Wait = graph.UnknownWait // It is only on its way into a wait, or out of one.
+	}
 	shape := graph.Shape{Stack: t.stack, Object: t.awaited.class, Flags: t.flags, Kind: t.kind, Wait: t.wait(facts)}
 	switch {
 	case t.state == terminated:

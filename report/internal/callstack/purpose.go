@@ -44,7 +44,7 @@ func (p Purpose) Outside() bool { return p >= ForReply || p == ForInput }
 
 // Waits says what a task with this stack waits on in the graph's terms, as the catalog reads it.
 func (s *Stack) Waits(wait graph.Wait) graph.Wait {
-	if wait == graph.NoWait || wait == graph.WaitScheduler || wait.IsLock() || wait.IsIO() || s.Role(wait, catalog.Idle) != nil {
+	if wait == graph.NoWait || wait == graph.UnknownWait || wait == graph.WaitScheduler || wait.IsLock() || wait.IsIO() || s.Role(wait, catalog.Idle) != nil {
 		return wait
 	}
 	switch entry := s.Role(wait, catalog.BlockingCall, catalog.PoolAcquire); {

@@ -199,9 +199,12 @@ func (p *Process) markRequests() {
 		if !c.Inbound || !c.ParksOn.IsIO() || !c.Resting() {
 			continue
 		}
-		// The outermost function may only be a wrapper that starts all sorts of tasks.
+		// The outermost function may only be a wrapper that starts all sorts of tasks, unless it does the reading itself.
 		if outer := c.Outer(threshold.CallDepth); len(outer) > 0 {
 			loops[outer[len(outer)/2].Func] = true
+			if len(outer) > 1 && outer[1].OnlyDoes(catalog.AboutRead) {
+				loops[outer[0].Func] = true
+			}
 		}
 	}
 	for _, c := range p.Ever {

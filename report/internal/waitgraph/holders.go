@@ -1,6 +1,7 @@
 package waitgraph
 
 import (
+	"cmp"
 	"slices"
 
 	"taskdump/graph"
@@ -94,16 +95,19 @@ func (g *Graph) withoutLatecomers(r *Resource, all []candidate) []candidate {
 
 func connects(c *cohort.Cohort) bool { return c.Connects() }
 
-// candidates returns each plausible holder once, with its strongest relation.
+// candidates returns each plausible holder once, with the strongest relation that can be true of it.
 func (g *Graph) candidates(r *Resource) []candidate {
 	var all []candidate
-	place := map[*cohort.Cohort]int{}
+	place, others := map[*cohort.Cohort]int{}, map[*cohort.Cohort][]Match{}
 	for _, provide := range providers {
 		for _, c := range provide(g, r) {
 			if i, ok := place[c.Cohort]; !ok && c.Relation != Unrelated {
 				place[c.Cohort], all = len(all), append(all, c)
-			} else if ok && c.Relation > all[i].Relation {
-				all[i].Match = c.Match
+			} else if ok && c.Relation != Unrelated && c.Relation != all[i].Relation {
+				if c.Relation > all[i].Relation {
+					all[i].Match, c.Match = c.Match, all[i].Match
+				}
+				others[c.Cohort] = append(others[c.Cohort], c.Match)
 			}
 		}
 	}
@@ -122,12 +126,25 @@ func (g *Graph) candidates(r *Resource) []candidate {
 			all[i].Relation = SameType
 		}
 	}
-	return slices.DeleteFunc(all, func(c candidate) bool {
+	ruledOut := func(c candidate) bool {
 		self := cohort.Set{c.Cohort}
 		spared := r.Kind != Lock && !c.Relation.Structural() && starved[c.Entry.Func] && g.PoolOf(self) == nil &&
 			(c.Wait != graph.WaitSend && !c.InsideCallback(c.Depth) || c.Count > 1 || r.Count() < threshold.Many)
 		return !g.plausible(r, c) || spared && (g.Waiting(r).Motion != progress.Stuck || g.Progress(self).Motion != progress.Stuck)
-	})
+	}
+	kept := all[:0]
+	for _, c := range all {
+		// A task that only waits in turn gets a second chance just for a callback: anything less would close false cycles.
+		weaker := slices.DeleteFunc(others[c.Cohort], func(m Match) bool { return m.Relation != Reentered && c.Purpose.Owed() && !c.Purpose.Outside() })
+		slices.SortStableFunc(weaker, func(a, b Match) int { return cmp.Compare(b.Relation, a.Relation) })
+		for _, match := range append([]Match{c.Match}, weaker...) {
+			if c := (candidate{c.Cohort, match}); !ruledOut(c) {
+				kept = append(kept, c)
+				break
+			}
+		}
+	}
+	return kept
 }
 
 // likelihood weighs a relation together with how well the candidate's own wait explains a queue: a task

@@ -212,6 +212,8 @@ func (g *Graph) canServe(r *Resource, c candidate) bool {
 	switch {
 	case c.Resting(), c.Duty == cohort.Session, c.Entry.IsMain && !c.Entry.IsClosure():
 		return false
+	case r.Kind == Permits && c.Purpose == callstack.ForTime && c.IsShallow():
+		return false // A pool's housekeeper sleeps between its rounds.
 	case c.Suspended() && c.Top.InApp():
 		// It may as well be in the delay of a loop, unless the queue moves or it is at a lock.
 		return c.Relation >= SameType && (g.Waiting(r).Motion == progress.Moving || g.awaited[c.Cohort].Inlined())
