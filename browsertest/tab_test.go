@@ -68,6 +68,9 @@ func openTab(t testing.TB, open func(report func(problem string)) (page, error))
 	b := &tab{t: t}
 	var err error
 	b.page, err = open(func(problem string) {
+		if strings.Contains(problem, "/favicon.ico") {
+			return // A browser asks for the icon of an answer that is not HTML, at a time of its own.
+		}
 		b.mutex.Lock()
 		defer b.mutex.Unlock()
 		b.errors = append(b.errors, problem)
