@@ -89,7 +89,7 @@ function member(process, task) {
   /** An object's address finds all who hold or want it. @param {string} object */
   const objectLink = (object) => link(object.slice(object.lastIndexOf(" ") + 1), object);
   // A thread of a server holds several locks of its own, which would bury the one that others want.
-  const unwanted = holds.filter((object) => !awaitedObjects(process).has(object));
+  const unwanted = holds.length > 1 ? holds.filter((object) => !awaitedObjects(process).has(object)) : holds;
   const folded = unwanted.length > 1 ? unwanted : [];
   const open = holds.filter((object) => !folded.includes(object));
   const fold = el(
