@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"strings"
 	"testing"
 
 	"taskdump/graph"
@@ -242,4 +243,16 @@ func TestASessionsThreadThatLeavesItsOwnReadServesARequest(t *testing.T) {
 func TestAThreadThatIsNotKnownToWaitIsNotPinned(t *testing.T) {
 	expect(t, sketch.Process(graph.VirtualThread, sketch.Tasks{Wait: graph.UnknownWait, IDs: "1-2", Hold: graph.HoldsCarrier,
 		Frames: "sun.nio.ch.NioSocketImpl.park:173 sun.net.www.http.HttpClient.parseHTTP:759 a.b.Letters.render:25"}))
+}
+
+func TestWhatMainCallsIsALibraryWhoeverPublishesIt(t *testing.T) {
+	const load = "com.maker.cache.Cache$put$1.invokeSuspend:198"
+	p := sketch.Process(graph.Coroutine,
+		sketch.Tasks{Wait: graph.WaitParked, IDs: "1-20", Frames: "com.maker.cache.Cache.get:148 io.shop.ShopKt$main$1.invokeSuspend:36 io.shop.Web$get$1.invokeSuspend:29"},
+		sketch.Tasks{Wait: graph.WaitNetwork, IDs: "21-24", Hold: graph.HoldsWorker, Frames: "java.net.Socket$SocketInputStream.read io.shop.Prices.quote:9 io.shop.Prices.load:5 " + load})
+	for _, g := range analyze(p).Processes[0].Groups {
+		if !strings.HasPrefix(g.Site.Function, "io.shop.") {
+			t.Errorf("%s is taken for the application", g.Site.Function)
+		}
+	}
 }

@@ -96,10 +96,11 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 		sizes[r.frames[i].Module]++
 	}
 	if entry >= 0 && r.frames[entry].InApp() {
-		// A framework with a main method of its own is larger than the company's code that it runs.
+		// A framework with a main method of its own is larger than the company's code that it runs, and does not call that from main.
 		launcher = r.frames[entry].Module
+		used := r.calledByMain()
 		hosts := func(f Frame) bool {
-			return f.InApp() && f.Module != launcher && sizes[launcher] > sizes[f.Module] && catalog.PublisherOf(f.Module) < catalog.PublisherOf(launcher)
+			return f.InApp() && f.Module != launcher && !used[f.Module] && sizes[launcher] > sizes[f.Module] && catalog.PublisherOf(f.Module) < catalog.PublisherOf(launcher)
 		}
 		if catalog.PublisherOf(launcher) < catalog.Hosted && !slices.ContainsFunc(r.frames, hosts) {
 			return func(module string) bool { return module != launcher }
@@ -109,4 +110,18 @@ func (r *Reader) foreignModules(main []graph.FrameID) func(module string) bool {
 	return func(module string) bool {
 		return foreign[module] || launcher != "" && module != launcher && catalog.PublisherOf(module) >= catalog.PublisherOf(launcher)
 	}
+}
+
+// calledByMain returns the modules that a main function, or a block in it, calls directly.
+func (r *Reader) calledByMain() map[string]bool {
+	modules := map[string]bool{}
+	for id := range graph.StackID(len(r.stacks)) {
+		frames := r.symbols.Stack(id)
+		for depth := 1; depth < len(frames); depth++ {
+			if r.frames[frames[depth]].IsMain {
+				modules[r.frames[frames[depth-1]].Module] = true
+			}
+		}
+	}
+	return modules
 }
