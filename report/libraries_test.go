@@ -256,3 +256,10 @@ func TestWhatMainCallsIsALibraryWhoeverPublishesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestThePauseBetweenTwoAttemptsIsNoQueue(t *testing.T) {
+	const retry = "lib.io/again.retryNotify@v1:"
+	expect(t, sketch.Process(graph.Goroutine,
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-12 | 21-37 | 41-62", Frames: retry + "112 lib.io/again.Do@v1:38 main.authorize:39" + handler},
+		sketch.Tasks{Wait: graph.WaitSelect, IDs: "71-74 | 81-84 | 91-95", Frames: httpCall + "main.authorize.func1:43 " + retry + "88 lib.io/again.Do@v1:38 main.authorize:39" + handler}))
+}

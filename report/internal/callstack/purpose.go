@@ -172,7 +172,7 @@ func (s *Stack) parkedPurpose(wait graph.Wait, serving bool) Purpose {
 		return ForLock
 	case wait == graph.WaitPermit && !api.Does(catalog.AboutIdle), s.acquires(near, wait, background), inLibrary && s.acquires(call[len(call)-1:], wait, background) && !s.Connects() && !reads:
 		return ForPermit
-	case wait == graph.WaitSleep, serving && wait == graph.WaitParked && !s.Top.IsGo() && s.Top.OnlyDoes(catalog.AboutSleep), wait == graph.WaitSelect && inLibrary && s.Top.OnlyDoes(catalog.AboutRetry):
+	case wait == graph.WaitSleep, serving && wait == graph.WaitParked && !s.Top.IsGo() && s.Top.OnlyDoes(catalog.AboutSleep), wait == graph.WaitSelect && inLibrary && s.Top.Does(catalog.AboutRetry):
 		return ForTime
 	case serving && s.gathers(wait):
 		return ForResult
