@@ -25,7 +25,7 @@ type goroutineReader struct {
 	file           *memory.File
 	notes          []note // for each of the file's goroutines
 	possibleClaims []possibleClaim
-	latestStamp    time.Duration
+	stamps         map[time.Duration]bool // the times that collections have left on parked goroutines
 
 	frames map[memory.Frame]int
 	stacks map[stackKey]int
@@ -55,6 +55,7 @@ func newGoroutineReader(p *Program, size int) *goroutineReader {
 		batch:  batch{Program: p, starts: map[uint64]origin{}},
 		file:   &memory.File{Origin: memory.Origin{Go: p.release, Release: p.build}, Goroutines: make([]memory.Goroutine, 0, size)},
 		notes:  make([]note, 0, size),
+		stamps: map[time.Duration]bool{},
 		frames: map[memory.Frame]int{}, stacks: map[stackKey]int{}, traces: map[string]*trace{},
 	}
 }
@@ -101,7 +102,7 @@ func (c *goroutineReader) admit(s *goroutineRead, last bool) bool {
 		return last
 	}
 	if s.isParked() {
-		c.latestStamp = max(c.latestStamp, time.Duration(s.g.u64(c.layout.g.since)))
+		c.stamps[time.Duration(s.g.u64(c.layout.g.since))] = true
 	}
 	var t *trace
 	switch {

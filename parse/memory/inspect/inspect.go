@@ -8,6 +8,8 @@ package inspect
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"taskdump/graph"
@@ -85,15 +87,22 @@ func (p *Program) Read(ctx context.Context, now time.Duration) (*memory.File, er
 	return c.file, nil
 }
 
-// date works out how long each goroutine has waited. Without a clock, the latest stamp that a
-// collection has left stands in for the present, so the ages are still lower bounds.
+// date works out how long each goroutine has waited. The first collection to find it waiting stamps it with the
+// end of the collection before, which may be long before the wait began. So the seconds count from the next stamp
+// that any goroutine has; whole minutes count from its own, as in a dump. Without a clock, the latest stands in for now.
 func (c *goroutineReader) date(now time.Duration) {
-	if now == 0 {
-		now = c.latestStamp
+	stamps := slices.Sorted(maps.Keys(c.stamps))
+	if now == 0 && len(stamps) > 0 {
+		now = stamps[len(stamps)-1]
 	}
 	for i, note := range c.notes {
-		if note.since > 0 && note.since < now {
-			c.file.Goroutines[i].Waited = graph.Seconds((now - note.since) / time.Second)
+		if note.since <= 0 || note.since >= now {
+			continue
 		}
+		waited := (now - note.since).Truncate(time.Minute)
+		if next, _ := slices.BinarySearch(stamps, note.since+1); next < len(stamps) {
+			waited = max(waited, now-stamps[next])
+		}
+		c.file.Goroutines[i].Waited = graph.Seconds(waited / time.Second)
 	}
 }

@@ -14,7 +14,7 @@ const (
 	Vast          = 1000
 )
 
-// Lengths of waits. Go's ages are lower bounds, and in a text dump start at a minute.
+// Lengths of waits. Go's ages are only as exact as its collections are frequent, and in a text dump start at a minute.
 const (
 	Hung     = 10 * time.Second // a call that lasts across dumps for this long is not just slow
 	Long     = time.Minute      // too long for a request, or for a few tasks at once
