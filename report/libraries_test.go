@@ -263,3 +263,25 @@ func TestThePauseBetweenTwoAttemptsIsNoQueue(t *testing.T) {
 		sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-12 | 21-37 | 41-62", Frames: retry + "112 lib.io/again.Do@v1:38 main.authorize:39" + handler},
 		sketch.Tasks{Wait: graph.WaitSelect, IDs: "71-74 | 81-84 | 91-95", Frames: httpCall + "main.authorize.func1:43 " + retry + "88 lib.io/again.Do@v1:38 main.authorize:39" + handler}))
 }
+
+func TestAFewLongPollsAmongShortCallsAreNoFault(t *testing.T) {
+	calls := func(long, short string) *graph.Process {
+		const call = httpCall + "main.ask:28" + handler
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: long, Age: 20, Frames: call}, sketch.Tasks{Wait: graph.WaitSelect, IDs: short, Frames: call})
+	}
+	expect(t, calls("1-9", "10-28"))
+	expect(t, calls("1-20", "21-28"), "leak main.ask")
+}
+
+func TestAHolderIsNamedPastTheClientThatOthersCallThroughToo(t *testing.T) {
+	const post = httpCall + "shop/remote.(*Client).Post:28 "
+	ordering := func(other string) *graph.Process {
+		return sketch.Process(graph.Goroutine,
+			sketch.Tasks{Wait: graph.WaitPermit, IDs: "10-90", Frames: "golang.org/x/sync/semaphore.(*Weighted).Acquire shop/orders.Place:20" + handler},
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: "1-4", Frames: post + "shop/orders.Place:24" + handler},
+			sketch.Tasks{Wait: graph.WaitSelect, IDs: "5", Frames: other + "shop/news.Show:9" + handler})
+	}
+	expect(t, ordering(post), "saturation shop/orders.Place")
+	expect(t, ordering(httpCall), "saturation shop/remote.(*Client).Post")
+}

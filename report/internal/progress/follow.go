@@ -47,7 +47,11 @@ func (j Judge) readAges(s cohort.Set, p *Progress) {
 			p.Aged++
 		}
 	}
-	if p.Oldest >= threshold.Long || atLeast(p.AgedHung, threshold.Minor, p.Now()) {
+	share := threshold.Minor
+	if s[0].Purpose.Outside() {
+		share = threshold.Half // Some of the calls through one client may be long polls.
+	}
+	if p.Oldest >= threshold.Long || atLeast(p.AgedHung, share, p.Now()) {
 		p.Motion, p.Stuck, p.For = Stuck, p.AgedHung, longest
 	}
 }

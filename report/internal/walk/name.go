@@ -167,6 +167,9 @@ func nameHolders(g *waitgraph.Graph, r *waitgraph.Resource, holders, doers cohor
 			f.Kind = rules.Spin // It computes throughout, and finishes nobody's job.
 		}
 	}
+	if f.Site == f.Stack.Site && f.Cause[0].Purpose == callstack.ForReply && r.Pin.Site == nil {
+		f.Site = pastSharedClient(g, f.Cause[0])
+	}
 	if f.Site.IsInlinedCopy() && len(r.Waiters) > 0 && r.Lead().Site.Enclosing == f.Site.Enclosing {
 		f.Site = r.Lead().Site
 	}
@@ -200,6 +203,24 @@ func nameLockHolder(g *waitgraph.Graph, r *waitgraph.Resource, holders cohort.Se
 	}
 	f.Doer = doer
 	return f
+}
+
+// pastSharedClient returns the line from which a holder calls the application's own client package, if other
+// code calls through that too. The client is not what keeps the resource.
+func pastSharedClient(g *waitgraph.Graph, holder *cohort.Cohort) *callstack.Frame {
+	inner := holder.Site
+	for depth, f := range holder.Calls() {
+		switch {
+		case depth <= holder.SiteDepth:
+		case f.Package == holder.Site.Package:
+			inner = f
+		case f.InApp() && !f.IsHandler && g.Shares(holder, inner):
+			return f
+		default:
+			return holder.Site
+		}
+	}
+	return holder.Site
 }
 
 // opener returns the application's line that opens what a watcher watches, if all who are seen to
